@@ -1,0 +1,30 @@
+/* Folders and what is in them. Symbolic links inside a tree are never followed. */
+#pragma once
+
+#include <glib.h>
+
+#include "harness/core/hash.h"
+
+/* The names in a folder, in natural order. */
+GPtrArray *rts_folder_list(const char *folder, GError **error);
+
+/* Makes the folder and its parents, if they are missing. */
+gboolean rts_folder_make(const char *folder, GError **error);
+
+/* Everything below root, as relative paths in natural order, a folder before what it holds. */
+GPtrArray *rts_tree_list(const char *root, GError **error);
+
+/* Lays the tree `from` over `to`, which is made if missing. Times and modes are kept; the copy is writable. */
+gboolean rts_tree_copy(const char *from, const char *to, GError **error);
+
+/* Folds the tree's paths and contents into hash. */
+gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error);
+
+/* Removes a file or a tree, as far as it can. */
+void rts_tree_remove(const char *root);
+
+/* The path of a new private folder, which rts_scratch_free removes with all it holds. */
+typedef char RtsScratch;
+RtsScratch *rts_scratch_new(GError **error);
+void rts_scratch_free(RtsScratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsScratch, rts_scratch_free)

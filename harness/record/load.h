@@ -1,0 +1,27 @@
+/* A subject's record, whether it is stored in the subject's folder or measured now from its sources. */
+#pragma once
+
+#include "harness/core/record.h"
+
+typedef struct {
+    guint jobs;
+    RtsProfileParts parts; /* those that the techniques need; a stored record that lacks one is an error */
+    /* Chooses the versions to load, by place among all `count` of them. NULL: all. */
+    gboolean (*wants)(const char *version, guint index, guint count, gpointer data);
+    gpointer data;
+    GPtrArray *failures; /* receives a GError for each version that does not build, which the record then lacks */
+} RtsLoadOptions;
+
+/* What is measured is cached as it is finished, version by version, so nothing is measured twice. */
+RtsRecord *rts_record_load(const char *folder, const RtsLoadOptions *options, GError **error);
+
+typedef struct {
+    RtsHash base;       /* changes with anything that the base's measurements depend on */
+    GPtrArray *names;   /* of all versions, in order */
+    GArray *identities; /* RtsHash for each: changes with that version's content */
+} RtsSubjectIdentity;
+
+/* What the folder holds now, found without building or running anything, and the same on every machine. */
+RtsSubjectIdentity *rts_subject_identify(const char *folder, GError **error);
+void rts_subject_identity_free(RtsSubjectIdentity *identity);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSubjectIdentity, rts_subject_identity_free)

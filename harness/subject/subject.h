@@ -1,0 +1,44 @@
+/* A subject folder that has sources. Nothing here writes into it. */
+#pragma once
+
+#include "harness/core/hash.h"
+#include "harness/subject/pool.h"
+
+/* Where a version's sources come from. */
+typedef struct {
+    char *name;
+    GStrv faults; /* the single-fault versions that it is made of; never NULL */
+} RtsVariant;
+
+typedef struct {
+    gboolean stdout_text;
+    gboolean stderr_text;
+    gboolean status;
+    GStrv files; /* relative to the working directory; never NULL */
+} RtsOracle;
+
+typedef struct {
+    char *name;
+    char *folder;
+    char *note;   /* a description for reports; never NULL */
+    char *inputs; /* the folder, or NULL */
+    RtsOracle oracle;
+    RtsPool *pool;       /* every `<` file exists */
+    GPtrArray *variants; /* RtsVariant, in the natural order of their names */
+} RtsSubject;
+
+RtsSubject *rts_subject_open(const char *folder, GError **error);
+void rts_subject_free(RtsSubject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSubject, rts_subject_free)
+
+/* The variant that a user means by a word on the command line. The subject owns it. */
+const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error);
+
+/* Hashes by content: all that decides the base's build, and all that decides what the tests do and compare. */
+gboolean rts_subject_hash(const RtsSubject *subject, RtsHash *sources, RtsHash *tests, GError **error);
+
+/* A hash by content of what the variant does to the base. */
+gboolean rts_variant_hash(const RtsSubject *subject, const RtsVariant *variant, RtsHash *hash, GError **error);
+
+/* The suites given in FOLDER/suites/KIND, as RtsTestSet in the natural order of their files. */
+GPtrArray *rts_given_suites_read(const char *folder, const char *kind, guint pool_size, GError **error);

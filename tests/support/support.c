@@ -1,0 +1,61 @@
+#include "tests/support/support.h"
+
+#include <sys/wait.h>
+
+Ran *run_in(const char *folder, const char *const *argv)
+{
+    g_auto(GStrv) words = g_strdupv((char **)argv);
+    if (g_str_equal(words[0], "rtslab")) {
+        g_free(words[0]);
+        words[0] = g_canonicalize_filename(RTS_BUILD "/rtslab", NULL);
+    }
+    Ran *ran = g_new0(Ran, 1);
+    g_autoptr(GError) error = NULL;
+    g_spawn_sync(folder, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &ran->out, &ran->err, &ran->status, &error);
+    assert_no_error(error);
+    ran->status = WIFEXITED(ran->status) ? WEXITSTATUS(ran->status) : 128 + WTERMSIG(ran->status);
+    return ran;
+}
+
+void ran_free(Ran *ran)
+{
+    g_free(ran->out);
+    g_free(ran->err);
+    g_free(ran);
+}
+
+char *output_in(const char *folder, const char *const *argv)
+{
+    g_autoptr(Ran) ran = run_in(folder, argv);
+    if (ran->status != 0)
+        fail_msg("%s ended with status %d: %s", argv[0], ran->status, ran->err);
+    return g_steal_pointer(&ran->out);
+}
+
+RtsScratch *scratch_new(void)
+{
+    g_autoptr(GError) error = NULL;
+    RtsScratch *scratch = rts_scratch_new(&error);
+    assert_no_error(error);
+    return scratch;
+}
+
+void write_file(const char *folder, const char *path, const char *text)
+{
+    g_autofree char *whole = g_build_filename(folder, path, NULL);
+    g_autofree char *parent = g_path_get_dirname(whole);
+    g_autoptr(GError) error = NULL;
+    if (rts_folder_make(parent, &error))
+        g_file_set_contents_full(whole, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+    assert_no_error(error);
+}
+
+char *read_file(const char *folder, const char *path)
+{
+    g_autofree char *whole = g_build_filename(folder, path, NULL);
+    g_autoptr(GError) error = NULL;
+    char *text = NULL;
+    g_file_get_contents(whole, &text, NULL, &error);
+    assert_no_error(error);
+    return text;
+}

@@ -1,0 +1,42 @@
+/* What tests share. Tests run from the top of the checkout. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <glib.h>
+
+#include "harness/core/files.h"
+#include "harness/core/tool.h"
+
+/* Fails with the error's message, if there is one. */
+#define assert_no_error(error) assert_string_equal((error) != NULL ? (error)->message : "", "")
+
+#define assert_contains(text, part)                     \
+    do {                                                \
+        if (strstr((text), (part)) == NULL)             \
+            fail_msg("no '%s' in: %s", (part), (text)); \
+    } while (0)
+
+typedef struct {
+    int status;
+    char *out;
+    char *err;
+} Ran;
+
+/* Runs a program in a folder (NULL: the checkout). The word "rtslab" stands for the one that was built. */
+Ran *run_in(const char *folder, const char *const *argv);
+void ran_free(Ran *ran);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ran, ran_free)
+
+/* The same, for a run that must succeed. The caller frees its standard output. */
+char *output_in(const char *folder, const char *const *argv);
+
+RtsScratch *scratch_new(void);
+
+/* Writes folder/path, and the folders on the way to it. */
+void write_file(const char *folder, const char *path, const char *text);
+char *read_file(const char *folder, const char *path);
