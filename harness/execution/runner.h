@@ -38,3 +38,6 @@ typedef void (*RtsTraceReader)(guint test, guint worker, guint8 *trace, gboolean
 /* Runs every test on a probed build, after the base, with time and memory to spare for the probes. See trace.h. */
 gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace_size, RtsTraceReader reader,
                           gpointer data, GError **error);
+
+/* A copy of baseline->varying, for use while other threads judge. The caller frees it. */
+RtsTestSet *rts_runner_varying(RtsRunner *runner);

@@ -1,0 +1,250 @@
+#include "harness/execution/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/core/embed.h"
+#include "harness/core/error.h"
+#include "harness/execution/family.h"
+
+RTS_EMBED(keeper_image, RTS_BUILD "/harness/execution/runtime/keeper");
+
+enum { FILE_COUNT = RTS_FD_END - RTS_FD_FIRST, READ_END = 0, WRITE_END = 1 };
+
+/* Microseconds. Most tests end before the first look at them, and so never wake us for their output. */
+enum { FIRST_LOOK = 4000, LONGEST_PAUSE = 25000 };
+
+/* Seconds for a test that neither computes nor sleeps, such as one that hangs on a disk. */
+enum { LONGEST_STALL = 600 };
+
+int rts_memory_file_new(const void *bytes, gsize size, GError **error)
+{
+    const int file = memfd_create("rtslab", MFD_CLOEXEC);
+    if (file >= 0 && (bytes != NULL ? write(file, bytes, size) == (ssize_t)size : ftruncate(file, (off_t)size) == 0))
+        return file;
+    rts_fail_errno(error, "cannot make a file in memory");
+    if (file >= 0)
+        close(file);
+    return -1;
+}
+
+static void close_all(const int *files, gsize count)
+{
+    for (gsize i = 0; i < count; i++)
+        if (files[i] >= 0)
+            close(files[i]);
+}
+
+/* Gives the keeper the pipe's two ends, or /dev/null for a stream that nobody reads. */
+static gboolean open_stream(int ends[2], gboolean is_read, int *for_writing, int *for_reading)
+{
+    if (is_read && pipe2(ends, O_CLOEXEC) != 0)
+        return FALSE;
+    if (is_read) {
+        fcntl(ends[READ_END], F_SETFL, O_NONBLOCK);
+        fcntl(ends[READ_END], F_SETPIPE_SZ, RTS_PIPE_BYTES);
+    }
+    *for_writing = is_read ? fcntl(ends[WRITE_END], F_DUPFD_CLOEXEC, 0) : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    *for_reading = is_read ? fcntl(ends[READ_END], F_DUPFD_CLOEXEC, 0) : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return *for_writing >= 0 && *for_reading >= 0;
+}
+
+#define THEIR(name) theirs[RTS_FD_##name - RTS_FD_FIRST]
+
+static gboolean open_channels(RtsKeeper *keeper, const RtsOracle *oracle, int *theirs, GError **error)
+{
+    int bell[] = {-1, -1}, lifeline[] = {-1, -1};
+    const gboolean opened = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
+                            pipe2(lifeline, O_CLOEXEC) == 0 &&
+                            open_stream(keeper->pipes[0], oracle->stdout_text, &THEIR(STDOUT), &THEIR(STDOUT_READ)) &&
+                            open_stream(keeper->pipes[1], oracle->stderr_text, &THEIR(STDERR), &THEIR(STDERR_READ));
+    keeper->bell = bell[0];
+    THEIR(BELL) = bell[1];
+    keeper->lifeline = lifeline[WRITE_END];
+    THEIR(LIFELINE) = lifeline[READ_END];
+    return opened || rts_fail_errno(error, "cannot open pipes for the tests");
+}
+
+static gboolean open_files(RtsKeeper *keeper, int *theirs, GError **error)
+{
+    if ((THEIR(KEEPER) = rts_memory_file_new(keeper_image, (gsize)(keeper_image_end - keeper_image), error)) < 0 ||
+        (THEIR(SERVER) = rts_memory_file_new(NULL, 0, error)) < 0 ||
+        (THEIR(MAILBOX) = rts_memory_file_new(NULL, sizeof(RtsMailbox), error)) < 0)
+        return FALSE;
+    void *mailbox = mmap(NULL, sizeof(RtsMailbox), PROT_READ | PROT_WRITE, MAP_SHARED, THEIR(MAILBOX), 0);
+    if (mailbox == MAP_FAILED)
+        return rts_fail_errno(error, "cannot share memory with the tests");
+    keeper->mailbox = mailbox;
+    return TRUE;
+}
+
+static gboolean spawn(RtsKeeper *keeper, const RtsKeeperSetup *setup, const int *theirs, GError **error)
+{
+    keeper->mailbox->way = setup->way;
+    g_strlcpy(keeper->mailbox->folder, setup->folder, sizeof keeper->mailbox->folder);
+    if (setup->first != NULL)
+        rts_keeper_add(keeper, setup->first);
+    int numbers[FILE_COUNT];
+    for (int i = 0; i < FILE_COUNT; i++)
+        numbers[i] = RTS_FD_FIRST + i;
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", RTS_FD_KEEPER);
+    const char *const argv[] = {path, "rtslab-keeper", NULL};
+    /* With these flags GLib has no need to copy our whole process. */
+    const GSpawnFlags flags = G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO;
+    return g_spawn_async_with_pipes_and_fds(NULL, argv, (const char *const *)setup->environment, flags, NULL, NULL, -1,
+                                            -1, -1, theirs, numbers, FILE_COUNT, &keeper->process, NULL, NULL, NULL,
+                                            error);
+}
+
+/* Whether the bell rang, rather than closed. */
+static gboolean hear_bell(const RtsKeeper *keeper)
+{
+    char byte;
+    return TEMP_FAILURE_RETRY(read(keeper->bell, &byte, 1)) == 1;
+}
+
+static void read_streams(RtsKeeper *keeper, const RtsUsage *limits, RtsUsage *used)
+{
+    guint8 buffer[64 * 1024];
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        for (ssize_t size = sizeof buffer; keeper->pipes[i][READ_END] >= 0 && size == sizeof buffer;) {
+            size = used->output <= limits->output ? read(keeper->pipes[i][READ_END], buffer, sizeof buffer) : 0;
+            g_byte_array_append(keeper->streams[i], buffer, (guint)MAX(size, 0));
+            used->output += (gsize)MAX(size, 0);
+        }
+    }
+}
+
+static RtsEnd passed_limit(const RtsUsage *used, const RtsUsage *limits)
+{
+    if (used->output > limits->output)
+        return RTS_END_OUTPUT;
+    if (used->memory > limits->memory)
+        return RTS_END_MEMORY;
+    return used->cpu > limits->cpu || used->asleep > limits->asleep ? RTS_END_TIME : RTS_END_NONE;
+}
+
+/* Waits for the bell, but not past the deadline, and meanwhile takes the output if it is ours to take. */
+static gboolean wait_until(RtsKeeper *keeper, gint64 deadline, gboolean reads, const RtsUsage *limits, RtsUsage *used)
+{
+    struct pollfd files[] = {
+        {keeper->bell, POLLIN, 0}, {keeper->pipes[0][READ_END], POLLIN, 0}, {keeper->pipes[1][READ_END], POLLIN, 0}};
+    gint64 left = deadline - g_get_monotonic_time();
+    do {
+        const struct timespec pause = {0, MAX(left, 0) * 1000};
+        if (ppoll(files, reads ? G_N_ELEMENTS(files) : 1, &pause, NULL) > 0 && files[0].revents != 0)
+            return TRUE;
+        if (reads)
+            read_streams(keeper, limits, used);
+    } while (used->output <= limits->output && (left = deadline - g_get_monotonic_time()) > 0);
+    return FALSE;
+}
+
+/* Returns when the bell has something to say, or with the limit that was passed. */
+static RtsEnd watch(RtsKeeper *keeper, GPid parent, gboolean reads, const RtsUsage *limits, RtsUsage *used)
+{
+    gint64 pause = FIRST_LOOK, stalled = 0;
+    for (gint64 waited = 0;; waited += pause, pause = CLAMP(waited / 4, FIRST_LOOK, LONGEST_PAUSE)) {
+        const gsize output_before = used->output;
+        if (wait_until(keeper, g_get_monotonic_time() + pause, reads && waited > 0, limits, used))
+            return RTS_END_NONE;
+        const RtsFamily family = rts_family_measure(parent);
+        if (!family.awake && used->output == output_before)
+            used->asleep += (double)pause / G_USEC_PER_SEC;
+        stalled = family.awake && family.cpu <= used->cpu ? stalled + pause : 0;
+        used->cpu = MAX(used->cpu, family.cpu);
+        used->memory = MAX(used->memory, family.memory);
+        const RtsEnd end = stalled / G_USEC_PER_SEC > LONGEST_STALL ? RTS_END_TIME : passed_limit(used, limits);
+        if (end != RTS_END_NONE)
+            return end;
+    }
+}
+
+gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *outcome)
+{
+    const gboolean in_process = keeper->mailbox->way == RTS_WAY_IN_PROCESS;
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        g_byte_array_set_size(keeper->streams[i], 0);
+        if (keeper->pipes[i][WRITE_END] >= 0)
+            fcntl(keeper->pipes[i][WRITE_END], F_SETFL, 0); /* the last test may have changed them */
+    }
+    if (send(keeper->bell, "", 1, MSG_NOSIGNAL) != 1)
+        return FALSE;
+    outcome->end =
+        watch(keeper, in_process ? keeper->process : keeper->mailbox->parent, !in_process, limits, &outcome->used);
+    if (outcome->end != RTS_END_NONE)
+        return TRUE;
+    read_streams(keeper, limits, &outcome->used);
+    if (outcome->used.output > limits->output)
+        outcome->end = RTS_END_OUTPUT;
+    return hear_bell(keeper);
+}
+
+void rts_keeper_clear(RtsKeeper *keeper)
+{
+    keeper->mailbox->job_count = keeper->mailbox->done_count = 0;
+    keeper->text_size = 0;
+}
+
+static guint32 add_text(RtsKeeper *keeper, const char *text, gsize size)
+{
+    g_assert(keeper->text_size + size <= RTS_TEXT_BYTES);
+    memcpy(keeper->mailbox->text + keeper->text_size, text, size);
+    keeper->text_size += size;
+    return (guint32)(keeper->text_size - size);
+}
+
+RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test)
+{
+    RtsJob *job = &keeper->mailbox->jobs[keeper->mailbox->job_count++];
+    *job = (RtsJob){.word_bytes = (guint32)test->words->len,
+                    .word_count = test->word_count,
+                    .argument_count = test->argument_count};
+    job->input = add_text(keeper, test->input, strlen(test->input) + 1);
+    job->words = add_text(keeper, test->words->str, test->words->len);
+    return job;
+}
+
+/* A server runs the constructors of the subject's libraries before it is ready, and they may hang or print. */
+static gboolean await_start(RtsKeeper *keeper, GError **error)
+{
+    const RtsUsage limits = {.cpu = 1, .asleep = 1, .memory = G_MAXUINT, .output = 0};
+    RtsUsage used = {0};
+    const gboolean started = watch(keeper, keeper->process, FALSE, &limits, &used) == RTS_END_NONE && hear_bell(keeper);
+    read_streams(keeper, &limits, &used);
+    return (started && used.output == 0) ||
+           rts_fail(error, RTS_ERROR_SYSTEM, "cannot start the process that runs the tests; it needs Linux's /proc");
+}
+
+RtsKeeper *rts_keeper_start(const RtsKeeperSetup *setup, GError **error)
+{
+    g_autoptr(RtsKeeper) keeper = g_new(RtsKeeper, 1);
+    *keeper = (RtsKeeper){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {{-1, -1}, {-1, -1}}};
+    int theirs[FILE_COUNT];
+    memset(theirs, -1, sizeof theirs);
+    const gboolean spawned = open_channels(keeper, setup->oracle, theirs, error) && open_files(keeper, theirs, error) &&
+                             spawn(keeper, setup, theirs, error);
+    close_all(theirs, FILE_COUNT);
+    return spawned && await_start(keeper, error) ? g_steal_pointer(&keeper) : NULL;
+}
+
+void rts_keeper_stop(RtsKeeper *keeper)
+{
+    close_all((const int[]){keeper->lifeline, keeper->bell}, 2);
+    if (keeper->process > 0) {
+        kill(keeper->process, SIGCONT); /* a test may have stopped its parent */
+        TEMP_FAILURE_RETRY(waitpid(keeper->process, NULL, 0));
+    }
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        close_all(keeper->pipes[i], 2);
+        g_byte_array_unref(keeper->streams[i]);
+    }
+    if (keeper->mailbox != NULL)
+        munmap(keeper->mailbox, sizeof(RtsMailbox));
+    g_free(keeper);
+}

@@ -1,0 +1,69 @@
+/*
+ * How rtslab talks to the process that starts tests for it. Both map one mailbox. rtslab fills in jobs and sends a byte
+ * down the bell; a byte comes back when they are done, and once at the start, when the other side is ready.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* A fresh process defines the truth; the others are faster ways to the same outcome. */
+typedef enum { RTS_WAY_FRESH, RTS_WAY_FORK, RTS_WAY_IN_PROCESS } RtsWay;
+
+/* Descriptors that no test is meant to see. They fit the smallest table that a fork has to copy. */
+enum {
+    RTS_FD_FIRST = 52,
+    RTS_FD_BELL = RTS_FD_FIRST,
+    RTS_FD_LIFELINE, /* when its other end closes, the keeper kills all that it started */
+    RTS_FD_MAILBOX,
+    RTS_FD_KEEPER, /* the two executables */
+    RTS_FD_SERVER,
+    RTS_FD_STDOUT, /* the pipes' ends for writing */
+    RTS_FD_STDERR,
+    RTS_FD_STDOUT_READ,
+    RTS_FD_STDERR_READ,
+    RTS_FD_END,
+};
+
+enum {
+    RTS_MOST_JOBS = 256,
+    RTS_MOST_WORDS = 1 << 16,
+    RTS_TEXT_BYTES = 4 << 20,
+    RTS_PIPE_BYTES = 256 << 10,
+    RTS_OUTPUT_BYTES = 1 << 20,
+    RTS_STACK_BYTES = 8 << 20,
+    RTS_FILE_BYTES = 1 << 30, /* of any file that a test writes */
+};
+
+typedef enum {
+    RTS_JOB_ENDED,    /* status is a wait status */
+    RTS_JOB_FAILED,   /* the test never started; status is an errno */
+    RTS_JOB_DECLINED, /* it needs a process of its own */
+    RTS_JOB_LATE,     /* it used up its time in process */
+} RtsJobState;
+
+typedef struct {
+    uint32_t input; /* where in the text the name of its standard input is */
+    uint32_t words; /* where its words are, each ending in NUL: the arguments, then further variables */
+    uint32_t word_bytes;
+    uint32_t word_count;
+    uint32_t argument_count;
+    int64_t cpu_limit; /* in nanoseconds, as the other times; for a test in process */
+
+    RtsJobState state;
+    int32_t status;
+    uint32_t left_children;
+    uint32_t output_sizes[2]; /* of a test in process, whose output follows that of the job before */
+    int64_t cpu_time;
+    int64_t wall_time;
+} RtsJob;
+
+typedef struct {
+    RtsWay way;
+    char folder[4096]; /* the working directory */
+    int32_t parent;    /* the process whose children the tests are */
+    uint32_t job_count;
+    volatile uint32_t done_count; /* can stay below job_count, when the output is full */
+    RtsJob jobs[RTS_MOST_JOBS];
+    char text[RTS_TEXT_BYTES];
+    char output[RTS_OUTPUT_BYTES];
+} RtsMailbox;

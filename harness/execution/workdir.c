@@ -1,0 +1,214 @@
+#include "harness/execution/workdir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/inotify.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/core/error.h"
+#include "harness/core/files.h"
+
+enum {
+    WRITES = IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF,
+    DEEPEST = 200,
+};
+
+struct RtsWorkdir {
+    char *folder;
+    char *inputs; /* its real path */
+    char *build_folder;
+    int events;
+    GHashTable *watched; /* watch -> the folder's path within ours, "" or starting with a slash */
+};
+
+static gboolean watch(RtsWorkdir *workdir, const char *place, GError **error)
+{
+    g_autofree char *path = g_strconcat(workdir->folder, place, NULL);
+    const int number = inotify_add_watch(workdir->events, path, WRITES);
+    if (number < 0)
+        return rts_fail_errno(error, "cannot watch %s (see fs.inotify.max_user_watches)", path);
+    g_hash_table_insert(workdir->watched, GINT_TO_POINTER(number), g_strdup(place));
+    return TRUE;
+}
+
+static gboolean copy_file(const char *from, const struct stat *status, const char *to, GError **error)
+{
+    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return rts_fail_errno(error, "%s", from);
+    const int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status->st_mode & 0777) | 0600);
+    ssize_t sent = target < 0 ? -1 : 1;
+    for (off_t offset = 0; sent > 0 && offset < status->st_size;)
+        sent = sendfile(target, source, &offset, (size_t)(status->st_size - offset));
+    const struct timespec times[] = {status->st_mtim, status->st_mtim};
+    const gboolean copied = (sent >= 0 && futimens(target, times) == 0) || rts_fail_errno(error, "%s", to);
+    close(source);
+    if (target >= 0)
+        close(target);
+    return copied;
+}
+
+/* Whether a link with this text, `depth` folders below the inputs, leads to something in them by itself. */
+static gboolean stays_inside(const char *text, guint depth)
+{
+    for (; g_str_has_prefix(text, "../") && depth > 0; depth--)
+        text += strlen("../");
+    return !g_path_is_absolute(text) && strstr(text, "..") == NULL;
+}
+
+static guint depth_of(const char *place)
+{
+    guint slashes = 0;
+    for (const char *c = place; *c != '\0'; c++)
+        slashes += *c == '/';
+    return slashes > 2 ? slashes - 2 : 0;
+}
+
+static gboolean copy_input(RtsWorkdir *workdir, const char *place, GError **error);
+
+static gboolean copy_folder(RtsWorkdir *workdir, const char *from, const char *place, GError **error)
+{
+    g_autoptr(GDir) entries = g_dir_open(from, 0, error);
+    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
+        g_autofree char *below = g_strconcat(place, "/", name, NULL);
+        if (!copy_input(workdir, below, error))
+            return FALSE;
+    }
+    return entries != NULL;
+}
+
+/* Copies what the inputs have for a place, if anything. */
+static gboolean copy_input(RtsWorkdir *workdir, const char *place, GError **error)
+{
+    g_autofree char *from = g_strconcat(workdir->inputs, place + strlen("/" RTS_WORKDIR_INPUTS), NULL);
+    g_autofree char *to = g_strconcat(workdir->folder, place, NULL);
+    struct stat status;
+    if (lstat(from, &status) != 0)
+        return errno == ENOENT || errno == ENOTDIR || rts_fail_errno(error, "%s", from);
+    if (S_ISLNK(status.st_mode)) {
+        g_autofree char *text = g_file_read_link(from, NULL);
+        if (text != NULL && stays_inside(text, depth_of(place)))
+            return symlink(text, to) == 0 || rts_fail_errno(error, "%s", to);
+        if (stat(from, &status) != 0)
+            return errno == ENOENT || rts_fail_errno(error, "%s", from);
+    }
+    if (S_ISREG(status.st_mode))
+        return copy_file(from, &status, to, error);
+    if (!S_ISDIR(status.st_mode))
+        return TRUE;
+    if (depth_of(place) > DEEPEST)
+        return rts_fail(error, RTS_ERROR_INPUT, "%s: folders are nested more than %d deep", from, DEEPEST);
+    return rts_folder_make(to, error) && copy_folder(workdir, from, place, error) && watch(workdir, place, error);
+}
+
+/* Makes a place as it should be, whatever is there. */
+static gboolean renew(RtsWorkdir *workdir, const char *place, GError **error)
+{
+    g_autofree char *path = g_strconcat(workdir->folder, place, NULL);
+    rts_tree_remove(path);
+    if (*place == '\0')
+        return rts_folder_make(path, error) && renew(workdir, "/" RTS_WORKDIR_INPUTS, error) &&
+               renew(workdir, "/" RTS_WORKDIR_PROGRAM, error) && watch(workdir, place, error);
+    if (g_str_equal(place, "/" RTS_WORKDIR_PROGRAM) && workdir->build_folder != NULL)
+        return symlink(workdir->build_folder, path) == 0 || rts_fail_errno(error, "%s", path);
+    const gboolean is_top = g_str_equal(place, "/" RTS_WORKDIR_INPUTS);
+    if (is_top && workdir->inputs == NULL)
+        return rts_folder_make(path, error) && watch(workdir, place, error);
+    if (workdir->inputs != NULL && (is_top || g_str_has_prefix(place, "/" RTS_WORKDIR_INPUTS "/")))
+        return copy_input(workdir, place, error);
+    return TRUE;
+}
+
+static void note_event(RtsWorkdir *workdir, const struct inotify_event *event, GHashTable *changed)
+{
+    const char *folder = g_hash_table_lookup(workdir->watched, GINT_TO_POINTER(event->wd));
+    if (event->mask & IN_IGNORED)
+        g_hash_table_remove(workdir->watched, GINT_TO_POINTER(event->wd));
+    else if (changed != NULL && (event->mask & IN_Q_OVERFLOW))
+        g_hash_table_add(changed, g_strdup(""));
+    else if (changed != NULL && folder != NULL)
+        g_hash_table_add(changed, g_strconcat(folder, event->len > 0 ? "/" : NULL, event->name, NULL));
+}
+
+/* Adds the places that were written to `changed`, unless that is NULL. */
+static void read_events(RtsWorkdir *workdir, GHashTable *changed)
+{
+    _Alignas(struct inotify_event) char buffer[8192];
+    for (ssize_t size; (size = read(workdir->events, buffer, sizeof buffer)) > 0;) {
+        for (const char *next = buffer; next < buffer + size;) {
+            const struct inotify_event *event = (const void *)next;
+            note_event(workdir, event, changed);
+            next += sizeof *event + event->len;
+        }
+    }
+}
+
+static gboolean is_below_any(const char *place, GHashTable *places)
+{
+    g_autofree char *above = g_strdup(place);
+    for (char *slash; (slash = strrchr(above, '/')) != NULL;) {
+        *slash = '\0';
+        if (g_hash_table_contains(places, above))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean rts_workdir_restore(RtsWorkdir *workdir, GError **error)
+{
+    g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    read_events(workdir, changed);
+    GHashTableIter places;
+    g_hash_table_iter_init(&places, changed);
+    /* A folder that changed may have become a link, so nothing is done through it. */
+    for (gpointer place; g_hash_table_iter_next(&places, &place, NULL);)
+        if (!is_below_any(place, changed) && !renew(workdir, place, error))
+            return FALSE;
+    if (g_hash_table_size(changed) > 0)
+        read_events(workdir, NULL);
+    return TRUE;
+}
+
+gboolean rts_workdir_link(RtsWorkdir *workdir, const char *build_folder, GError **error)
+{
+    if (g_strcmp0(workdir->build_folder, build_folder) == 0)
+        return TRUE;
+    g_free(workdir->build_folder);
+    workdir->build_folder = g_strdup(build_folder);
+    const gboolean linked = renew(workdir, "/" RTS_WORKDIR_PROGRAM, error);
+    read_events(workdir, NULL);
+    return linked;
+}
+
+RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **error)
+{
+    g_autoptr(RtsWorkdir) workdir = g_new0(RtsWorkdir, 1);
+    workdir->folder = g_strdup(folder);
+    workdir->watched = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    workdir->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (workdir->events < 0) {
+        rts_fail_errno(error,
+                       "cannot watch a working directory (use fewer jobs, or see fs.inotify.max_user_instances)");
+        return NULL;
+    }
+    if (inputs != NULL && (workdir->inputs = realpath(inputs, NULL)) == NULL) {
+        rts_fail_errno(error, "%s", inputs);
+        return NULL;
+    }
+    return renew(workdir, "", error) ? g_steal_pointer(&workdir) : NULL;
+}
+
+void rts_workdir_free(RtsWorkdir *workdir)
+{
+    rts_tree_remove(workdir->folder);
+    if (workdir->events >= 0)
+        close(workdir->events);
+    g_hash_table_unref(workdir->watched);
+    g_free(workdir->build_folder);
+    free(workdir->inputs);
+    g_free(workdir->folder);
+    g_free(workdir);
+}

@@ -1,0 +1,24 @@
+/*
+ * A worker's folder. It holds `inputs`, the working directory of its tests, and `program`, a link to the build that
+ * they run. The kernel reports every write, so that only what a test changed is put back.
+ */
+#pragma once
+
+#include <glib.h>
+
+#define RTS_WORKDIR_INPUTS "inputs"
+#define RTS_WORKDIR_PROGRAM "program"
+
+typedef struct RtsWorkdir RtsWorkdir;
+
+/* Makes the folder, with a copy of the inputs, which may be NULL. No link in the copy leads out of it. */
+RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **error);
+
+/* Removes the folder too. */
+void rts_workdir_free(RtsWorkdir *workdir);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsWorkdir, rts_workdir_free)
+
+gboolean rts_workdir_link(RtsWorkdir *workdir, const char *build_folder, GError **error);
+
+/* Undoes what tests did to the folder. None may be running. */
+gboolean rts_workdir_restore(RtsWorkdir *workdir, GError **error);

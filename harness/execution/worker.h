@@ -1,0 +1,29 @@
+/* One core's means to run tests: its folder, its keepers, its trace. Every way to launch a test is behind this. */
+#pragma once
+
+#include "harness/execution/keeper.h"
+#include "harness/execution/runner.h"
+
+typedef struct RtsWorker RtsWorker;
+
+/* Some tests to run on one build. */
+typedef struct {
+    const RtsBuild *build;
+    RtsWay way;
+    const RtsUsage *limits; /* for each test of the pool */
+    RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this way. */
+
+    /* For a probed build. `traced` is called after each run that has an end, and must leave the trace all zero. */
+    gsize trace_size;
+    void (*traced)(guint test, guint worker, guint8 *trace, gpointer data);
+    gpointer data;
+} RtsRound;
+
+/* Nothing is made or started before the first round. */
+RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch, guint number);
+void rts_worker_free(RtsWorker *worker);
+
+gboolean rts_worker_run(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error);
+
+/* Ends what the worker keeps running between the calls of one round. */
+void rts_worker_finish(RtsWorker *worker);
