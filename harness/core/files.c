@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,7 +71,7 @@ static GBytes *read_content(const char *path, struct stat *status, GError **erro
     return g_bytes_new_take(content, size);
 }
 
-static gboolean copy_entry(const char *from, const char *to, GError **error)
+gboolean rts_entry_copy(const char *from, const char *to, GError **error)
 {
     struct stat status;
     g_autoptr(GBytes) content = read_content(from, &status, error);
@@ -99,10 +100,34 @@ gboolean rts_tree_copy(const char *from, const char *to, GError **error)
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *source = g_build_filename(from, paths->pdata[i], NULL);
         g_autofree char *target = g_build_filename(to, paths->pdata[i], NULL);
-        if (!copy_entry(source, target, error))
+        if (!rts_entry_copy(source, target, error))
             return FALSE;
     }
     return TRUE;
+}
+
+gboolean rts_entry_hash(const char *path, RtsHash *hash, GError **error)
+{
+    struct stat status;
+    g_autoptr(GBytes) content = read_content(path, &status, error);
+    if (content == NULL)
+        return FALSE;
+    *hash = rts_hash_number(*hash, status.st_mode & (S_IFMT | S_IXUSR));
+    *hash = rts_hash_bytes(*hash, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    return TRUE;
+}
+
+gboolean rts_file_write(const char *path, const void *bytes, gssize size, GError **error)
+{
+    unlink(path); /* GLib does not shorten a file that it writes in place */
+    return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0666, error);
+}
+
+GBytes *rts_file_read(const char *path, GError **error)
+{
+    char *content = NULL;
+    gsize size = 0;
+    return g_file_get_contents(path, &content, &size, error) ? g_bytes_new_take(content, size) : NULL;
 }
 
 gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error)
@@ -110,12 +135,9 @@ gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error)
     g_autoptr(GPtrArray) paths = rts_tree_list(root, error);
     for (guint i = 0; paths != NULL && i < paths->len; i++) {
         g_autofree char *path = g_build_filename(root, paths->pdata[i], NULL);
-        struct stat status;
-        g_autoptr(GBytes) content = read_content(path, &status, error);
-        if (content == NULL)
+        *hash = rts_hash_text(*hash, paths->pdata[i]);
+        if (!rts_entry_hash(path, hash, error))
             return FALSE;
-        *hash = rts_hash_number(rts_hash_text(*hash, paths->pdata[i]), status.st_mode & (S_IFMT | S_IXUSR));
-        *hash = rts_hash_bytes(*hash, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
     }
     return paths != NULL;
 }
@@ -135,7 +157,9 @@ void rts_tree_remove(const char *root)
 
 RtsScratch *rts_scratch_new(GError **error)
 {
-    return g_dir_make_tmp("rtslab-XXXXXX", error);
+    g_autofree char *path = g_dir_make_tmp("rtslab-XXXXXX", error);
+    char *real = path != NULL ? realpath(path, NULL) : NULL; /* as the programs that run there will see it */
+    return real != NULL ? real : g_steal_pointer(&path);
 }
 
 void rts_scratch_free(RtsScratch *scratch)

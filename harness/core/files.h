@@ -17,6 +17,17 @@ GPtrArray *rts_tree_list(const char *root, GError **error);
 /* Lays the tree `from` over `to`, which is made if missing. Times and modes are kept; the copy is writable. */
 gboolean rts_tree_copy(const char *from, const char *to, GError **error);
 
+/* Copies one file, link or empty folder, as rts_tree_copy does. */
+gboolean rts_entry_copy(const char *from, const char *to, GError **error);
+
+/* Folds the kind and content of one file, link or folder into hash, but not its name or what a folder holds. */
+gboolean rts_entry_hash(const char *path, RtsHash *hash, GError **error);
+
+/* Writes in place, which is quick but not atomic: for scratch files and new folders. A size of -1 means text. */
+gboolean rts_file_write(const char *path, const void *bytes, gssize size, GError **error);
+
+GBytes *rts_file_read(const char *path, GError **error);
+
 /* Folds the tree's paths and contents into hash. */
 gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error);
 

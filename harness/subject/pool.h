@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+enum { RTS_MOST_TESTS = 10000000, RTS_LONGEST_TEST = 128 * 1024 - 1 /* bytes: Linux's limit on one argument */ };
+
 typedef struct {
     char *name;      /* or NULL */
     GStrv arguments; /* what follows the program's name; NULL for a shell command */
@@ -18,5 +20,16 @@ typedef struct {
 } RtsPool;
 
 RtsPool *rts_pool_read(const char *path, GError **error);
+
+/* The same for lines that are in memory; messages name them by path. */
+RtsPool *rts_pool_parse(const char *path, char *const *lines, GError **error);
 void rts_pool_free(RtsPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsPool, rts_pool_free)
+
+/* One line of a pool that is neither empty nor a comment. */
+RtsTest *rts_test_parse(const char *line, GError **error);
+void rts_test_free(RtsTest *test);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTest, rts_test_free)
+
+/* The word as a pool line or a shell must spell it: quoted only if it has to be. */
+char *rts_pool_quote(const char *word);

@@ -4,9 +4,20 @@
 #include "harness/core/hash.h"
 #include "harness/subject/pool.h"
 
+enum { RTS_MOST_VERSIONS = 100000 };
+
+typedef enum {
+    RTS_VARIANT_PATCH,    /* a unified diff against the base */
+    RTS_VARIANT_OVERLAY,  /* a folder of files laid over the base */
+    RTS_VARIANT_TREE,     /* a folder that holds all of the sources */
+    RTS_VARIANT_REVISION, /* a commit in the subject's repository */
+} RtsVariantKind;
+
 /* Where a version's sources come from. */
 typedef struct {
     char *name;
+    RtsVariantKind kind;
+    char *origin; /* the patch, the folder or the commit's id */
     GStrv faults; /* the single-fault versions that it is made of; never NULL */
 } RtsVariant;
 
@@ -25,6 +36,13 @@ typedef struct {
     RtsOracle oracle;
     RtsPool *pool;       /* every `<` file exists */
     GPtrArray *variants; /* RtsVariant, in the natural order of their names */
+    char *source;        /* the base's folder, or the folder in a git repository that revisions are taken from */
+    RtsVariant *base;
+    GPtrArray *visitors; /* RtsVariant that rts_subject_find_variant found outside the subject */
+    char *build;         /* the command, or NULL */
+    char *program;       /* relative to the sources */
+    char *compiler;
+    GStrv cflags; /* never NULL */
 } RtsSubject;
 
 RtsSubject *rts_subject_open(const char *folder, GError **error);

@@ -1,0 +1,194 @@
+#include "harness/build/build.h"
+
+#include <stdlib.h>
+
+#include "harness/build/data.h"
+#include "harness/build/lines.h"
+#include "harness/build/method.h"
+#include "harness/core/error.h"
+#include "harness/core/files.h"
+#include "harness/core/tool.h"
+#include "harness/subject/variant.h"
+
+struct RtsBuilder {
+    const RtsSubject *subject;
+    guint jobs;
+    RtsScratch *scratch;
+    const RtsBuildMethod *method;
+    gpointer state;
+    RtsSources *sources; /* the base's, in a folder where nothing is built */
+    RtsBuild *base;
+};
+
+RtsUnit *rts_unit_new(const char *name, GBytes *text, const char *standard, RtsHash flags)
+{
+    RtsUnit *unit = g_new(RtsUnit, 1);
+    *unit = (RtsUnit){.name = g_strdup(name), .text = text, .standard = g_strdup(standard), .flags = flags};
+    return unit;
+}
+
+static void unit_free(gpointer data)
+{
+    RtsUnit *unit = data;
+    g_free(unit->name);
+    g_bytes_unref(unit->text);
+    g_free(unit->standard);
+    g_free(unit);
+}
+
+GStrv rts_build_environment(void)
+{
+    GStrv environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    const char *const *names = RTS_WORDS("CFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL");
+    for (; *names != NULL; names++)
+        environment = g_environ_unsetenv(environment, *names);
+    return g_environ_setenv(environment, "SOURCE_DATE_EPOCH", "946684800", TRUE);
+}
+
+/* The folders of all builds have paths of one length, so that a program's memory is laid out alike in each. */
+static RtsBuild *build_new(const RtsBuilder *builder, GError **error)
+{
+    g_autofree char *work = g_build_filename(builder->scratch, "XXXXXX", NULL);
+    if (g_mkdtemp(work) == NULL) {
+        rts_fail_errno(error, "%s", work);
+        return NULL;
+    }
+    RtsBuild *build = g_new0(RtsBuild, 1);
+    build->folder = g_build_filename(work, "src", NULL);
+    build->program = g_build_filename(build->folder, builder->subject->program, NULL);
+    build->units = g_ptr_array_new_with_free_func(unit_free);
+    return build;
+}
+
+void rts_build_free(RtsBuild *build)
+{
+    g_autofree char *work = g_path_get_dirname(build->folder);
+    rts_tree_remove(work);
+    g_free(build->folder);
+    g_free(build->program);
+    g_ptr_array_unref(build->units);
+    g_free(build);
+}
+
+static void count_lines(const RtsBuilder *builder, const RtsBuildJob *job)
+{
+    const GPtrArray *paths = job->changes != NULL ? job->changes : job->sources->paths;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        const gboolean is_removed = !g_hash_table_contains(job->sources->contents, path);
+        if (!g_hash_table_contains(job->included, path) && !(is_removed && rts_is_c_file(path)))
+            continue;
+        g_autoptr(GArray) before = rts_code_lines(builder->sources->folder, path);
+        if (job->changes == NULL) {
+            job->build->lines += before->len;
+        } else {
+            g_autoptr(GArray) after = rts_code_lines(job->build->folder, path);
+            job->build->lines_changed += rts_code_lines_changed(before, after);
+        }
+    }
+}
+
+/* Builds the sources that are in the build's folder. */
+static gboolean run_method(const RtsBuilder *builder, RtsBuild *build, GError **error)
+{
+    const gboolean is_base = build == builder->base;
+    g_autoptr(RtsSources) sources = rts_sources_read(build->folder, error);
+    if (sources == NULL)
+        return FALSE;
+    g_autofree char *work = g_path_get_dirname(build->folder);
+    g_autoptr(GPtrArray) changes = is_base ? NULL : rts_sources_changes(builder->sources, sources);
+    g_autoptr(GHashTable) included = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const RtsBuildJob job = {build, work, is_base ? builder->jobs : 1, sources, changes, included};
+    if (!builder->method->build(builder->state, &job, error))
+        return FALSE;
+    build->data = rts_data_hash(sources, build->units, included, builder->subject->pool);
+    count_lines(builder, &job);
+    return TRUE;
+}
+
+/* A tool that fails here has found a fault in the sources. */
+static void blame(const RtsBuilder *builder, const char *what, const char *name, GError **error)
+{
+    if (error != NULL && g_error_matches(*error, RTS_ERROR, RTS_ERROR_TOOL))
+        (*error)->code = RTS_ERROR_BUILD;
+    g_prefix_error(error, "%s: %s%s does not build: ", builder->subject->name, what, name);
+}
+
+static gboolean build_base(RtsBuilder *builder, GError **error)
+{
+    const RtsSubject *subject = builder->subject;
+    g_autofree char *pristine = g_build_filename(builder->scratch, "base", NULL);
+    g_autofree char *shared = g_build_filename(builder->scratch, "shared", NULL);
+    return rts_variant_write(subject, subject->base, NULL, pristine, error) &&
+           (builder->sources = rts_sources_read(pristine, error)) != NULL && rts_folder_make(shared, error) &&
+           (builder->state = builder->method->open(subject, shared, error)) != NULL &&
+           (builder->base = build_new(builder, error)) != NULL &&
+           rts_tree_copy(pristine, builder->base->folder, error) && run_method(builder, builder->base, error);
+}
+
+RtsBuilder *rts_builder_new(const RtsSubject *subject, guint jobs, GError **error)
+{
+    g_autoptr(RtsBuilder) builder = g_new(RtsBuilder, 1);
+    *builder = (RtsBuilder){.subject = subject, .jobs = jobs, .method = &rts_plain_method};
+    builder->scratch = rts_scratch_new(error);
+    if (builder->scratch == NULL)
+        return NULL;
+    if (!build_base(builder, error)) {
+        blame(builder, "the base", "", error);
+        return NULL;
+    }
+    return g_steal_pointer(&builder);
+}
+
+void rts_builder_free(RtsBuilder *builder)
+{
+    g_clear_pointer(&builder->base, rts_build_free);
+    g_clear_pointer(&builder->sources, rts_sources_free);
+    if (builder->state != NULL)
+        builder->method->close(builder->state);
+    g_clear_pointer(&builder->scratch, rts_scratch_free);
+    g_free(builder);
+}
+
+const RtsBuild *rts_builder_base(const RtsBuilder *builder)
+{
+    return builder->base;
+}
+
+RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant, GError **error)
+{
+    g_autoptr(RtsBuild) build = build_new(builder, error);
+    if (build != NULL && rts_variant_write(builder->subject, variant, builder->sources->folder, build->folder, error) &&
+        run_method(builder, build, error))
+        return g_steal_pointer(&build);
+    blame(builder, "version ", variant->name, error);
+    return NULL;
+}
+
+RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray *texts, GBytes *runtime,
+                                      GError **error)
+{
+    g_autoptr(RtsBuild) build = build_new(builder, error);
+    if (build == NULL)
+        return NULL;
+    g_autofree char *work = g_path_get_dirname(build->folder);
+    g_autofree char *object = g_build_filename(work, "runtime.o", NULL);
+    const RtsBuildJob job = {.build = build, .work = work, .jobs = builder->jobs, .sources = builder->sources};
+    if (rts_tree_copy(builder->sources->folder, build->folder, error) &&
+        rts_file_write(object, g_bytes_get_data(runtime, NULL), (gssize)g_bytes_get_size(runtime), error) &&
+        builder->method->rewrite(builder->state, &job, texts, object, error))
+        return g_steal_pointer(&build);
+    blame(builder, "the base with probes", "", error);
+    return NULL;
+}
+
+gboolean rts_compiler_describe(const RtsSubject *subject, char **compiler, char **flags, GError **error)
+{
+    g_auto(GStrv) environment = rts_build_environment();
+    const RtsToolCall call = {.argv = RTS_WORDS(subject->compiler, "--version"), .environment = environment};
+    if (!rts_tool_run(&call, compiler, error))
+        return FALSE;
+    (*compiler)[strcspn(*compiler, "\n")] = '\0';
+    *flags = g_strjoinv(" ", subject->cflags);
+    return TRUE;
+}

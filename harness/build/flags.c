@@ -1,0 +1,89 @@
+#include "harness/build/flags.h"
+
+#include <fnmatch.h>
+
+/* The first row with a matching pattern counts. */
+static const struct {
+    RtsArgumentKind kind;
+    gboolean takes_next;
+    const char *patterns;
+} meanings[] = {
+    {RTS_ARGUMENT_INPUT, FALSE, "-|[!-]*"},
+    {RTS_ARGUMENT_OUTPUT, TRUE, "-o"},
+    {RTS_ARGUMENT_LANGUAGE, TRUE, "-x"},
+    {RTS_ARGUMENT_DEPENDENCIES, TRUE, "-M[FTQJ]"},
+    {RTS_ARGUMENT_PREPROCESSOR, TRUE,
+     "-[DUIA]|-include|-imacros|-isystem|-iquote|-idirafter|-iprefix|-iwithprefix*|-isysroot|-Xpreprocessor"},
+    {RTS_ARGUMENT_LINKER, TRUE, "-[lLTuze]|-Xlinker|-rpath"},
+    {RTS_ARGUMENT_CODE, TRUE, "--param|-Xassembler|-Xclang|-mllvm|-target|-B|--sysroot|-aux-info|-dumpbase|-dumpdir"},
+    {RTS_ARGUMENT_OUTPUT, FALSE, "-o*"},
+    {RTS_ARGUMENT_LANGUAGE, FALSE, "-x*"},
+    {RTS_ARGUMENT_STAGE, FALSE, "-[cS]"},
+    {RTS_ARGUMENT_NO_CODE, FALSE, "-E|-M|-MM|-fsyntax-only|-###|--version|--help*|-dump*|-print-*|--print-*"},
+    {RTS_ARGUMENT_DEPENDENCIES, FALSE, "-M*|-Wp,-M*"},
+    {RTS_ARGUMENT_PREPROCESSOR, FALSE, "-[DUI]*|-include*|-isystem*|-iquote*|-idirafter*|-Wp,*|-nostdinc|-undef"},
+    {RTS_ARGUMENT_LINKER, FALSE, "-[lL]*|-Wl,*|-shared*|-static*|-rdynamic|-pie|-no-pie|-nostdlib|-nostartfiles|-r"},
+    {RTS_ARGUMENT_CODE, FALSE, "-Wa,*|-Wwrite-strings"},
+    {RTS_ARGUMENT_HARMLESS, FALSE,
+     "-W*|-w|-g*|-s|-v|-pipe|-pedantic*|-fdiagnostics-*|-f*color-diagnostics|-fmax-errors=*|-fmessage-length=*|"
+     "-f*-prefix-map=*|-Qunused-arguments"},
+};
+
+static gboolean matches(const char *word, const char *patterns)
+{
+    g_auto(GStrv) each = g_strsplit(patterns, "|", -1);
+    for (guint i = 0; each[i] != NULL; i++)
+        if (fnmatch(each[i], word, 0) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+GArray *rts_arguments_parse(char *const *words)
+{
+    GArray *arguments = g_array_new(FALSE, FALSE, sizeof(RtsArgument));
+    for (; *words != NULL; words++) {
+        RtsArgument argument = {RTS_ARGUMENT_CODE, *words, NULL};
+        guint row = 0;
+        while (row < G_N_ELEMENTS(meanings) && !matches(*words, meanings[row].patterns))
+            row++;
+        if (row < G_N_ELEMENTS(meanings)) {
+            argument.kind = meanings[row].kind;
+            if (meanings[row].takes_next && words[1] != NULL)
+                argument.value = *++words;
+        }
+        g_array_append_val(arguments, argument);
+    }
+    return arguments;
+}
+
+RtsHash rts_arguments_hash(const GArray *arguments)
+{
+    RtsHash hash = 0;
+    for (guint i = 0; i < arguments->len; i++) {
+        const RtsArgument *argument = &g_array_index(arguments, RtsArgument, i);
+        if (argument->kind == RTS_ARGUMENT_CODE)
+            hash = rts_hash_text(rts_hash_text(hash, argument->word), argument->value);
+    }
+    return hash;
+}
+
+const char *rts_arguments_standard(const GArray *arguments)
+{
+    const char *standard = NULL;
+    for (guint i = 0; i < arguments->len; i++) {
+        const char *word = g_array_index(arguments, RtsArgument, i).word;
+        if (g_str_has_prefix(word, "-std="))
+            standard = word;
+        else if (g_str_equal(word, "-ansi"))
+            standard = "-std=c89";
+    }
+    return standard;
+}
+
+gboolean rts_text_reads_files(GBytes *text)
+{
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(text, &size);
+    return memmem(bytes, size, ".incbin", strlen(".incbin")) != NULL ||
+           memmem(bytes, size, ".include ", strlen(".include ")) != NULL;
+}

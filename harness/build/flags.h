@@ -1,0 +1,40 @@
+/* What a C compiler's arguments mean. */
+#pragma once
+
+#include "harness/core/hash.h"
+
+/* Flags that keep the time of a build out of its text. */
+#define RTS_TIMELESS_FLAGS                                                                   \
+    "-Wno-builtin-macro-redefined", "-D__DATE__=\"Jan  1 2000\"", "-D__TIME__=\"00:00:00\"", \
+        "-D__TIMESTAMP__=\"Sat Jan  1 00:00:00 2000\""
+
+typedef enum {
+    RTS_ARGUMENT_INPUT,        /* a file */
+    RTS_ARGUMENT_OUTPUT,       /* -o */
+    RTS_ARGUMENT_LANGUAGE,     /* -x */
+    RTS_ARGUMENT_STAGE,        /* -c, -S */
+    RTS_ARGUMENT_NO_CODE,      /* -E, -M, --version: nothing is compiled */
+    RTS_ARGUMENT_DEPENDENCIES, /* -MD, -MF */
+    RTS_ARGUMENT_PREPROCESSOR, /* -D, -I: all their effect is in the preprocessed text */
+    RTS_ARGUMENT_HARMLESS,     /* warnings and debugging information */
+    RTS_ARGUMENT_LINKER,       /* -l, -Wl, */
+    RTS_ARGUMENT_CODE,         /* any other flag: it may change what the program does */
+} RtsArgumentKind;
+
+typedef struct {
+    RtsArgumentKind kind;
+    const char *word;
+    const char *value; /* the next word, if it belongs to this one, or NULL */
+} RtsArgument;
+
+/* RtsArgument, pointing into words. */
+GArray *rts_arguments_parse(char *const *words);
+
+/* Of the flags that still matter after preprocessing. */
+RtsHash rts_arguments_hash(const GArray *arguments);
+
+/* The -std= flag in force, or NULL. */
+const char *rts_arguments_standard(const GArray *arguments);
+
+/* Whether the assembler may read other files for this preprocessed text, so that equal texts can give unequal code. */
+gboolean rts_text_reads_files(GBytes *text);

@@ -1,0 +1,25 @@
+/* What a version's folder holds before it is built, and which of it the compiler reads. */
+#pragma once
+
+#include "harness/core/hash.h"
+
+typedef struct {
+    char *folder;
+    GPtrArray *paths;     /* of its files and links, in strcmp's order */
+    GHashTable *contents; /* path -> RtsHash */
+} RtsSources;
+
+RtsSources *rts_sources_read(const char *folder, GError **error);
+void rts_sources_free(RtsSources *sources);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSources, rts_sources_free)
+
+/* The paths that were added, removed or changed. They belong to the two arguments. */
+GPtrArray *rts_sources_changes(const RtsSources *before, const RtsSources *after);
+
+/* A set of the files below `folder` that the line markers of preprocessed text name, as paths within it. */
+GHashTable *rts_files_included(GBytes *text, const char *folder, const char *working_directory);
+
+gboolean rts_is_c_file(const char *path);
+
+/* For g_ptr_array_sort. */
+int rts_compare_paths(gconstpointer a, gconstpointer b);

@@ -1,0 +1,102 @@
+#include "harness/subject/settings.h"
+
+#include <string.h>
+
+#include "harness/config/ini.h"
+#include "harness/core/error.h"
+#include "harness/core/text.h"
+#include "harness/core/tool.h"
+#include "harness/subject/variant.h"
+
+static void replace_text(const RtsIni *ini, const char *section, const char *key, char **text)
+{
+    g_autofree char *value = rts_ini_text(ini, section, key, "");
+    if (*value != '\0') {
+        g_free(*text);
+        *text = g_steal_pointer(&value);
+    }
+}
+
+static gboolean read_cflags(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+{
+    g_autofree char *text = rts_ini_text(ini, section, "cflags", "");
+    g_autoptr(GError) cause = NULL;
+    if (*text == '\0')
+        return TRUE;
+    g_clear_pointer(&subject->cflags, g_strfreev);
+    return g_shell_parse_argv(text, NULL, &subject->cflags, &cause) ||
+           rts_ini_fail(ini, section, "cflags", error, "cflags: %s", cause->message);
+}
+
+static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *oracle, GError **error)
+{
+    g_auto(GStrv) items = rts_ini_list(ini, section, "oracle", "stdout, status");
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    if (items[0] == NULL)
+        return rts_ini_fail(ini, section, "oracle", error, "the oracle compares nothing");
+    oracle->stdout_text = oracle->status = FALSE;
+    for (guint i = 0; items[i] != NULL; i++) {
+        if (g_ascii_strcasecmp(items[i], "stdout") == 0) {
+            oracle->stdout_text = TRUE;
+        } else if (g_ascii_strcasecmp(items[i], "stderr") == 0) {
+            oracle->stderr_text = TRUE;
+        } else if (g_ascii_strcasecmp(items[i], "status") == 0) {
+            oracle->status = TRUE;
+        } else if (g_ascii_strncasecmp(items[i], "file:", strlen("file:")) == 0) {
+            const char *file = g_strstrip(items[i] + strlen("file:"));
+            if (*file == '\0' || g_path_is_absolute(file))
+                return rts_ini_fail(ini, section, "oracle", error, "file: takes a path in a test's working directory");
+            g_strv_builder_add(files, file);
+        } else {
+            g_autofree char *hint = rts_text_suggest(items[i], RTS_WORDS("stdout", "stderr", "status", "file:NAME"));
+            return rts_ini_fail(ini, section, "oracle", error, "the oracle cannot compare '%s'%s", items[i], hint);
+        }
+    }
+    g_strfreev(oracle->files);
+    oracle->files = g_strv_builder_end(files);
+    return TRUE;
+}
+
+static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+{
+    const char *const *keys = RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description");
+    if (!rts_ini_check_keys(ini, section, keys, error))
+        return FALSE;
+    replace_text(ini, section, "description", &subject->note);
+    replace_text(ini, section, "compiler", &subject->compiler);
+    replace_text(ini, section, "build", &subject->build);
+    replace_text(ini, section, "program", &subject->program);
+    if (subject->build != NULL && subject->program == NULL)
+        return rts_ini_fail(ini, section, "build", error, "with 'build', 'program' must name the file that it makes");
+    return read_cflags(ini, section, subject, error) && read_oracle(ini, section, &subject->oracle, error);
+}
+
+static gboolean read_file(const char *path, RtsSubject *subject, GError **error)
+{
+    g_autoptr(RtsIni) ini = rts_ini_read(path, error);
+    if (ini == NULL)
+        return FALSE;
+    g_auto(GStrv) sections = rts_ini_sections(ini);
+    for (guint i = 0; sections[i] != NULL; i++)
+        if (i > 0 || g_ascii_strcasecmp(sections[i], "subject") != 0)
+            return rts_ini_fail(ini, sections[i], NULL, error, "[%s]: this file has one section, [subject]",
+                                sections[i]);
+    return sections[0] == NULL || read_section(ini, sections[0], subject, error);
+}
+
+gboolean rts_settings_read(RtsSubject *subject, GError **error)
+{
+    subject->note = g_strdup("");
+    subject->compiler = g_strdup("cc");
+    subject->cflags = g_new0(char *, 1);
+    subject->oracle = (RtsOracle){.stdout_text = TRUE, .status = TRUE, .files = g_new0(char *, 1)};
+    subject->source = g_build_filename(subject->folder, "src", NULL);
+    g_autofree char *path = g_build_filename(subject->folder, "subject.conf", NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !read_file(path, subject, error))
+        return FALSE;
+    if (subject->program == NULL)
+        subject->program = g_strdup("a.out");
+    if (subject->base == NULL)
+        subject->base = rts_variant_new("base", RTS_VARIANT_TREE, subject->source);
+    return TRUE;
+}

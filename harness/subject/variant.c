@@ -1,0 +1,111 @@
+#include "harness/subject/variant.h"
+
+#include <string.h>
+
+#include "harness/core/error.h"
+#include "harness/core/files.h"
+#include "harness/core/text.h"
+#include "harness/subject/patch.h"
+
+RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *origin)
+{
+    RtsVariant *variant = g_new(RtsVariant, 1);
+    *variant = (RtsVariant){g_strdup(name), kind, g_strdup(origin), g_new0(char *, 1)};
+    return variant;
+}
+
+void rts_variant_free(RtsVariant *variant)
+{
+    g_free(variant->name);
+    g_free(variant->origin);
+    g_strfreev(variant->faults);
+    g_free(variant);
+}
+
+static char *patch_stem(const char *file)
+{
+    const char *dot = strrchr(file, '.');
+    if (dot == NULL || (g_ascii_strcasecmp(dot, ".patch") != 0 && g_ascii_strcasecmp(dot, ".diff") != 0))
+        return NULL;
+    return g_strndup(file, (gsize)(dot - file));
+}
+
+static gboolean add_variant(RtsSubject *subject, const char *folder, const char *file, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, file, NULL), *stem = patch_stem(file);
+    if (file[0] == '.')
+        return TRUE;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_ptr_array_add(subject->variants, rts_variant_new(file, RTS_VARIANT_OVERLAY, path));
+    } else if (stem != NULL) {
+        RtsVariant *variant = rts_variant_new(stem, RTS_VARIANT_PATCH, path);
+        g_ptr_array_add(subject->variants, variant);
+        return rts_patch_read_faults(path, &variant->faults, error);
+    } else if (g_str_has_suffix(file, ".c") || strstr(file, ".patch.txt") != NULL) {
+        return rts_fail(error, RTS_ERROR_INPUT, "%s: a version is a folder or a file named NAME.patch", path);
+    }
+    return TRUE;
+}
+
+static int compare_variants(gconstpointer a, gconstpointer b)
+{
+    return rts_text_compare_names(&(*(const RtsVariant *const *)a)->name, &(*(const RtsVariant *const *)b)->name);
+}
+
+gboolean rts_variants_list(RtsSubject *subject, GError **error)
+{
+    g_autofree char *folder = g_build_filename(subject->folder, "versions", NULL);
+    g_autoptr(GPtrArray) files =
+        g_file_test(folder, G_FILE_TEST_EXISTS) ? rts_folder_list(folder, error) : g_ptr_array_new();
+    if (files == NULL)
+        return FALSE;
+    if (subject->variants->len + files->len > RTS_MOST_VERSIONS)
+        return rts_fail(error, RTS_ERROR_INPUT, "%s: a subject has at most %d versions", folder, RTS_MOST_VERSIONS);
+    for (guint i = 0; i < files->len; i++)
+        if (!add_variant(subject, folder, files->pdata[i], error))
+            return FALSE;
+    g_ptr_array_sort(subject->variants, compare_variants);
+    for (guint i = 1; i < subject->variants->len; i++) {
+        const RtsVariant *before = subject->variants->pdata[i - 1], *variant = subject->variants->pdata[i];
+        if (g_str_equal(before->name, variant->name))
+            return rts_fail(error, RTS_ERROR_INPUT, "two versions are named '%s': %s and %s", variant->name,
+                            before->origin, variant->origin);
+    }
+    return TRUE;
+}
+
+const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(subject->variants->len + 1, NULL, TRUE);
+    for (guint i = 0; i < subject->variants->len; i++) {
+        const RtsVariant *variant = subject->variants->pdata[i];
+        if (g_str_equal(variant->name, word))
+            return variant;
+        g_ptr_array_add(names, variant->name);
+    }
+    g_autofree char *hint = rts_text_suggest(word, (const char *const *)names->pdata);
+    rts_fail(error, RTS_ERROR_INPUT, "%s has no version '%s'%s", subject->name, word, hint);
+    return NULL;
+}
+
+gboolean rts_variant_hash(G_GNUC_UNUSED const RtsSubject *subject, const RtsVariant *variant, RtsHash *hash,
+                          GError **error)
+{
+    *hash = rts_hash_number(0, variant->kind);
+    if (variant->kind != RTS_VARIANT_PATCH)
+        return rts_tree_hash(variant->origin, hash, error);
+    g_autoptr(GBytes) patch = rts_file_read(variant->origin, error);
+    if (patch != NULL)
+        *hash = rts_hash_bytes(*hash, g_bytes_get_data(patch, NULL), g_bytes_get_size(patch));
+    return patch != NULL;
+}
+
+gboolean rts_variant_write(G_GNUC_UNUSED const RtsSubject *subject, const RtsVariant *variant, const char *base,
+                           const char *folder, GError **error)
+{
+    if (variant->kind == RTS_VARIANT_PATCH)
+        return rts_patch_apply(variant->origin, base, folder, error);
+    if (variant->kind == RTS_VARIANT_OVERLAY && !rts_tree_copy(base, folder, error))
+        return FALSE;
+    return rts_tree_copy(variant->origin, folder, error);
+}

@@ -1,0 +1,15 @@
+/* Finding a subject's versions, and writing their sources out. */
+#pragma once
+
+#include "harness/subject/subject.h"
+
+RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *origin);
+void rts_variant_free(RtsVariant *variant);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsVariant, rts_variant_free)
+
+/* Adds the patches and folders in versions/ to the subject's variants, and puts them all in order. */
+gboolean rts_variants_list(RtsSubject *subject, GError **error);
+
+/* Makes the new folder hold the variant's sources. `base` holds the base's, and may be NULL for the base itself. */
+gboolean rts_variant_write(const RtsSubject *subject, const RtsVariant *variant, const char *base, const char *folder,
+                           GError **error);
