@@ -1,0 +1,58 @@
+#include "harness/core/record.h"
+
+#include "harness/core/profile.h"
+
+static void clear_cost(gpointer cost)
+{
+    g_free(((RtsAnalysisCost *)cost)->technique);
+}
+
+RtsVersion *rts_version_new(const char *name)
+{
+    RtsVersion *version = g_new0(RtsVersion, 1);
+    version->name = g_strdup(name);
+    version->faults = g_new0(char *, 1);
+    version->analysis_costs = g_array_new(FALSE, FALSE, sizeof(RtsAnalysisCost));
+    g_array_set_clear_func(version->analysis_costs, clear_cost);
+    return version;
+}
+
+void rts_version_free(RtsVersion *version)
+{
+    g_free(version->name);
+    g_clear_pointer(&version->program, rts_program_free);
+    rts_test_set_free(version->revealing);
+    g_strfreev(version->faults);
+    g_array_unref(version->analysis_costs);
+    g_free(version);
+}
+
+RtsRecord *rts_record_new(const char *name, guint pool_size)
+{
+    RtsRecord *record = g_new0(RtsRecord, 1);
+    record->name = g_strdup(name);
+    record->pool_size = pool_size;
+    record->groups = g_ptr_array_new_with_free_func(g_free);
+    record->varying = rts_test_set_new(pool_size);
+    record->test_seconds = g_new0(double, pool_size);
+    record->versions = g_ptr_array_new_with_free_func((GDestroyNotify)rts_version_free);
+    return record;
+}
+
+void rts_record_free(RtsRecord *record)
+{
+    g_free(record->name);
+    g_free(record->origin.rtslab);
+    g_free(record->origin.compiler);
+    g_free(record->origin.libclang);
+    g_free(record->origin.flags);
+    g_free(record->origin.machine);
+    g_free(record->origin.note);
+    g_ptr_array_unref(record->groups);
+    rts_test_set_free(record->varying);
+    g_free(record->test_seconds);
+    g_clear_pointer(&record->base, rts_program_free);
+    g_clear_pointer(&record->profile, rts_profile_free);
+    g_ptr_array_unref(record->versions);
+    g_free(record);
+}
