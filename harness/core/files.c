@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -123,6 +122,12 @@ gboolean rts_file_write(const char *path, const void *bytes, gssize size, GError
     return g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
+gboolean rts_file_put(const char *folder, const char *path, const char *text, GError **error)
+{
+    g_autofree char *file = g_build_filename(folder, path, NULL), *parent = g_path_get_dirname(file);
+    return rts_folder_make(parent, error) && rts_file_write(file, text, -1, error);
+}
+
 GBytes *rts_file_read(const char *path, GError **error)
 {
     char *content = NULL;
@@ -153,17 +158,4 @@ void rts_tree_remove(const char *root)
         rts_tree_remove(path);
     }
     rmdir(root);
-}
-
-RtsScratch *rts_scratch_new(GError **error)
-{
-    g_autofree char *path = g_dir_make_tmp("rtslab-XXXXXX", error);
-    char *real = path != NULL ? realpath(path, NULL) : NULL; /* as the programs that run there will see it */
-    return real != NULL ? real : g_steal_pointer(&path);
-}
-
-void rts_scratch_free(RtsScratch *scratch)
-{
-    rts_tree_remove(scratch);
-    g_free(scratch);
 }

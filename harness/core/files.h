@@ -26,6 +26,9 @@ gboolean rts_entry_hash(const char *path, RtsHash *hash, GError **error);
 /* Writes in place, which is quick but not atomic: for scratch files and new folders. A size of -1 means text. */
 gboolean rts_file_write(const char *path, const void *bytes, gssize size, GError **error);
 
+/* The same for text at folder/path, making the folders on the way. */
+gboolean rts_file_put(const char *folder, const char *path, const char *text, GError **error);
+
 GBytes *rts_file_read(const char *path, GError **error);
 
 /* Folds the tree's paths and contents into hash. */
@@ -34,8 +37,15 @@ gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error);
 /* Removes a file or a tree, as far as it can. */
 void rts_tree_remove(const char *root);
 
-/* The path of a new private folder, which rts_scratch_free removes with all it holds. */
+/*
+ * The real path of a new private folder, which rts_scratch_free removes with all it holds. If the process dies first,
+ * a later rts_scratch_new removes it.
+ */
 typedef char RtsScratch;
 RtsScratch *rts_scratch_new(GError **error);
 void rts_scratch_free(RtsScratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsScratch, rts_scratch_free)
+
+/* A scratch folder that is to become `destination`, which must be missing or empty, once it is complete. */
+RtsScratch *rts_scratch_for(const char *destination, GError **error);
+gboolean rts_scratch_commit(const RtsScratch *scratch, const char *destination, GError **error);

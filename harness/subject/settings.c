@@ -28,6 +28,19 @@ static gboolean read_cflags(const RtsIni *ini, const char *section, RtsSubject *
            rts_ini_fail(ini, section, "cflags", error, "cflags: %s", cause->message);
 }
 
+static gboolean read_time_limit(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+{
+    enum { LONGEST = 86400 };
+    g_autofree char *text = rts_ini_text(ini, section, "time-limit", NULL);
+    if (text == NULL)
+        return TRUE;
+    char *end = NULL;
+    subject->time_limit = g_ascii_strtod(text, &end);
+    return (*end == '\0' && subject->time_limit > 0 && subject->time_limit <= LONGEST) ||
+           rts_ini_fail(ini, section, "time-limit", error, "time-limit takes seconds, such as 2.5, up to %d; not '%s'",
+                        LONGEST, text);
+}
+
 static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *oracle, GError **error)
 {
     g_auto(GStrv) items = rts_ini_list(ini, section, "oracle", "stdout, status");
@@ -59,7 +72,8 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
 
 static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
-    const char *const *keys = RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description");
+    const char *const *keys =
+        RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit");
     if (!rts_ini_check_keys(ini, section, keys, error))
         return FALSE;
     replace_text(ini, section, "description", &subject->note);
@@ -68,7 +82,8 @@ static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject 
     replace_text(ini, section, "program", &subject->program);
     if (subject->build != NULL && subject->program == NULL)
         return rts_ini_fail(ini, section, "build", error, "with 'build', 'program' must name the file that it makes");
-    return read_cflags(ini, section, subject, error) && read_oracle(ini, section, &subject->oracle, error);
+    return read_time_limit(ini, section, subject, error) && read_cflags(ini, section, subject, error) &&
+           read_oracle(ini, section, &subject->oracle, error);
 }
 
 static gboolean read_file(const char *path, RtsSubject *subject, GError **error)

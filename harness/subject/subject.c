@@ -103,6 +103,7 @@ gboolean rts_subject_hash(const RtsSubject *subject, RtsHash *sources, RtsHash *
     *sources = hash_words(rts_hash_text(*sources, subject->compiler), subject->cflags);
     const RtsOracle *oracle = &subject->oracle;
     *tests = rts_hash_number(0, (guint)(oracle->stdout_text + 2 * oracle->stderr_text + 4 * oracle->status));
+    *tests = rts_hash_bytes(*tests, &subject->time_limit, sizeof subject->time_limit);
     *tests = hash_pool(hash_words(*tests, oracle->files), subject->pool);
     return subject->inputs == NULL || rts_tree_hash(subject->inputs, tests, error);
 }

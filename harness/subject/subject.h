@@ -42,7 +42,8 @@ typedef struct {
     char *build;         /* the command, or NULL */
     char *program;       /* relative to the sources */
     char *compiler;
-    GStrv cflags; /* never NULL */
+    double time_limit; /* seconds that a test may take on the base; 0: the default */
+    GStrv cflags;      /* never NULL */
 } RtsSubject;
 
 RtsSubject *rts_subject_open(const char *folder, GError **error);
