@@ -21,16 +21,68 @@ static gboolean run_share(guint index, guint worker, gpointer data, GError **err
                           MIN(shares->turn_size, shares->count - start), error);
 }
 
-gboolean rts_crew_run(RtsRunner *runner, guint worker, const RtsRound *round, const RtsTestSet *tests, GError **error)
+static void count_runs(RtsRunner *runner, RtsWay way, guint count)
 {
-    Shares shares = {.runner = runner, .round = round, .first_worker = worker == RTS_ALL_WORKERS ? 0 : worker};
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+    RtsRunnerCounts *counts = &runner->counts;
+    *(guint64 *[]){&counts->fresh_runs, &counts->forked_runs, &counts->in_process_runs}[way] += count;
+}
+
+static gboolean run_round(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
+{
+    RtsRunner *runner = crew->runner;
+    const gboolean uses_all = crew->worker == RTS_ALL_WORKERS;
+    RtsRound round = crew->round;
+    round.way = way;
+    Shares shares = {.runner = runner, .round = &round, .first_worker = uses_all ? 0 : crew->worker};
     g_autofree guint *members = rts_test_set_members(tests, &shares.count);
-    const guint jobs = worker == RTS_ALL_WORKERS ? runner->jobs : 1;
+    const guint jobs = uses_all ? runner->jobs : 1;
     shares.tests = members;
     shares.turn_size = MAX(jobs > 1 ? shares.count / (jobs * TURNS_PER_WORKER) : shares.count, 1);
     const guint turn_count = (shares.count + shares.turn_size - 1) / shares.turn_size;
     const gboolean ran = rts_parallel_for(jobs, turn_count, run_share, &shares, error);
     for (guint i = 0; i < jobs; i++)
         rts_worker_finish(runner->workers[shares.first_worker + i]);
+    guint ended = 0;
+    for (guint i = 0; i < shares.count; i++)
+        ended += round.outcomes[members[i]].end != RTS_END_NONE;
+    count_runs(runner, way, ended);
     return ran;
+}
+
+gboolean rts_crew_run_fresh(const RtsCrew *crew, const RtsTestSet *tests, GError **error)
+{
+    return run_round(crew, RTS_WAY_FRESH, tests, error);
+}
+
+static gboolean is_due(const RtsCrew *crew, guint test, RtsWay way)
+{
+    const RtsOutcome *outcome = &crew->round.outcomes[test];
+    if (outcome->way == RTS_WAY_IN_PROCESS && outcome->end == RTS_END_SIGNAL)
+        return way == RTS_WAY_FRESH;
+    return outcome->end == RTS_END_NONE && way <= crew->runner->ways[test];
+}
+
+gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **error)
+{
+    for (RTS_EACH_TEST(test, tests))
+        crew->round.outcomes[test] = (RtsOutcome){0};
+    for (int way = (int)crew->round.way; way >= RTS_WAY_FRESH; way--) {
+        g_autoptr(RtsTestSet) due = rts_test_set_new(tests->pool_size);
+        for (RTS_EACH_TEST(test, tests))
+            if (is_due(crew, test, (RtsWay)way))
+                rts_test_set_add(due, test);
+        if (!run_round(crew, (RtsWay)way, due, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests)
+{
+    RtsTestSet *differing = rts_test_set_new(tests->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        if (crew->round.outcomes[test].digest != crew->runner->expected[test].digest)
+            rts_test_set_add(differing, test);
+    return differing;
 }

@@ -9,17 +9,44 @@ struct RtsRunner {
     const RtsBuild *base;
     guint pool_size;
     guint jobs;
+    RtsWay fastest_way;
     RtsScratch *scratch;
     RtsInvocations *invocations;
     RtsWorker **workers;
 
-    RtsBaseline baseline;
+    /* For each test; fixed once the base has run. */
     RtsOutcome *expected; /* the base's, in a fresh process */
-    RtsUsage *full_limits, *long_limits, *short_limits;
+    RtsWay *ways;         /* the fastest in which the base ends as expected */
+    RtsUsage *long_limits, *short_limits;
 
-    GMutex lock;         /* of baseline.varying and steady_runs */
-    guint8 *steady_runs; /* how often each test has ended as expected */
+    GMutex lock; /* of all below */
+    RtsBaseline baseline;
+    guint *steady_runs; /* how often each test has ended as expected, on any build */
+    guint *base_runs;   /* and on the base */
+    RtsRunnerCounts counts;
 };
 
-/* Runs the round's tests on one worker, or on RTS_ALL_WORKERS. */
-gboolean rts_crew_run(RtsRunner *runner, guint worker, const RtsRound *round, const RtsTestSet *tests, GError **error);
+/* A build's turn on one worker, or on RTS_ALL_WORKERS. */
+typedef struct {
+    RtsRunner *runner;
+    guint worker;
+    RtsRound round; /* its way is the fastest that may be taken */
+} RtsCrew;
+
+/* Runs the tests in fresh processes. */
+gboolean rts_crew_run_fresh(const RtsCrew *crew, const RtsTestSet *tests, GError **error);
+
+/*
+ * Runs each test in the fastest way that it allows, and in slower ones until it has an end. A crash in process is run
+ * again in a fresh process. A time-out in any way is left to the caller.
+ */
+gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **error);
+
+/* Those of the tests whose outcome is not the base's. The caller frees the set. */
+RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests);
+
+/* What goes between the parentheses of a `for`. The loop may take tests out of the set. */
+#define RTS_EACH_TEST(test, set)            \
+    guint test = rts_test_set_next(set, 0); \
+    (test) < (set)->pool_size;              \
+    (test) = rts_test_set_next(set, (test) + 1)

@@ -13,6 +13,7 @@
 #include "harness/execution/family.h"
 
 RTS_EMBED(keeper_image, RTS_BUILD "/harness/execution/runtime/keeper");
+RTS_EMBED(server_image, RTS_BUILD "/harness/execution/runtime/server");
 
 enum { FILE_COUNT = RTS_FD_END - RTS_FD_FIRST, READ_END = 0, WRITE_END = 1 };
 
@@ -56,10 +57,13 @@ static gboolean open_stream(int ends[2], gboolean is_read, int *for_writing, int
 
 #define THEIR(name) theirs[RTS_FD_##name - RTS_FD_FIRST]
 
-static gboolean open_channels(RtsKeeper *keeper, const RtsOracle *oracle, int *theirs, GError **error)
+static gboolean open_channels(RtsKeeper *keeper, const RtsKeeperSetup *setup, int *theirs, GError **error)
 {
+    const RtsOracle *oracle = setup->oracle;
+    THEIR(TRACE) =
+        setup->trace != NULL ? open(setup->trace, O_RDWR | O_CLOEXEC) : open("/dev/null", O_RDONLY | O_CLOEXEC);
     int bell[] = {-1, -1}, lifeline[] = {-1, -1};
-    const gboolean opened = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
+    const gboolean opened = THEIR(TRACE) >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
                             pipe2(lifeline, O_CLOEXEC) == 0 &&
                             open_stream(keeper->pipes[0], oracle->stdout_text, &THEIR(STDOUT), &THEIR(STDOUT_READ)) &&
                             open_stream(keeper->pipes[1], oracle->stderr_text, &THEIR(STDERR), &THEIR(STDERR_READ));
@@ -73,7 +77,8 @@ static gboolean open_channels(RtsKeeper *keeper, const RtsOracle *oracle, int *t
 static gboolean open_files(RtsKeeper *keeper, int *theirs, GError **error)
 {
     if ((THEIR(KEEPER) = rts_memory_file_new(keeper_image, (gsize)(keeper_image_end - keeper_image), error)) < 0 ||
-        (THEIR(SERVER) = rts_memory_file_new(NULL, 0, error)) < 0 ||
+        (THEIR(SERVER) = rts_memory_file_new(server_image, (gsize)(server_image_end - server_image), error)) < 0 ||
+
         (THEIR(MAILBOX) = rts_memory_file_new(NULL, sizeof(RtsMailbox), error)) < 0)
         return FALSE;
     void *mailbox = mmap(NULL, sizeof(RtsMailbox), PROT_READ | PROT_WRITE, MAP_SHARED, THEIR(MAILBOX), 0);
@@ -170,7 +175,7 @@ gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *o
     const gboolean in_process = keeper->mailbox->way == RTS_WAY_IN_PROCESS;
     for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
         g_byte_array_set_size(keeper->streams[i], 0);
-        if (keeper->pipes[i][WRITE_END] >= 0)
+        if (keeper->pipes[i][WRITE_END] >= 0 && !in_process)
             fcntl(keeper->pipes[i][WRITE_END], F_SETFL, 0); /* the last test may have changed them */
     }
     if (send(keeper->bell, "", 1, MSG_NOSIGNAL) != 1)
@@ -179,7 +184,8 @@ gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *o
         watch(keeper, in_process ? keeper->process : keeper->mailbox->parent, !in_process, limits, &outcome->used);
     if (outcome->end != RTS_END_NONE)
         return TRUE;
-    read_streams(keeper, limits, &outcome->used);
+    if (!in_process)
+        read_streams(keeper, limits, &outcome->used);
     if (outcome->used.output > limits->output)
         outcome->end = RTS_END_OUTPUT;
     return hear_bell(keeper);
@@ -227,7 +233,7 @@ RtsKeeper *rts_keeper_start(const RtsKeeperSetup *setup, GError **error)
     *keeper = (RtsKeeper){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {{-1, -1}, {-1, -1}}};
     int theirs[FILE_COUNT];
     memset(theirs, -1, sizeof theirs);
-    const gboolean spawned = open_channels(keeper, setup->oracle, theirs, error) && open_files(keeper, theirs, error) &&
+    const gboolean spawned = open_channels(keeper, setup, theirs, error) && open_files(keeper, theirs, error) &&
                              spawn(keeper, setup, theirs, error);
     close_all(theirs, FILE_COUNT);
     return spawned && await_start(keeper, error) ? g_steal_pointer(&keeper) : NULL;

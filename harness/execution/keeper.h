@@ -3,7 +3,6 @@
 
 #include "harness/execution/invocation.h"
 #include "harness/execution/outcome.h"
-#include "harness/execution/runtime/protocol.h"
 
 enum { RTS_STREAM_COUNT = 2 }; /* standard output and standard error */
 
@@ -22,6 +21,7 @@ typedef struct {
     const char *folder; /* the working directory */
     GStrv environment;
     const RtsOracle *oracle;
+    const char *trace;          /* the file for a probed build, or NULL */
     const RtsInvocation *first; /* a server is started as this test would be */
 } RtsKeeperSetup;
 

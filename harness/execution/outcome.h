@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/core/hash.h"
+#include "harness/execution/runtime/protocol.h"
 
 /* Neither time counts waiting for a processor, so a loaded machine does not bring a test nearer to its limits. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef enum {
 } RtsEnd;
 
 typedef struct {
+    RtsWay way;
     RtsEnd end;
     int code;       /* the exit status or the signal */
     RtsHash digest; /* of all that the oracle compares; two runs agree if this does */

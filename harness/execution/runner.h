@@ -11,6 +11,7 @@ typedef struct {
     double *seconds;       /* of each test in a fresh process */
     RtsTestSet *varying;   /* tests whose outcome is not the same every time; judging a version may find more */
     RtsTestSet *timed_out; /* tests that ran into the time limit */
+    RtsTestSet *crashed;   /* tests that ended by a signal or any limit; for a shell command, with a status above 128 */
 } RtsBaseline;
 
 /* The subject and the base must outlive the runner. Nothing runs yet. */
@@ -38,6 +39,17 @@ typedef void (*RtsTraceReader)(guint test, guint worker, guint8 *trace, gboolean
 /* Runs every test on a probed build, after the base, with time and memory to spare for the probes. See trace.h. */
 gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace_size, RtsTraceReader reader,
                           gpointer data, GError **error);
+
+/* How the work was done so far. */
+typedef struct {
+    guint64 fresh_runs, forked_runs, in_process_runs;
+    guint slowed_versions; /* judged again in a slower way, because fresh processes disagreed with a sample */
+} RtsRunnerCounts;
+
+RtsRunnerCounts rts_runner_counts(RtsRunner *runner);
+
+/* The fastest way that runners may take: fresh, fork or in-process, which is the default. */
+#define RTS_LAUNCH_VARIABLE "RTSLAB_LAUNCH"
 
 /* A copy of baseline->varying, for use while other threads judge. The caller frees it. */
 RtsTestSet *rts_runner_varying(RtsRunner *runner);

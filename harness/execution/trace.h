@@ -1,13 +1,12 @@
 /*
  * How a probed program finds its trace. The variable names a file, which the program maps shared, whole, at the fixed
- * address. If a launcher has mapped it there already, that is as good. Code inside subjects includes this too.
+ * address. If a launcher has mapped it there already, that is as good. The file is also open as the descriptor, for a
+ * process that was started without the variable. Code inside subjects includes this too.
  */
 #pragma once
 
 #define RTS_TRACE_VARIABLE "RTSLAB_TRACE"
+#define RTS_TRACE_DESCRIPTOR 51
 
-#if defined(__x86_64__)
-#define RTS_TRACE_ADDRESS 0x200000000000UL
-#else
-#define RTS_TRACE_ADDRESS 0x2000000000UL
-#endif
+/* Low enough for an instruction to name. */
+#define RTS_TRACE_ADDRESS 0x60000000UL

@@ -157,10 +157,12 @@ static gboolean is_below_any(const char *place, GHashTable *places)
     return FALSE;
 }
 
-gboolean rts_workdir_restore(RtsWorkdir *workdir, GError **error)
+gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError **error)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     read_events(workdir, changed);
+    if (was_written != NULL)
+        *was_written = g_hash_table_size(changed) > 0;
     GHashTableIter places;
     g_hash_table_iter_init(&places, changed);
     /* A folder that changed may have become a link, so nothing is done through it. */

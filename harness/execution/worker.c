@@ -1,6 +1,5 @@
 #include "harness/execution/worker.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +7,10 @@
 #include "harness/core/error.h"
 #include "harness/execution/oracle.h"
 #include "harness/execution/workdir.h"
+
+/* A test that is late in process only moves to a fresh one, so there it gets a small share of its time. */
+#define IN_PROCESS_SHARE 0.2
+#define WATCHDOG_SECONDS 1
 
 struct RtsWorker {
     const RtsInvocations *invocations;
@@ -17,7 +20,9 @@ struct RtsWorker {
     RtsKeeper *plain; /* starts fresh processes of any build without probes */
 
     /* For one round. */
-    RtsKeeper *special;
+    RtsKeeper *special; /* has a server, or starts a probed build */
+    gboolean has_no_server;
+    guint8 *early_trace;
     int trace_file;
     guint8 *trace;
     gsize trace_size;
@@ -36,6 +41,8 @@ RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch
 void rts_worker_finish(RtsWorker *worker)
 {
     g_clear_pointer(&worker->special, rts_keeper_stop);
+    g_clear_pointer(&worker->early_trace, g_free);
+    worker->has_no_server = FALSE;
     if (worker->trace != NULL) {
         munmap(g_steal_pointer(&worker->trace), worker->trace_size);
         close(worker->trace_file);
@@ -81,8 +88,47 @@ static RtsKeeper *start_keeper(const RtsWorker *worker, RtsWay way, const RtsInv
         worker->trace != NULL ? g_strdup_printf("/proc/%d/fd/%d", getpid(), worker->trace_file) : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
     g_autofree char *inputs = g_build_filename(worker->folder, RTS_WORKDIR_INPUTS, NULL);
-    const RtsKeeperSetup setup = {way, inputs, environment, &worker->invocations->subject->oracle, first};
+    const RtsKeeperSetup setup = {way, inputs, environment, &worker->invocations->subject->oracle, trace, first};
     return rts_keeper_start(&setup, error);
+}
+
+static void clear_trace(RtsWorker *worker)
+{
+    if (worker->trace != NULL)
+        memset(worker->trace, 0, worker->trace_size);
+}
+
+/* A server runs its libraries' constructors once, but what they cover belongs to every test. */
+static void keep_early_trace(RtsWorker *worker)
+{
+    const guint8 *trace = worker->trace;
+    g_clear_pointer(&worker->early_trace, g_free);
+    if (trace != NULL && (trace[0] != 0 || memcmp(trace, trace + 1, worker->trace_size - 1) != 0))
+        worker->early_trace = g_memdup2(trace, worker->trace_size);
+    clear_trace(worker);
+}
+
+/* A build that cannot be a server is no error; the worker then has none for this round. */
+static gboolean start_server(RtsWorker *worker, RtsWay way, guint test, GError **error)
+{
+    if (worker->special != NULL || worker->has_no_server)
+        return TRUE;
+    worker->special = start_keeper(worker, way, &worker->invocations->tests[test], NULL);
+    keep_early_trace(worker);
+    gboolean has_written = FALSE;
+    if (!rts_workdir_restore(worker->workdir, &has_written, error))
+        return FALSE;
+    if (has_written)
+        g_clear_pointer(&worker->special, rts_keeper_stop);
+    worker->has_no_server = worker->special == NULL;
+    return TRUE;
+}
+
+static void begin(RtsWorker *worker, RtsKeeper *keeper, const RtsRound *round)
+{
+    rts_keeper_clear(keeper);
+    if (round->way != RTS_WAY_FRESH && worker->early_trace != NULL)
+        memcpy(worker->trace, worker->early_trace, worker->trace_size);
 }
 
 static void read_status(const RtsJob *job, RtsOutcome *outcome)
@@ -91,6 +137,17 @@ static void read_status(const RtsJob *job, RtsOutcome *outcome)
     outcome->code = WIFEXITED(job->status) ? WEXITSTATUS(job->status) : WTERMSIG(job->status);
     outcome->used.cpu = MAX(outcome->used.cpu, (double)job->cpu_time / 1e9);
     outcome->seconds = MIN((double)job->wall_time / 1e9, outcome->used.cpu + outcome->used.asleep);
+}
+
+static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const RtsOutput *streams)
+{
+    RtsOutcome *outcome = &round->outcomes[test];
+    outcome->way = round->way;
+    const RtsPlaces places = {worker->folder, round->build->folder};
+    if (outcome->end != RTS_END_NONE)
+        rts_oracle_digest(&worker->invocations->subject->oracle, &places, streams, outcome);
+    if (round->traced != NULL && !round->traced(test, worker->number, worker->trace, round->data))
+        clear_trace(worker);
 }
 
 static gboolean fail_to_run(const RtsWorker *worker, guint test, const char *cause, GError **error)
@@ -105,8 +162,7 @@ static gboolean fail_to_run(const RtsWorker *worker, guint test, const char *cau
 static gboolean run_alone(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *round, guint test, GError **error)
 {
     RtsOutcome *outcome = &round->outcomes[test];
-    *outcome = (RtsOutcome){0};
-    rts_keeper_clear(*keeper);
+    begin(worker, *keeper, round);
     const RtsJob *posted = rts_keeper_add(*keeper, &worker->invocations->tests[test]);
     const gboolean answered = rts_keeper_run(*keeper, &round->limits[test], outcome);
     const RtsJob job = *posted;
@@ -114,30 +170,84 @@ static gboolean run_alone(RtsWorker *worker, RtsKeeper **keeper, const RtsRound 
     g_autoptr(GByteArray) err = g_byte_array_ref((*keeper)->streams[1]);
     if (!answered || outcome->end != RTS_END_NONE || job.left_children)
         g_clear_pointer(keeper, rts_keeper_stop);
-    if (!answered || job.state == RTS_JOB_FAILED)
-        return fail_to_run(worker, test, answered ? g_strerror(job.status) : "its parent process was killed", error);
-    if (outcome->end == RTS_END_NONE)
-        read_status(&job, outcome);
-    else
+    if (outcome->end != RTS_END_NONE)
         outcome->seconds = outcome->used.cpu + outcome->used.asleep;
-    const RtsOutput streams[] = {{out->data, out->len}, {err->data, err->len}};
-    rts_oracle_digest(&worker->invocations->subject->oracle, &(RtsPlaces){worker->folder, round->build->folder},
-                      streams, outcome);
-    if (round->traced != NULL)
-        round->traced(test, worker->number, worker->trace, round->data);
-    return rts_workdir_restore(worker->workdir, error);
+    else if (answered && job.state == RTS_JOB_ENDED)
+        read_status(&job, outcome);
+    else if (round->way == RTS_WAY_FRESH)
+        return fail_to_run(worker, test, answered ? g_strerror(job.status) : "its parent process was killed", error);
+    conclude(worker, round, test, (const RtsOutput[]){{out->data, out->len}, {err->data, err->len}});
+    return rts_workdir_restore(worker->workdir, NULL, error);
+}
+
+/* Returns where the next job's output starts. */
+static const char *read_job(RtsWorker *worker, const RtsRound *round, guint test, const RtsJob *job, const char *output)
+{
+    RtsOutcome *outcome = &round->outcomes[test];
+    const RtsOutput streams[] = {{output, job->output_sizes[0]}, {output + job->output_sizes[0], job->output_sizes[1]}};
+    if (job->state == RTS_JOB_ENDED || job->state == RTS_JOB_CRASHED)
+        read_status(job, outcome);
+    else if (job->state == RTS_JOB_LATE)
+        outcome->end = RTS_END_TIME;
+    conclude(worker, round, test, streams);
+    return output + streams[0].size + streams[1].size;
+}
+
+/* Runs the first few tests in the server's process, and returns how many. A server that dies or hangs costs one. */
+static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count)
+{
+    RtsKeeper *keeper = worker->special;
+    begin(worker, keeper, round);
+    RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = round->limits[*tests].memory};
+    count = MIN(count, round->traced != NULL ? 1 : RTS_MOST_JOBS);
+    for (guint i = 0; i < count; i++) {
+        const double cpu = round->limits[tests[i]].cpu * IN_PROCESS_SHARE;
+        rts_keeper_add(keeper, &worker->invocations->tests[tests[i]])->cpu_limit = (gint64)(cpu * 1e9);
+        limits.cpu += cpu;
+    }
+    RtsOutcome whole = {0};
+    const gboolean is_well = rts_keeper_run(keeper, &limits, &whole) && whole.end == RTS_END_NONE;
+    const guint done = MIN(keeper->mailbox->done_count, count);
+    const char *output = keeper->mailbox->output;
+    for (guint i = 0; is_well && i < done; i++)
+        output = read_job(worker, round, tests[i], &keeper->mailbox->jobs[i], output);
+    if (is_well && done > 0)
+        return done;
+    g_clear_pointer(&worker->special, rts_keeper_stop);
+    clear_trace(worker);
+    return MIN(done + 1, count);
+}
+
+static gboolean run_fresh(RtsWorker *worker, const RtsRound *round, guint test, GError **error)
+{
+    RtsKeeper **keeper = round->traced != NULL ? &worker->special : &worker->plain;
+    if (*keeper == NULL)
+        *keeper = start_keeper(worker, RTS_WAY_FRESH, NULL, error);
+    return *keeper != NULL && run_alone(worker, keeper, round, test, error);
+}
+
+/* Returns how many of the tests are dealt with; 0 on an error. */
+static guint run_some(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)
+{
+    if (round->way == RTS_WAY_FRESH)
+        return run_fresh(worker, round, *tests, error) ? 1 : 0;
+    if (!start_server(worker, round->way, *tests, error))
+        return 0;
+    if (worker->special == NULL)
+        return count;
+    if (round->way == RTS_WAY_IN_PROCESS)
+        return run_in_process(worker, round, tests, count);
+    return run_alone(worker, &worker->special, round, *tests, error) ? 1 : 0;
 }
 
 gboolean rts_worker_run(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)
 {
     if (!prepare(worker, round, error))
         return FALSE;
-    RtsKeeper **keeper = round->traced != NULL ? &worker->special : &worker->plain;
-    for (guint i = 0; i < count; i++) {
-        if (*keeper == NULL && (*keeper = start_keeper(worker, RTS_WAY_FRESH, NULL, error)) == NULL)
+    for (guint i = 0; i < count; i++)
+        round->outcomes[tests[i]] = (RtsOutcome){0};
+    for (guint done = 0, step = 0; done < count; done += step)
+        if ((step = run_some(worker, round, tests + done, count - done, error)) == 0)
             return FALSE;
-        if (!run_alone(worker, keeper, round, tests[i], error))
-            return FALSE;
-    }
     return TRUE;
 }

@@ -13,9 +13,9 @@ typedef struct {
     const RtsUsage *limits; /* for each test of the pool */
     RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this way. */
 
-    /* For a probed build. `traced` is called after each run that has an end, and must leave the trace all zero. */
+    /* For a probed build. `traced` follows each run, and either takes the trace and leaves it all zero, or refuses. */
     gsize trace_size;
-    void (*traced)(guint test, guint worker, guint8 *trace, gpointer data);
+    gboolean (*traced)(guint test, guint worker, guint8 *trace, gpointer data);
     gpointer data;
 } RtsRound;
 
@@ -23,6 +23,7 @@ typedef struct {
 RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch, guint number);
 void rts_worker_free(RtsWorker *worker);
 
+/* In any way but the fresh one, the tests must be framed. */
 gboolean rts_worker_run(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error);
 
 /* Ends what the worker keeps running between the calls of one round. */

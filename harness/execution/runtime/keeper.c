@@ -1,7 +1,8 @@
 /*
  * The keeper: a small program between rtslab and the tests. It gives them a fixed state to inherit, starts each in a
  * fresh process, and adopts whatever they leave behind. When rtslab lets go of the lifeline, or dies in any way, the
- * keeper kills all its descendants and leaves.
+ * keeper kills all its descendants and leaves. For the faster ways it starts the subject once, turns it into a server
+ * (inject.h) and then only stands by.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/execution/runtime/protocol.h"
+#include "harness/execution/runtime/inject.h"
 
 static void kill_children(void)
 {
@@ -76,7 +77,9 @@ static void fix_inherited_state(void)
 {
     for (int file = 3; file < RTS_FD_FIRST; file++)
         close(file);
-    for (int file = RTS_FD_FIRST; file < RTS_FD_END; file++)
+    if (lseek(RTS_FD_TRACE, 0, SEEK_END) == 0)
+        close(RTS_FD_TRACE);
+    for (int file = RTS_FD_BELL; file < RTS_FD_END; file++)
         fcntl(file, F_SETFD, FD_CLOEXEC);
     closefrom(RTS_FD_END);
     personality(ADDR_NO_RANDOMIZE);
@@ -111,6 +114,8 @@ static _Noreturn void become_test(const RtsMailbox *mailbox, RtsJob *job, char *
     close(0);
     if (chdir(mailbox->folder) == 0 && open(mailbox->text + job->input, O_RDONLY) == 0) {
         sigprocmask(SIG_SETMASK, &none, NULL);
+        if (mailbox->way != RTS_WAY_FRESH)
+            inject_prepare();
         execve(words[0], words, words + job->argument_count + 1);
     }
     job->state = RTS_JOB_FAILED;
@@ -158,6 +163,17 @@ static void run_fresh(RtsMailbox *mailbox, RtsJob *job)
     job->left_children = waitpid(-1, NULL, WNOHANG) >= 0;
 }
 
+static _Noreturn void keep_server(RtsMailbox *mailbox)
+{
+    RtsJob *job = &mailbox->jobs[0];
+    const pid_t server = start(mailbox, job);
+    mailbox->parent = server;
+    close(RTS_FD_BELL);
+    if (job->state != RTS_JOB_FAILED && inject_server(server, job, &mailbox->entry))
+        waitpid(server, NULL, 0);
+    leave(0);
+}
+
 int main(void)
 {
     hold_lifeline();
@@ -167,6 +183,8 @@ int main(void)
         return 1;
     dup2(RTS_FD_STDOUT, 1);
     dup2(RTS_FD_STDERR, 2);
+    if (mailbox->way != RTS_WAY_FRESH)
+        keep_server(mailbox);
     mailbox->parent = getpid();
     char byte = 0;
     while (write(RTS_FD_BELL, &byte, 1) == 1 && read(RTS_FD_BELL, &byte, 1) == 1) {

@@ -6,13 +6,16 @@
 
 #include <stdint.h>
 
+#include "harness/execution/trace.h"
+
 /* A fresh process defines the truth; the others are faster ways to the same outcome. */
 typedef enum { RTS_WAY_FRESH, RTS_WAY_FORK, RTS_WAY_IN_PROCESS } RtsWay;
 
 /* Descriptors that no test is meant to see. They fit the smallest table that a fork has to copy. */
 enum {
-    RTS_FD_FIRST = 52,
-    RTS_FD_BELL = RTS_FD_FIRST,
+    RTS_FD_FIRST = RTS_TRACE_DESCRIPTOR,
+    RTS_FD_TRACE = RTS_FD_FIRST, /* the one that stays open in tests, if the build has probes */
+    RTS_FD_BELL,
     RTS_FD_LIFELINE, /* when its other end closes, the keeper kills all that it started */
     RTS_FD_MAILBOX,
     RTS_FD_KEEPER, /* the two executables */
@@ -38,6 +41,7 @@ typedef enum {
     RTS_JOB_ENDED,    /* status is a wait status */
     RTS_JOB_FAILED,   /* the test never started; status is an errno */
     RTS_JOB_DECLINED, /* it needs a process of its own */
+    RTS_JOB_CRASHED,  /* in process */
     RTS_JOB_LATE,     /* it used up its time in process */
 } RtsJobState;
 
@@ -57,8 +61,37 @@ typedef struct {
     int64_t wall_time;
 } RtsJob;
 
+/* Where a server lives inside the subject: terabytes away from anything that the subject can point to. */
+#define RTS_SERVER_ADDRESS 0x4f0000000000UL
+enum {
+    RTS_SERVER_CODE_BYTES = 64 << 10,
+    RTS_SERVER_STATE_BYTES = 256 << 10, /* its stack ends there too */
+    RTS_MOST_REGIONS = 128,
+};
+#define RTS_SERVER_STATE (RTS_SERVER_ADDRESS + RTS_SERVER_CODE_BYTES)
+#define RTS_SERVER_MAILBOX (RTS_SERVER_STATE + RTS_SERVER_STATE_BYTES)
+
+typedef struct {
+    uint64_t start, end;
+    uint32_t is_file;
+} RtsRegion;
+
+/* What a callee may save or read at a program's entry point, in the order of enter() in server.c. */
+typedef struct {
+    uint64_t rip, rsp, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r13, r14, r15;
+} RtsRegisters;
+
+/* The subject as the keeper found it at its entry point. */
+typedef struct {
+    RtsRegisters registers;
+    RtsRegion clock_code; /* the vDSO */
+    uint32_t region_count;
+    RtsRegion regions[RTS_MOST_REGIONS]; /* all its private writable memory; the stack is the last */
+} RtsEntry;
+
 typedef struct {
     RtsWay way;
+    RtsEntry entry;
     char folder[4096]; /* the working directory */
     int32_t parent;    /* the process whose children the tests are */
     uint32_t job_count;

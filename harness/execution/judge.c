@@ -1,0 +1,134 @@
+/*
+ * Judging a version. Its tests run in the fastest way that they allow, and fresh processes check a sample.
+ *
+ * A version may loop on hundreds of tests, so each has a short limit, which it must pass twice. A few of those that do
+ * then get the long limit. If one of them ends, the version is slow rather than stuck, and all get the long limit.
+ */
+#include <gsl/gsl_randist.h>
+
+#include "harness/core/random.h"
+#include "harness/execution/steady.h"
+
+enum {
+    LONG_TRIALS = 3,
+    LEAST_SAMPLE = 8, /* of the tests that seem to reveal the version, and as many of the others */
+    TESTS_PER_FURTHER_SAMPLE = 1000,
+};
+
+static void add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random)
+{
+    guint count = 0;
+    g_autofree guint *members = rts_test_set_members(tests, &count);
+    g_autofree guint *chosen = g_new(guint, size);
+    if (count > 0)
+        gsl_ran_choose(random, chosen, MIN(size, count), members, count, sizeof *members);
+    for (guint i = 0; i < MIN(size, count); i++)
+        rts_test_set_add(sample, chosen[i]);
+}
+
+static void keep_late(const RtsCrew *crew, RtsTestSet *tests)
+{
+    for (RTS_EACH_TEST(test, tests))
+        if (crew->round.outcomes[test].end != RTS_END_TIME || crew->runner->expected[test].end == RTS_END_TIME)
+            rts_test_set_remove(tests, test);
+}
+
+static gboolean confirm_time_outs(const RtsCrew *crew, const RtsTestSet *tests, gsl_rng *random, GError **error)
+{
+    g_autoptr(RtsTestSet) late = rts_test_set_copy(tests);
+    keep_late(crew, late);
+    if (!rts_crew_run_fresh(crew, late, error))
+        return FALSE;
+    keep_late(crew, late);
+    RtsCrew patient = *crew;
+    patient.round.limits = crew->runner->long_limits;
+    g_autoptr(RtsTestSet) trials = rts_test_set_new(tests->pool_size);
+    add_sample(trials, late, LONG_TRIALS, random);
+    if (!rts_crew_run_fresh(&patient, trials, error))
+        return FALSE;
+    rts_test_set_remove_all(late, trials);
+    for (RTS_EACH_TEST(test, trials))
+        if (!rts_outcome_is_cut_short(&crew->round.outcomes[test]))
+            return rts_crew_run_fresh(&patient, late, error);
+    return TRUE;
+}
+
+static RtsTestSet *draw_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl_rng *random)
+{
+    g_autoptr(RtsTestSet) agreeing = rts_test_set_new(tests->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        if (crew->round.outcomes[test].way != RTS_WAY_FRESH)
+            rts_test_set_add(agreeing, test);
+    g_autoptr(RtsTestSet) differing = rts_crew_differing(crew, agreeing);
+    rts_test_set_remove_all(agreeing, differing);
+    RtsTestSet *sample = rts_test_set_new(tests->pool_size);
+    const guint size = LEAST_SAMPLE + tests->pool_size / TESTS_PER_FURTHER_SAMPLE;
+    add_sample(sample, agreeing, size, random);
+    add_sample(sample, differing, size, random);
+    return sample;
+}
+
+/* Sets *holds to whether fresh processes give the same verdicts, leaving aside the tests that vary on the base. */
+static gboolean check_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl_rng *random, gboolean *holds,
+                             GError **error)
+{
+    RtsRunner *runner = crew->runner;
+    g_autoptr(RtsTestSet) sample = draw_sample(crew, tests, random);
+    g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
+    RtsCrew checking = *crew;
+    checking.round.outcomes = outcomes;
+    checking.round.limits = runner->long_limits;
+    if (!rts_crew_run_fresh(&checking, sample, error))
+        return FALSE;
+    for (RTS_EACH_TEST(test, sample)) {
+        const RtsHash expected = runner->expected[test].digest;
+        if ((outcomes[test].digest == expected) == (crew->round.outcomes[test].digest == expected))
+            rts_test_set_remove(sample, test);
+    }
+    if (rts_test_set_count(sample) > 0 &&
+        !rts_steady_repeat(runner, crew->worker, RTS_WAY_FRESH, sample, RTS_STEADY_RUNS, error))
+        return FALSE;
+    *holds = rts_test_set_count(sample) == 0;
+    return TRUE;
+}
+
+/* Each version has a sample of its own, which follows from what it does. */
+static gsl_rng *random_for(const RtsCrew *crew, const RtsTestSet *tests)
+{
+    g_autoptr(RtsTestSet) differing = rts_crew_differing(crew, tests);
+    const RtsHash seed = rts_hash_bytes(0, differing->words, rts_test_set_byte_count(tests->pool_size));
+    return rts_random_new(seed, "fresh sample", NULL);
+}
+
+static gboolean run_version(RtsCrew *crew, RtsTestSet *tests, GError **error)
+{
+    for (;; crew->round.way--) {
+        if (!rts_crew_run(crew, tests, error))
+            return FALSE;
+        g_autoptr(gsl_rng) random = random_for(crew, tests);
+        gboolean holds = FALSE;
+        if (!confirm_time_outs(crew, tests, random, error) || !check_sample(crew, tests, random, &holds, error))
+            return FALSE;
+        if (holds)
+            return TRUE;
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&crew->runner->lock);
+        crew->runner->counts.slowed_versions += crew->round.way == crew->runner->fastest_way;
+    }
+}
+
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, guint worker, GError **error)
+{
+    g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
+    g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
+    rts_test_set_fill(tests);
+    rts_test_set_remove_all(tests, varying);
+    g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
+    RtsCrew crew = {
+        runner,
+        worker,
+        {.build = version, .way = runner->fastest_way, .limits = runner->short_limits, .outcomes = outcomes}};
+    if (!run_version(&crew, tests, error))
+        return NULL;
+    g_autoptr(RtsTestSet) revealing = rts_crew_differing(&crew, tests);
+    return rts_steady_confirm(&crew, revealing, error) ? g_steal_pointer(&revealing) : NULL;
+}

@@ -1,0 +1,182 @@
+/*
+ * The server takes over a subject at its entry point, and starts each test from there: in a forked child, or in
+ * process (in_process.c). All tests have their words in one frame (invocation.h), so only that frame needs rewriting.
+ */
+#include "harness/execution/runtime/server.h"
+
+#include <fcntl.h>
+#include <linux/sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+_Static_assert(sizeof(Server) < RTS_SERVER_STATE_BYTES / 2, "the rest is the stack");
+
+void *memcpy(void *restrict to, const void *restrict from, size_t size)
+{
+    void *next = to;
+    __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+    return to;
+}
+
+void *memset(void *to, int byte, size_t size)
+{
+    void *next = to;
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(byte) : "memory");
+    return to;
+}
+
+/* rtslab then takes a slower way. */
+void give_up(void)
+{
+    for (;;)
+        KERNEL(exit_group, 1);
+}
+
+void ring_and_wait(void)
+{
+    char byte = 0;
+    if (KERNEL(write, RTS_FD_BELL, &byte, 1) != 1 || KERNEL(read, RTS_FD_BELL, &byte, 1) != 1 ||
+        KERNEL(chdir, MAILBOX->folder) != 0)
+        give_up();
+}
+
+/* Descriptor 0 must be free. Returns 0, or marks the job as failed. */
+int open_input(RtsJob *job)
+{
+    const int file = (int)KERNEL(open, MAILBOX->text + job->input, O_RDONLY);
+    if (file != 0) {
+        job->state = RTS_JOB_FAILED;
+        job->status = -file;
+    }
+    return file;
+}
+
+static uint64_t environment_address(uint64_t argument_count)
+{
+    return SERVER->registers.rsp + (argument_count + 2) * sizeof(uint64_t);
+}
+
+static void find_patches_in(uint64_t *words, size_t count, uint64_t environment)
+{
+    for (uint64_t *word = words; word < words + count; word++) {
+        if (*word != environment)
+            continue;
+        if (SERVER->patch_count == MOST_PATCHES)
+            give_up();
+        SERVER->patches[SERVER->patch_count++] = word;
+    }
+}
+
+static void find_patches(void)
+{
+    const uint64_t environment = environment_address(*(uint64_t *)SERVER->registers.rsp);
+    find_patches_in((uint64_t *)&SERVER->registers, sizeof SERVER->registers / sizeof(uint64_t), environment);
+    for (const RtsRegion *region = SERVER->regions; region < SERVER->regions + SERVER->region_count; region++) {
+        const unsigned char *used = find_used_pages(region);
+        for (uint64_t page = region->start; used != NULL && page < region->end; page += PAGE_BYTES)
+            if (*used++)
+                find_patches_in((uint64_t *)page, PAGE_BYTES / sizeof(uint64_t), environment);
+    }
+}
+
+/* Lays out argc, argv and the first variables as the kernel would have. */
+static void write_frame(const RtsJob *job)
+{
+    uint64_t *slot = (uint64_t *)SERVER->registers.rsp;
+    char *word = memcpy((char *)slot[1], MAILBOX->text + job->words, job->word_bytes);
+    *slot++ = job->argument_count;
+    for (uint32_t i = 0; i < job->word_count; i++) {
+        *slot++ = (uint64_t)word;
+        if (i + 1 == job->argument_count)
+            *slot++ = 0;
+        while (i + 1 < job->word_count && *word++ != '\0')
+            continue;
+    }
+    for (uint32_t i = 0; i < SERVER->patch_count; i++)
+        *SERVER->patches[i] = environment_address(job->argument_count);
+}
+
+/* The dynamic loader jumps through r12 too. */
+void enter(const RtsJob *job)
+{
+    write_frame(job);
+    register const RtsRegisters *registers __asm__("r15") = &SERVER->registers;
+    __asm__ volatile("mov (%%r15), %%r12\n mov 8(%%r15), %%rsp\n mov 16(%%r15), %%rax\n mov 24(%%r15), %%rbx\n"
+                     "mov 32(%%r15), %%rcx\n mov 40(%%r15), %%rdx\n mov 48(%%r15), %%rsi\n mov 56(%%r15), %%rdi\n"
+                     "mov 64(%%r15), %%rbp\n mov 72(%%r15), %%r8\n mov 80(%%r15), %%r9\n mov 88(%%r15), %%r10\n"
+                     "mov 96(%%r15), %%r11\n mov 104(%%r15), %%r13\n mov 112(%%r15), %%r14\n mov 120(%%r15), %%r15\n"
+                     "jmp *%%r12"
+                     :
+                     : "r"(registers)
+                     : "memory");
+    __builtin_unreachable();
+}
+
+/* What the C library told the kernel about its thread, and a child must tell it again. */
+typedef struct {
+    long id_address, robust_list, robust_list_size;
+} Thread;
+
+static _Noreturn void become_test(RtsJob *job, const Thread *thread)
+{
+    KERNEL(set_robust_list, thread->robust_list, thread->robust_list_size);
+    KERNEL(setpgid, 0, 0);
+    if (KERNEL(close_range, RTS_FD_BELL, RTS_FD_END) != 0)
+        for (int file = RTS_FD_BELL; file < RTS_FD_END; file++)
+            KERNEL(close, file);
+    enter(job);
+}
+
+static void run_forked(RtsJob *job, const Thread *thread)
+{
+    KERNEL(close, 0);
+    if (open_input(job) != 0)
+        return;
+    const long flags = SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
+    const long child = KERNEL(clone, flags, 0, 0, thread->id_address);
+    if (child == 0)
+        become_test(job, thread);
+    int status = 0;
+    if (child < 0 || KERNEL(wait4, child, &status) != child)
+        give_up();
+    job->state = RTS_JOB_ENDED;
+    job->status = status;
+    job->left_children = KERNEL(wait4, -1, 0, WNOHANG) >= 0;
+}
+
+static _Noreturn void serve_by_forking(void)
+{
+    Thread thread = {0};
+    if (KERNEL(prctl, PR_GET_TID_ADDRESS, &thread.id_address) != 0 || KERNEL(prctl, PR_SET_CHILD_SUBREAPER, 1) != 0)
+        give_up();
+    KERNEL(get_robust_list, 0, &thread.robust_list, &thread.robust_list_size);
+    for (;;) {
+        ring_and_wait();
+        run_forked(&MAILBOX->jobs[0], &thread);
+        MAILBOX->done_count = 1;
+    }
+}
+
+/* A file or a child that a library's constructor left would be shared by all tests. */
+static bool is_unattached(void)
+{
+    for (int file = 3; file < RTS_FD_FIRST; file++)
+        if (KERNEL(fcntl, file, F_GETFD) >= 0)
+            return false;
+    return KERNEL(wait4, -1, 0, WNOHANG) < 0;
+}
+
+__attribute__((section(".text.first"))) void serve(void)
+{
+    SERVER->registers = MAILBOX->entry.registers;
+    SERVER->region_count = MAILBOX->entry.region_count;
+    memcpy(SERVER->regions, MAILBOX->entry.regions, sizeof SERVER->regions);
+    if (!is_unattached())
+        give_up();
+    find_patches();
+    if (MAILBOX->way == RTS_WAY_IN_PROCESS)
+        serve_in_process();
+    serve_by_forking();
+}

@@ -1,0 +1,174 @@
+#include "harness/execution/steady.h"
+
+enum {
+    SEALED_RUNS = 6,   /* in place of RTS_STEADY_RUNS */
+    DOUBTED_RUNS = 64, /* of the base, on a test that has given cause for doubt */
+    MOST_RERUNS = 4,   /* of a version, on a test that differs each time */
+    FICKLE_RERUNS = 8, /* and on one that does not, */
+    FICKLE_QUORUM = 3, /* which must differ in so many of them */
+};
+
+/* What may be spent on a version beyond the runs that are a must. */
+#define SPARE_SECONDS 0.1
+
+gboolean rts_steady_is_sealed(const RtsRunner *runner, guint test)
+{
+    return runner->ways[test] == RTS_WAY_IN_PROCESS;
+}
+
+double rts_steady_cost(const RtsRunner *runner, const RtsTestSet *tests)
+{
+    double seconds = 0;
+    for (RTS_EACH_TEST(test, tests))
+        seconds += runner->expected[test].seconds;
+    return seconds;
+}
+
+static void note_base_runs(const RtsCrew *crew, RtsTestSet *tests, const RtsTestSet *differing)
+{
+    RtsRunner *runner = crew->runner;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+    rts_test_set_add_all(runner->baseline.varying, differing);
+    rts_test_set_remove_all(tests, runner->baseline.varying);
+    for (RTS_EACH_TEST(test, tests)) {
+        runner->steady_runs[test]++;
+        runner->base_runs[test]++;
+    }
+}
+
+/* Being late in process says nothing yet. */
+static gboolean run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GError **error)
+{
+    if (!rts_crew_run(crew, tests, error))
+        return FALSE;
+    g_autoptr(RtsTestSet) late = rts_test_set_new(tests->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        if (crew->round.outcomes[test].end == RTS_END_TIME && crew->round.outcomes[test].way != RTS_WAY_FRESH)
+            rts_test_set_add(late, test);
+    return rts_crew_run_fresh(crew, late, error);
+}
+
+gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error)
+{
+    g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
+    const RtsCrew crew = {
+        runner, worker, {.build = runner->base, .way = way, .limits = runner->long_limits, .outcomes = outcomes}};
+    g_autoptr(RtsTestSet) due = rts_test_set_copy(tests);
+    rts_test_set_remove_all(due, runner->baseline.timed_out);
+    for (guint i = 0; i < times; i++) {
+        if (!run_to_end(&crew, due, error))
+            return FALSE;
+        g_autoptr(RtsTestSet) differing = rts_crew_differing(&crew, due);
+        note_base_runs(&crew, due, differing);
+    }
+    g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
+    rts_test_set_remove_all(tests, varying);
+    return TRUE;
+}
+
+static gboolean needs_base_run(const RtsRunner *runner, guint test, gboolean any_varies, gboolean is_fickle)
+{
+    if (is_fickle)
+        return runner->base_runs[test] < DOUBTED_RUNS;
+    if (rts_steady_is_sealed(runner, test))
+        return any_varies && runner->steady_runs[test] < SEALED_RUNS;
+    return runner->steady_runs[test] < RTS_STEADY_RUNS;
+}
+
+/* Runs the base until each test has been steady often enough, or has varied. */
+static gboolean settle_base(const RtsCrew *crew, const RtsTestSet *tests, const RtsTestSet *fickle, GError **error)
+{
+    RtsRunner *runner = crew->runner;
+    for (guint turn = 0;; turn++) {
+        g_autoptr(RtsTestSet) due = rts_test_set_new(runner->pool_size);
+        g_mutex_lock(&runner->lock);
+        const gboolean any_varies = rts_test_set_count(runner->baseline.varying) > 0;
+        /* What depends on the clock shows only in a run after the version's, however steady it was before. */
+        for (RTS_EACH_TEST(test, tests))
+            if ((turn == 0 && !rts_steady_is_sealed(runner, test)) ||
+                needs_base_run(runner, test, any_varies, rts_test_set_contains(fickle, test)))
+                rts_test_set_add(due, test);
+        rts_test_set_remove_all(due, runner->baseline.varying);
+        g_mutex_unlock(&runner->lock);
+        rts_test_set_remove_all(due, runner->baseline.timed_out);
+        if (rts_test_set_count(due) == 0)
+            return TRUE;
+        if (!rts_steady_repeat(runner, crew->worker, runner->fastest_way, due, 1, error))
+            return FALSE;
+    }
+}
+
+/* A limit has been confirmed already, and a fresh process has the last word on a test that the base ends in process. */
+static RtsTestSet *worth_rerunning(const RtsCrew *crew, const RtsTestSet *revealing)
+{
+    RtsTestSet *tests = rts_test_set_new(revealing->pool_size);
+    for (RTS_EACH_TEST(test, revealing)) {
+        const RtsOutcome *outcome = &crew->round.outcomes[test];
+        if (!rts_outcome_is_cut_short(outcome) &&
+            (outcome->way == RTS_WAY_IN_PROCESS || !rts_steady_is_sealed(crew->runner, test)))
+            rts_test_set_add(tests, test);
+    }
+    return tests;
+}
+
+/* Runs the version again, and adds to `fickle` the tests that end otherwise than they did. */
+static gboolean find_fickle(const RtsCrew *crew, const RtsCrew *again, const RtsTestSet *revealing, RtsTestSet *fickle,
+                            GError **error)
+{
+    g_autoptr(RtsTestSet) tests = worth_rerunning(crew, revealing);
+    const double cost = rts_steady_cost(crew->runner, tests);
+    for (guint turn = 0; turn == 0 || (turn < MOST_RERUNS && turn * cost < SPARE_SECONDS); turn++) {
+        if (!run_to_end(again, tests, error))
+            return FALSE;
+        for (RTS_EACH_TEST(test, tests)) {
+            const RtsHash digest = again->round.outcomes[test].digest;
+            if (digest == crew->runner->expected[test].digest)
+                rts_test_set_add(fickle, test);
+            if (rts_test_set_contains(fickle, test) || rts_steady_is_sealed(crew->runner, test))
+                rts_test_set_remove(tests, test);
+        }
+    }
+    return TRUE;
+}
+
+/* The base is steady on these tests, as far as was seen, and the version is not. */
+static gboolean drop_flukes(const RtsCrew *again, const RtsTestSet *fickle, RtsTestSet *revealing, GError **error)
+{
+    g_autofree guint8 *differences = g_new0(guint8, fickle->pool_size);
+    for (guint turn = 0; turn < FICKLE_RERUNS; turn++) {
+        if (!rts_crew_run_fresh(again, fickle, error))
+            return FALSE;
+        g_autoptr(RtsTestSet) differing = rts_crew_differing(again, fickle);
+        for (RTS_EACH_TEST(test, differing))
+            differences[test]++;
+    }
+    for (RTS_EACH_TEST(test, fickle))
+        if (differences[test] < FICKLE_QUORUM)
+            rts_test_set_remove(revealing, test);
+    return TRUE;
+}
+
+static void note_agreements(RtsRunner *runner, RtsTestSet *revealing)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+    for (guint test = 0; test < runner->pool_size; test++)
+        runner->steady_runs[test] += !rts_test_set_contains(revealing, test);
+    rts_test_set_remove_all(revealing, runner->baseline.varying);
+}
+
+gboolean rts_steady_confirm(const RtsCrew *crew, RtsTestSet *revealing, GError **error)
+{
+    RtsRunner *runner = crew->runner;
+    note_agreements(runner, revealing);
+    g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
+    RtsCrew again = *crew;
+    again.round.outcomes = outcomes;
+    again.round.limits = runner->long_limits;
+    g_autoptr(RtsTestSet) fickle = rts_test_set_new(runner->pool_size);
+    if (!find_fickle(crew, &again, revealing, fickle, error) || !settle_base(crew, revealing, fickle, error))
+        return FALSE;
+    g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
+    rts_test_set_remove_all(revealing, varying);
+    rts_test_set_remove_all(fickle, varying);
+    return rts_test_set_count(fickle) == 0 || drop_flukes(&again, fickle, revealing, error);
+}

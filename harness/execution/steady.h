@@ -1,0 +1,25 @@
+/*
+ * Finding the tests whose outcome varies on the base. Runs are spent where they can change a verdict: on the tests that
+ * seem to reveal a version. A test that the base ends in process has no source of chance (runtime/filter.c), short of
+ * reading memory that it never wrote, and needs few.
+ */
+#pragma once
+
+#include "harness/execution/crew.h"
+
+/* A test that is as good as a coin passes this many runs one time in 65,000. */
+enum { RTS_STEADY_RUNS = 16 };
+
+gboolean rts_steady_is_sealed(const RtsRunner *runner, guint test);
+
+/* The seconds that the tests took on the base. */
+double rts_steady_cost(const RtsRunner *runner, const RtsTestSet *tests);
+
+/* Runs the base on the tests so many times, in no faster way than the given one. Those that vary leave the set. */
+gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error);
+
+/*
+ * Takes from `revealing` the tests that vary on the base, and those whose difference hardly ever shows again. The crew
+ * holds the version's outcomes for the whole pool.
+ */
+gboolean rts_steady_confirm(const RtsCrew *crew, RtsTestSet *revealing, GError **error);

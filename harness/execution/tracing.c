@@ -1,0 +1,44 @@
+/* Running a probed build. A test that a faster way could not bring to its end starts over with an empty trace. */
+#include "harness/execution/crew.h"
+
+/* What probes may cost, beyond the limits of a version. */
+enum { TIME_FACTOR = 20, MEMORY_FACTOR = 4 };
+
+typedef struct {
+    const RtsOutcome *expected;
+    RtsOutcome *outcomes;
+    RtsTraceReader reader;
+    gpointer data;
+} Tracing;
+
+static gboolean hand_over(guint test, guint worker, guint8 *trace, gpointer data)
+{
+    const Tracing *tracing = data;
+    RtsOutcome *outcome = &tracing->outcomes[test];
+    const gboolean ended =
+        outcome->end == RTS_END_EXIT || (outcome->end == RTS_END_SIGNAL && outcome->way != RTS_WAY_IN_PROCESS);
+    const gboolean faithful = ended && outcome->digest == tracing->expected[test].digest;
+    if (!ended && outcome->way != RTS_WAY_FRESH) {
+        outcome->end = RTS_END_NONE;
+        return FALSE;
+    }
+    tracing->reader(test, worker, trace, faithful, tracing->data);
+    return TRUE;
+}
+
+gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace_size, RtsTraceReader reader,
+                          gpointer data, GError **error)
+{
+    g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
+    rts_test_set_fill(tests);
+    g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
+    g_autofree RtsUsage *limits = g_memdup2(runner->long_limits, runner->pool_size * sizeof *limits);
+    for (guint test = 0; test < runner->pool_size; test++) {
+        limits[test].cpu *= runner->expected[test].end == RTS_END_TIME ? 1 : TIME_FACTOR;
+        limits[test].memory *= MEMORY_FACTOR;
+    }
+    Tracing tracing = {runner->expected, outcomes, reader, data};
+    const RtsCrew crew = {
+        runner, RTS_ALL_WORKERS, {probed, runner->fastest_way, limits, outcomes, trace_size, hand_over, &tracing}};
+    return rts_crew_run(&crew, tests, error);
+}
