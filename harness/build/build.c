@@ -1,14 +1,16 @@
 #include "harness/build/build.h"
 
-#include <stdlib.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
 
-#include "harness/build/data.h"
 #include "harness/build/lines.h"
 #include "harness/build/method.h"
 #include "harness/core/error.h"
 #include "harness/core/files.h"
 #include "harness/core/tool.h"
 #include "harness/subject/variant.h"
+#include "harness/subject/working_tree.h"
 
 struct RtsBuilder {
     const RtsSubject *subject;
@@ -20,10 +22,11 @@ struct RtsBuilder {
     RtsBuild *base;
 };
 
-RtsUnit *rts_unit_new(const char *name, GBytes *text, const char *standard, RtsHash flags)
+RtsUnit *rts_build_add_unit(RtsBuild *build, const char *name)
 {
-    RtsUnit *unit = g_new(RtsUnit, 1);
-    *unit = (RtsUnit){.name = g_strdup(name), .text = text, .standard = g_strdup(standard), .flags = flags};
+    RtsUnit *unit = g_new0(RtsUnit, 1);
+    unit->name = g_strdup(name);
+    g_ptr_array_add(build->units, unit);
     return unit;
 }
 
@@ -32,7 +35,8 @@ static void unit_free(gpointer data)
     RtsUnit *unit = data;
     g_free(unit->name);
     g_bytes_unref(unit->text);
-    g_free(unit->standard);
+    g_strfreev(unit->dialect);
+    g_strfreev(unit->search);
     g_free(unit);
 }
 
@@ -88,6 +92,19 @@ static void count_lines(const RtsBuilder *builder, const RtsBuildJob *job)
     }
 }
 
+/* make must not take a file that was generated from the base for one that is up to date. */
+static void mark_as_new(const char *folder, const GPtrArray *changes)
+{
+    struct timespec now[2];
+    clock_gettime(CLOCK_REALTIME_COARSE, &now[0]);
+    now[1] = now[0];
+    for (guint i = 0; i < changes->len; i++) {
+        g_autofree char *path = g_build_filename(folder, changes->pdata[i], NULL);
+        if (!rts_file_is_compiled(path))
+            utimensat(AT_FDCWD, path, now, AT_SYMLINK_NOFOLLOW);
+    }
+}
+
 /* Builds the sources that are in the build's folder. */
 static gboolean run_method(const RtsBuilder *builder, RtsBuild *build, GError **error)
 {
@@ -98,10 +115,12 @@ static gboolean run_method(const RtsBuilder *builder, RtsBuild *build, GError **
     g_autofree char *work = g_path_get_dirname(build->folder);
     g_autoptr(GPtrArray) changes = is_base ? NULL : rts_sources_changes(builder->sources, sources);
     g_autoptr(GHashTable) included = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!is_base)
+        mark_as_new(build->folder, changes);
     const RtsBuildJob job = {build, work, is_base ? builder->jobs : 1, sources, changes, included};
     if (!builder->method->build(builder->state, &job, error))
         return FALSE;
-    build->data = rts_data_hash(sources, build->units, included, builder->subject->pool);
+
     count_lines(builder, &job);
     return TRUE;
 }
@@ -129,7 +148,8 @@ static gboolean build_base(RtsBuilder *builder, GError **error)
 RtsBuilder *rts_builder_new(const RtsSubject *subject, guint jobs, GError **error)
 {
     g_autoptr(RtsBuilder) builder = g_new(RtsBuilder, 1);
-    *builder = (RtsBuilder){.subject = subject, .jobs = jobs, .method = &rts_plain_method};
+    *builder = (RtsBuilder){.subject = subject, .jobs = jobs};
+    builder->method = subject->build != NULL ? &rts_wrapped_method : &rts_plain_method;
     builder->scratch = rts_scratch_new(error);
     if (builder->scratch == NULL)
         return NULL;

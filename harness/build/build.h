@@ -4,10 +4,11 @@
 #include "harness/subject/subject.h"
 
 typedef struct {
-    char *name;     /* the source's path within the version; unique, and the same in every version */
-    GBytes *text;   /* preprocessed, with line markers; nothing in it depends on the scratch folder or the time */
-    char *standard; /* the -std= flag, or NULL */
-    RtsHash flags;  /* of the flags that still matter after preprocessing */
+    char *name;    /* the source's path within the version; unique, and the same in every version */
+    GBytes *text;  /* preprocessed, with line markers; nothing in it depends on the scratch folder or the time */
+    GStrv dialect; /* the flags that change types or the values of constants; never NULL */
+    GStrv search;  /* the flags with which libclang finds the source's headers and macros; never NULL */
+    RtsHash flags; /* of the flags that still matter after preprocessing */
 } RtsUnit;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
      */
     RtsHash linking;     /* link flags and order; sources that are not C, such as assembly */
     RtsHash data;        /* other files that a test may read beside the program */
+    gboolean foreign;    /* code that we did not see as C is linked in, and may use any external name */
     guint lines;         /* lines of code, without empty lines and comments; counted for the base alone */
     guint lines_changed; /* against the base */
     double preprocess_seconds;

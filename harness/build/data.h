@@ -1,8 +1,7 @@
 /* The files of a build that a test may read beside the program. */
 #pragma once
 
-#include "harness/build/sources.h"
-#include "harness/subject/pool.h"
+#include "harness/build/method.h"
 
-/* RtsBuild's `data`, given its units and the set of files that they include. */
-RtsHash rts_data_hash(const RtsSources *files, const GPtrArray *units, GHashTable *included, const RtsPool *pool);
+/* RtsBuild's `data`, once the job has its units. `after` is what a build command left in the folder, or NULL. */
+RtsHash rts_data_hash(const RtsSubject *subject, const RtsBuildJob *job, const RtsSources *after);

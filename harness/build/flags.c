@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "harness/core/tool.h"
+
 /* The first row with a matching pattern counts. */
 static const struct {
     RtsArgumentKind kind;
@@ -29,7 +31,7 @@ static const struct {
      "-f*-prefix-map=*|-Qunused-arguments"},
 };
 
-static gboolean matches(const char *word, const char *patterns)
+gboolean rts_matches_any(const char *word, const char *patterns)
 {
     g_auto(GStrv) each = g_strsplit(patterns, "|", -1);
     for (guint i = 0; each[i] != NULL; i++)
@@ -44,7 +46,7 @@ GArray *rts_arguments_parse(char *const *words)
     for (; *words != NULL; words++) {
         RtsArgument argument = {RTS_ARGUMENT_CODE, *words, NULL};
         guint row = 0;
-        while (row < G_N_ELEMENTS(meanings) && !matches(*words, meanings[row].patterns))
+        while (row < G_N_ELEMENTS(meanings) && !rts_matches_any(*words, meanings[row].patterns))
             row++;
         if (row < G_N_ELEMENTS(meanings)) {
             argument.kind = meanings[row].kind;
@@ -67,17 +69,52 @@ RtsHash rts_arguments_hash(const GArray *arguments)
     return hash;
 }
 
-const char *rts_arguments_standard(const GArray *arguments)
+void rts_words_add(GStrvBuilder *command, const char *const *words)
 {
-    const char *standard = NULL;
+    for (; *words != NULL; words++)
+        g_strv_builder_add(command, *words);
+}
+
+void rts_arguments_add(GStrvBuilder *command, const GArray *arguments, guint kinds)
+{
+    for (guint i = 0; i < arguments->len; i++) {
+        const RtsArgument *argument = &g_array_index(arguments, RtsArgument, i);
+        if ((kinds & RTS_KIND(argument->kind)) != 0)
+            rts_words_add(command, RTS_WORDS(argument->word, argument->value));
+    }
+}
+
+const RtsArgument *rts_arguments_find(const GArray *arguments, const char *patterns)
+{
+    for (guint i = 0; i < arguments->len; i++)
+        if (rts_matches_any(g_array_index(arguments, RtsArgument, i).word, patterns))
+            return &g_array_index(arguments, RtsArgument, i);
+    return NULL;
+}
+
+const char *rts_argument_operand(const RtsArgument *argument)
+{
+    return argument->value != NULL ? argument->value : argument->word + 2;
+}
+
+GStrv rts_arguments_dialect(const GArray *arguments)
+{
+    g_autoptr(GStrvBuilder) dialect = g_strv_builder_new();
     for (guint i = 0; i < arguments->len; i++) {
         const char *word = g_array_index(arguments, RtsArgument, i).word;
-        if (g_str_has_prefix(word, "-std="))
-            standard = word;
-        else if (g_str_equal(word, "-ansi"))
-            standard = "-std=c89";
+        if (rts_matches_any(word, "-std=*|-ansi|-f*signed-char|-f*short-enums|-f*short-wchar|-fpack-struct*|"
+                                  "-f*ms-extensions|-m32"))
+            g_strv_builder_add(dialect, word);
     }
-    return standard;
+    return g_strv_builder_end(dialect);
+}
+
+GStrv rts_arguments_search(const GArray *arguments, const char *folder)
+{
+    g_autoptr(GStrvBuilder) search = g_strv_builder_new();
+    rts_words_add(search, RTS_WORDS("-working-directory", folder));
+    rts_arguments_add(search, arguments, RTS_KIND(RTS_ARGUMENT_PREPROCESSOR));
+    return g_strv_builder_end(search);
 }
 
 gboolean rts_text_reads_files(GBytes *text)

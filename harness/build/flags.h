@@ -33,8 +33,23 @@ GArray *rts_arguments_parse(char *const *words);
 /* Of the flags that still matter after preprocessing. */
 RtsHash rts_arguments_hash(const GArray *arguments);
 
-/* The -std= flag in force, or NULL. */
-const char *rts_arguments_standard(const GArray *arguments);
+/* Adds the words of the arguments whose kinds are among the bits. */
+#define RTS_KIND(kind) (1U << (kind))
+void rts_arguments_add(GStrvBuilder *command, const GArray *arguments, guint kinds);
+
+void rts_words_add(GStrvBuilder *command, const char *const *words);
+
+/* The first argument that matches one of the patterns, which are separated by `|`, or NULL. */
+const RtsArgument *rts_arguments_find(const GArray *arguments, const char *patterns);
+
+/* What follows a flag of two letters, such as -o, in its word or the next. */
+const char *rts_argument_operand(const RtsArgument *argument);
+
+/* RtsUnit's `dialect`, and its `search` for a compiler that ran in the folder. */
+GStrv rts_arguments_dialect(const GArray *arguments);
+GStrv rts_arguments_search(const GArray *arguments, const char *folder);
+
+gboolean rts_matches_any(const char *word, const char *patterns);
 
 /* Whether the assembler may read other files for this preprocessed text, so that equal texts can give unequal code. */
 gboolean rts_text_reads_files(GBytes *text);

@@ -6,12 +6,13 @@
 
 /* One build in progress. */
 typedef struct {
-    RtsBuild *build;           /* its folder holds the sources; the method adds units, linking and the time */
+    RtsBuild *build;           /* its folder holds the sources; the method fills in all but the lines */
     const char *work;          /* a folder for other files, which lasts as long as the build */
     guint jobs;                /* the cores that it may use */
     const RtsSources *sources; /* as they were before the build */
     const GPtrArray *changes;  /* the paths that differ from the base's; NULL for the base */
     GHashTable *included;      /* the method adds the files within the folder that the units are made of */
+
 } RtsBuildJob;
 
 typedef struct {
@@ -25,10 +26,10 @@ typedef struct {
                         GError **error);
 } RtsBuildMethod;
 
-extern const RtsBuildMethod rts_plain_method;
+extern const RtsBuildMethod rts_plain_method, rts_wrapped_method;
 
-/* Takes text over. */
-RtsUnit *rts_unit_new(const char *name, GBytes *text, const char *standard, RtsHash flags);
+/* Adds an empty unit to the build, for the caller to fill in. */
+RtsUnit *rts_build_add_unit(RtsBuild *build, const char *name);
 
 /* Our environment without what would make builds differ between users. */
 GStrv rts_build_environment(void);

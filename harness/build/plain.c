@@ -3,6 +3,7 @@
  * version preprocesses only the units that read a changed file, and one more call compiles those that then differ and
  * links them with the base's objects.
  */
+#include "harness/build/data.h"
 #include "harness/build/flags.h"
 #include "harness/build/method.h"
 #include "harness/core/error.h"
@@ -66,20 +67,14 @@ static void close_plain(gpointer state)
     g_free(plain);
 }
 
-static void add_words(GStrvBuilder *command, const char *const *words)
-{
-    for (; *words != NULL; words++)
-        g_strv_builder_add(command, *words);
-}
-
 /* The subject's flags follow the files, where a library among them has its effect. */
 static gboolean run_compiler(const Turns *turns, const char *const *files, const char *const *flags, GError **error)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    add_words(command, RTS_WORDS(turns->plain->subject->compiler, "-O0", "-pipe", "-w"));
-    add_words(command, files);
-    add_words(command, (const char *const *)turns->plain->subject->cflags);
-    add_words(command, flags);
+    rts_words_add(command, RTS_WORDS(turns->plain->subject->compiler, "-O0", "-pipe", "-w"));
+    rts_words_add(command, files);
+    rts_words_add(command, (const char *const *)turns->plain->subject->cflags);
+    rts_words_add(command, flags);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     const RtsToolCall call = {.argv = (const char *const *)argv,
                               .folder = turns->job->build->folder,
@@ -98,7 +93,7 @@ static gboolean preprocess(const Turns *turns, const char *name, Part *part, GEr
     part->text = rts_file_read(part->file, error);
     if (part->text == NULL)
         return FALSE;
-    part->included = rts_files_included(part->text, folder, folder);
+    part->included = rts_files_included(part->text, folder);
     part->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return TRUE;
 }
@@ -163,11 +158,6 @@ static GPtrArray *make_program(Turns turns, const char *runtime, GError **error)
     return g_steal_pointer(&parts);
 }
 
-static void add_included(gpointer path, G_GNUC_UNUSED gpointer value, gpointer included)
-{
-    g_hash_table_add(included, g_strdup(path));
-}
-
 static void keep_base(Plain *plain, const RtsBuildJob *job, GPtrArray *names, GPtrArray *parts)
 {
     plain->names = g_ptr_array_ref(names);
@@ -193,12 +183,15 @@ static gboolean build_plain(gpointer state, const RtsBuildJob *job, GError **err
         return FALSE;
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = parts->pdata[i];
-        g_ptr_array_add(job->build->units,
-                        rts_unit_new(names->pdata[i], g_bytes_ref(part->text), rts_arguments_standard(plain->cflags),
-                                     rts_arguments_hash(plain->cflags)));
-        g_hash_table_foreach(part->included, add_included, job->included);
+        RtsUnit *unit = rts_build_add_unit(job->build, names->pdata[i]);
+        unit->text = g_bytes_ref(part->text);
+        unit->dialect = rts_arguments_dialect(plain->cflags);
+        unit->search = rts_arguments_search(plain->cflags, job->build->folder);
+        unit->flags = rts_arguments_hash(plain->cflags);
+        rts_paths_add_all(job->included, part->included);
         job->build->preprocess_seconds += part->seconds;
     }
+    job->build->data = rts_data_hash(plain->subject, job, NULL);
     if (job->changes == NULL)
         keep_base(plain, job, names, parts);
     return TRUE;

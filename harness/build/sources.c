@@ -73,7 +73,7 @@ static GHashTable *marked_names(GBytes *text)
     return names;
 }
 
-GHashTable *rts_files_included(GBytes *text, const char *folder, const char *working_directory)
+GHashTable *rts_files_included(GBytes *text, const char *folder)
 {
     GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) names = marked_names(text);
@@ -84,12 +84,22 @@ GHashTable *rts_files_included(GBytes *text, const char *folder, const char *wor
         g_autofree char *name = g_strcompress(escaped);
         if (g_str_has_prefix(name, "/usr/") && !g_str_has_prefix(name, prefix))
             continue;
-        g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "" : working_directory, name, NULL);
+        g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
         g_autofree char *real = realpath(path, NULL);
         if (real != NULL && g_str_has_prefix(real, prefix))
             g_hash_table_add(files, g_strdup(real + strlen(prefix)));
     }
     return files;
+}
+
+static void add_path(gpointer path, G_GNUC_UNUSED gpointer value, gpointer paths)
+{
+    g_hash_table_add(paths, g_strdup(path));
+}
+
+void rts_paths_add_all(GHashTable *paths, GHashTable *more)
+{
+    g_hash_table_foreach(more, add_path, paths);
 }
 
 gboolean rts_is_c_file(const char *path)

@@ -17,7 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSources, rts_sources_free)
 GPtrArray *rts_sources_changes(const RtsSources *before, const RtsSources *after);
 
 /* A set of the files below `folder` that the line markers of preprocessed text name, as paths within it. */
-GHashTable *rts_files_included(GBytes *text, const char *folder, const char *working_directory);
+GHashTable *rts_files_included(GBytes *text, const char *folder);
+
+void rts_paths_add_all(GHashTable *paths, GHashTable *more);
 
 gboolean rts_is_c_file(const char *path);
 

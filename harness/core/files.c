@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,24 +33,32 @@ static gboolean is_folder(const char *path)
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static gboolean list_below(const char *root, const char *prefix, GPtrArray *paths, GError **error)
+static gboolean list_below(const char *root, const char *prefix, RtsPathFilter wants, gpointer data, GPtrArray *paths,
+                           GError **error)
 {
     g_autofree char *folder = g_build_filename(root, prefix, NULL);
     g_autoptr(GPtrArray) names = rts_folder_list(folder, error);
     for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (wants != NULL && !wants(path, data))
+            continue;
         char *relative = g_build_filename(prefix, names->pdata[i], NULL);
-        g_autofree char *path = g_build_filename(root, relative, NULL);
         g_ptr_array_add(paths, relative);
-        if (is_folder(path) && !list_below(root, relative, paths, error))
+        if (is_folder(path) && !list_below(root, relative, wants, data, paths, error))
             return FALSE;
     }
     return names != NULL;
 }
 
-GPtrArray *rts_tree_list(const char *root, GError **error)
+GPtrArray *rts_tree_list_some(const char *root, RtsPathFilter wants, gpointer data, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    return list_below(root, "", paths, error) ? g_steal_pointer(&paths) : NULL;
+    return list_below(root, "", wants, data, paths, error) ? g_steal_pointer(&paths) : NULL;
+}
+
+GPtrArray *rts_tree_list(const char *root, GError **error)
+{
+    return rts_tree_list_some(root, NULL, NULL, error);
 }
 
 /* A file's bytes or a link's target; anything else has no content. */
@@ -135,16 +144,22 @@ GBytes *rts_file_read(const char *path, GError **error)
     return g_file_get_contents(path, &content, &size, error) ? g_bytes_new_take(content, size) : NULL;
 }
 
+gboolean rts_paths_hash(const char *root, const GPtrArray *paths, RtsHash *hash, GError **error)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *path = g_build_filename(root, paths->pdata[i], NULL);
+        g_autofree char *target = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+        *hash = rts_hash_text(*hash, paths->pdata[i]);
+        if (!rts_entry_hash(path, hash, error) || (target != NULL && !rts_entry_hash(target, hash, error)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error)
 {
     g_autoptr(GPtrArray) paths = rts_tree_list(root, error);
-    for (guint i = 0; paths != NULL && i < paths->len; i++) {
-        g_autofree char *path = g_build_filename(root, paths->pdata[i], NULL);
-        *hash = rts_hash_text(*hash, paths->pdata[i]);
-        if (!rts_entry_hash(path, hash, error))
-            return FALSE;
-    }
-    return paths != NULL;
+    return paths != NULL && rts_paths_hash(root, paths, hash, error);
 }
 
 void rts_tree_remove(const char *root)

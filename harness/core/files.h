@@ -14,6 +14,10 @@ gboolean rts_folder_make(const char *folder, GError **error);
 /* Everything below root, as relative paths in natural order, a folder before what it holds. */
 GPtrArray *rts_tree_list(const char *root, GError **error);
 
+/* The same without what `wants` refuses, or lies below that. It is given paths that start with root. */
+typedef gboolean (*RtsPathFilter)(const char *path, gpointer data);
+GPtrArray *rts_tree_list_some(const char *root, RtsPathFilter wants, gpointer data, GError **error);
+
 /* Lays the tree `from` over `to`, which is made if missing. Times and modes are kept; the copy is writable. */
 gboolean rts_tree_copy(const char *from, const char *to, GError **error);
 
@@ -31,8 +35,11 @@ gboolean rts_file_put(const char *folder, const char *path, const char *text, GE
 
 GBytes *rts_file_read(const char *path, GError **error);
 
-/* Folds the tree's paths and contents into hash. */
+/* Folds the tree's paths and contents into hash; of a link to a file, that file's content too. */
 gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error);
+
+/* The same for some of its paths. */
+gboolean rts_paths_hash(const char *root, const GPtrArray *paths, RtsHash *hash, GError **error);
 
 /* Removes a file or a tree, as far as it can. */
 void rts_tree_remove(const char *root);

@@ -40,9 +40,10 @@ static gboolean write_settings(const RtsImport *import, const char *folder, cons
 static gboolean choose_dialect(const RtsImport *import, const char *folder, const char *oracle, GError **error)
 {
     g_autoptr(GError) base_failure = NULL, version_failure = NULL;
-    for (guint i = 0; i < G_N_ELEMENTS(dialects); i++) {
+    for (guint i = 0; i < 2 * G_N_ELEMENTS(dialects); i++) {
+        g_autofree char *cflags = g_strconcat(dialects[i / 2], i % 2 == 1 ? " -I." : "", NULL);
         g_autoptr(RtsSubject) subject =
-            write_settings(import, folder, dialects[i], oracle, error) ? rts_subject_open(folder, error) : NULL;
+            write_settings(import, folder, g_strchug(cflags), oracle, error) ? rts_subject_open(folder, error) : NULL;
         if (subject == NULL)
             return FALSE;
         g_free(subject->name);

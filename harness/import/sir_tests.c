@@ -38,6 +38,8 @@ static GStrv read_matrix_tests(const char *path)
     const gulong count = length > 2 && strstr(lines[1], "listtests") != NULL ? strtoul(lines[1], NULL, 10) : 0;
     if (count == 0 || count >= length - 2 || !g_str_has_prefix(lines[count + 2], "unitest"))
         return NULL;
+    if (g_regex_match_simple("^\\s*test\\s*(case)?\\s*[01]\\s*$", lines[2], G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return NULL; /* some matrices only number their tests */
     g_autoptr(GStrvBuilder) tests = g_strv_builder_new();
     for (gulong i = 0; i < count; i++)
         g_strv_builder_add(tests, lines[i + 2]);

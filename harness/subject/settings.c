@@ -6,6 +6,7 @@
 #include "harness/core/error.h"
 #include "harness/core/text.h"
 #include "harness/core/tool.h"
+#include "harness/subject/git.h"
 #include "harness/subject/variant.h"
 
 static void replace_text(const RtsIni *ini, const char *section, const char *key, char **text)
@@ -15,6 +16,41 @@ static void replace_text(const RtsIni *ini, const char *section, const char *key
         g_free(*text);
         *text = g_steal_pointer(&value);
     }
+}
+
+static gboolean stays_inside(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, "/\n");
+    return g_str_has_prefix(whole, "/\n/");
+}
+
+static gboolean read_revisions(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+{
+    g_autofree char *base = rts_ini_text(ini, section, "base", NULL);
+    g_auto(GStrv) revisions = rts_ini_list(ini, section, "revisions", "");
+    g_autoptr(GError) cause = NULL;
+    if (base == NULL)
+        return revisions[0] == NULL ||
+               rts_ini_fail(ini, section, "revisions", error, "with 'revisions', 'base' must name a revision too");
+    subject->base = rts_git_revision(subject->source, base, &cause);
+    if (subject->base == NULL)
+        return rts_ini_fail(ini, section, "base", error, "%s", cause->message);
+    for (guint i = 0; revisions[i] != NULL; i++)
+        if (!rts_git_add_revisions(subject->source, revisions[i], subject->variants, &cause))
+            return rts_ini_fail(ini, section, "revisions", error, "%s", cause->message);
+    return TRUE;
+}
+
+static gboolean read_source(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+{
+    g_autofree char *source = rts_ini_text(ini, section, "source", NULL);
+    if (source != NULL) {
+        g_free(subject->source);
+        subject->source = g_build_filename(g_path_is_absolute(source) ? "" : subject->folder, source, NULL);
+        if (!g_file_test(subject->source, G_FILE_TEST_IS_DIR))
+            return rts_ini_fail(ini, section, "source", error, "no folder %s", subject->source);
+    }
+    return read_revisions(ini, section, subject, error);
 }
 
 static gboolean read_cflags(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
@@ -57,7 +93,7 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
             oracle->status = TRUE;
         } else if (g_ascii_strncasecmp(items[i], "file:", strlen("file:")) == 0) {
             const char *file = g_strstrip(items[i] + strlen("file:"));
-            if (*file == '\0' || g_path_is_absolute(file))
+            if (!stays_inside(file))
                 return rts_ini_fail(ini, section, "oracle", error, "file: takes a path in a test's working directory");
             g_strv_builder_add(files, file);
         } else {
@@ -72,18 +108,22 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
 
 static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
-    const char *const *keys =
-        RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit");
+    const char *const *keys = RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit",
+                                        "ignore", "source", "base", "revisions");
     if (!rts_ini_check_keys(ini, section, keys, error))
         return FALSE;
     replace_text(ini, section, "description", &subject->note);
     replace_text(ini, section, "compiler", &subject->compiler);
     replace_text(ini, section, "build", &subject->build);
     replace_text(ini, section, "program", &subject->program);
+    g_strfreev(subject->ignored);
+    subject->ignored = rts_ini_list(ini, section, "ignore", "");
+    if (subject->program != NULL && !stays_inside(subject->program))
+        return rts_ini_fail(ini, section, "program", error, "program takes a path within the sources");
     if (subject->build != NULL && subject->program == NULL)
         return rts_ini_fail(ini, section, "build", error, "with 'build', 'program' must name the file that it makes");
-    return read_time_limit(ini, section, subject, error) && read_cflags(ini, section, subject, error) &&
-           read_oracle(ini, section, &subject->oracle, error);
+    return read_source(ini, section, subject, error) && read_time_limit(ini, section, subject, error) &&
+           read_cflags(ini, section, subject, error) && read_oracle(ini, section, &subject->oracle, error);
 }
 
 static gboolean read_file(const char *path, RtsSubject *subject, GError **error)
@@ -104,6 +144,7 @@ gboolean rts_settings_read(RtsSubject *subject, GError **error)
     subject->note = g_strdup("");
     subject->compiler = g_strdup("cc");
     subject->cflags = g_new0(char *, 1);
+    subject->ignored = g_new0(char *, 1);
     subject->oracle = (RtsOracle){.stdout_text = TRUE, .status = TRUE, .files = g_new0(char *, 1)};
     subject->source = g_build_filename(subject->folder, "src", NULL);
     g_autofree char *path = g_build_filename(subject->folder, "subject.conf", NULL);

@@ -24,6 +24,7 @@ void rts_subject_free(RtsSubject *subject)
     g_free(subject->program);
     g_free(subject->compiler);
     g_strfreev(subject->cflags);
+    g_strfreev(subject->ignored);
     g_free(subject);
 }
 
@@ -101,6 +102,7 @@ gboolean rts_subject_hash(const RtsSubject *subject, RtsHash *sources, RtsHash *
         return FALSE;
     *sources = rts_hash_text(rts_hash_text(*sources, subject->build), subject->program);
     *sources = hash_words(rts_hash_text(*sources, subject->compiler), subject->cflags);
+    *sources = hash_words(*sources, subject->ignored);
     const RtsOracle *oracle = &subject->oracle;
     *tests = rts_hash_number(0, (guint)(oracle->stdout_text + 2 * oracle->stderr_text + 4 * oracle->status));
     *tests = rts_hash_bytes(*tests, &subject->time_limit, sizeof subject->time_limit);

@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     char *name;
     RtsVariantKind kind;
-    char *origin; /* the patch, the folder or the commit's id */
+    char *origin; /* the patch, the folder, or git's id of the revision's tree */
     GStrv faults; /* the single-fault versions that it is made of; never NULL */
 } RtsVariant;
 
@@ -43,6 +43,7 @@ typedef struct {
     char *program;       /* relative to the sources */
     char *compiler;
     double time_limit; /* seconds that a test may take on the base; 0: the default */
+    GStrv ignored;     /* patterns for files among the sources that no test reads; never NULL */
     GStrv cflags;      /* never NULL */
 } RtsSubject;
 
@@ -50,7 +51,7 @@ RtsSubject *rts_subject_open(const char *folder, GError **error);
 void rts_subject_free(RtsSubject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSubject, rts_subject_free)
 
-/* The variant that a user means by a word on the command line. The subject owns it. */
+/* What a user means by a word: a version, or else a folder of sources, a patch or a revision. The subject owns it. */
 const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error);
 
 /* Hashes by content: all that decides the base's build, and all that decides what the tests do and compare. */

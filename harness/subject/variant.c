@@ -1,11 +1,14 @@
 #include "harness/subject/variant.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/core/error.h"
 #include "harness/core/files.h"
 #include "harness/core/text.h"
+#include "harness/subject/git.h"
 #include "harness/subject/patch.h"
+#include "harness/subject/working_tree.h"
 
 RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *origin)
 {
@@ -74,6 +77,24 @@ gboolean rts_variants_list(RtsSubject *subject, GError **error)
     return TRUE;
 }
 
+static gboolean is_same_folder(const char *a, const char *b)
+{
+    g_autofree char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
+    return real_a != NULL && g_strcmp0(real_a, real_b) == 0;
+}
+
+/* A folder of sources, a patch or a revision that is not among the subject's versions. */
+static RtsVariant *find_visitor(const RtsSubject *subject, const char *word)
+{
+    g_autofree char *path = g_canonicalize_filename(word, NULL), *name = g_path_get_basename(path);
+    g_autofree char *parent = g_path_get_dirname(path), *versions = g_build_filename(subject->folder, "versions", NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return rts_variant_new(name, is_same_folder(parent, versions) ? RTS_VARIANT_OVERLAY : RTS_VARIANT_TREE, path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return rts_variant_new(name, RTS_VARIANT_PATCH, path);
+    return subject->base->kind == RTS_VARIANT_REVISION ? rts_git_revision(subject->source, word, NULL) : NULL;
+}
+
 const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(subject->variants->len + 1, NULL, TRUE);
@@ -83,29 +104,45 @@ const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word
             return variant;
         g_ptr_array_add(names, variant->name);
     }
+    RtsVariant *visitor = find_visitor(subject, word);
+    if (visitor != NULL) {
+        g_ptr_array_add(subject->visitors, visitor);
+        return visitor;
+    }
     g_autofree char *hint = rts_text_suggest(word, (const char *const *)names->pdata);
     rts_fail(error, RTS_ERROR_INPUT, "%s has no version '%s'%s", subject->name, word, hint);
     return NULL;
 }
 
-gboolean rts_variant_hash(G_GNUC_UNUSED const RtsSubject *subject, const RtsVariant *variant, RtsHash *hash,
-                          GError **error)
+static gboolean hash_patch(const char *path, RtsHash *hash, GError **error)
 {
-    *hash = rts_hash_number(0, variant->kind);
-    if (variant->kind != RTS_VARIANT_PATCH)
-        return rts_tree_hash(variant->origin, hash, error);
-    g_autoptr(GBytes) patch = rts_file_read(variant->origin, error);
+    g_autoptr(GBytes) patch = rts_file_read(path, error);
     if (patch != NULL)
         *hash = rts_hash_bytes(*hash, g_bytes_get_data(patch, NULL), g_bytes_get_size(patch));
     return patch != NULL;
 }
 
-gboolean rts_variant_write(G_GNUC_UNUSED const RtsSubject *subject, const RtsVariant *variant, const char *base,
-                           const char *folder, GError **error)
+gboolean rts_variant_hash(const RtsSubject *subject, const RtsVariant *variant, RtsHash *hash, GError **error)
+{
+    *hash = rts_hash_number(0, variant->kind);
+    if (variant->kind == RTS_VARIANT_PATCH)
+        return hash_patch(variant->origin, hash, error);
+    if (variant->kind == RTS_VARIANT_OVERLAY)
+        return rts_tree_hash(variant->origin, hash, error);
+    if (variant->kind == RTS_VARIANT_TREE)
+        return rts_working_tree_hash(variant->origin, subject->folder, hash, error);
+    *hash = rts_hash_text(*hash, variant->origin);
+    return TRUE;
+}
+
+gboolean rts_variant_write(const RtsSubject *subject, const RtsVariant *variant, const char *base, const char *folder,
+                           GError **error)
 {
     if (variant->kind == RTS_VARIANT_PATCH)
         return rts_patch_apply(variant->origin, base, folder, error);
-    if (variant->kind == RTS_VARIANT_OVERLAY && !rts_tree_copy(base, folder, error))
-        return FALSE;
-    return rts_tree_copy(variant->origin, folder, error);
+    if (variant->kind == RTS_VARIANT_OVERLAY)
+        return rts_tree_copy(base, folder, error) && rts_tree_copy(variant->origin, folder, error);
+    if (variant->kind == RTS_VARIANT_TREE)
+        return rts_working_tree_copy(variant->origin, subject->folder, base, folder, error);
+    return rts_git_write(subject->source, variant->origin, folder, error);
 }
