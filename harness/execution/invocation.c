@@ -1,5 +1,8 @@
 #include "harness/execution/invocation.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "harness/core/error.h"
 #include "harness/core/files.h"
 #include "harness/execution/runtime/protocol.h"
@@ -14,6 +17,7 @@ enum {
     MOST_WORD_BYTES = 128 * 1024 - 1, /* the kernel's */
     MOST_TEST_BYTES = 1 << 20,
     ENVIRONMENT_STEP = 2048,
+    MOST_KEPT_INPUT = 4096,
 };
 
 static void add_word(RtsInvocation *invocation, const char *word)
@@ -113,13 +117,48 @@ RtsInvocations *rts_invocations_new(const RtsSubject *subject, const RtsBuild *b
 
 void rts_invocations_free(RtsInvocations *invocations)
 {
-    for (guint i = 0; i < invocations->subject->pool->tests->len; i++)
+    for (guint i = 0; i < invocations->subject->pool->tests->len; i++) {
+        g_free(invocations->tests[i].feed);
         if (invocations->tests[i].words != NULL)
             g_string_free(invocations->tests[i].words, TRUE);
+    }
     g_free(invocations->tests);
     g_ptr_array_unref(invocations->libraries);
     g_free(invocations->program);
     g_free(invocations);
+}
+
+static RtsFeed *read_feed(const char *input, const char *folder)
+{
+    const gboolean is_null = g_str_equal(input, "/dev/null");
+    if (g_path_is_absolute(input) && !is_null)
+        return NULL;
+    g_autofree char *path = g_build_filename(folder, RTS_WORKDIR_INPUTS, input, NULL);
+    const int file = open(is_null ? input : path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return NULL;
+    struct stat status;
+    RtsFeed *feed = NULL;
+    if (fstat(file, &status) == 0 && (is_null || S_ISREG(status.st_mode)) && status.st_size <= RTS_JOB_INPUT_BYTES) {
+        feed = g_malloc(sizeof *feed + (gsize)status.st_size);
+        feed->status = status;
+        if (read(file, feed->bytes, (gsize)status.st_size) != status.st_size)
+            g_clear_pointer(&feed, g_free);
+    }
+    close(file);
+    return feed;
+}
+
+const RtsFeed *rts_invocation_feed(RtsInvocation *test, const char *folder, RtsFeed **loose)
+{
+    RtsFeed *feed = g_atomic_pointer_get(&test->feed);
+    if (feed != NULL)
+        return feed;
+    feed = read_feed(test->input, folder);
+    if (feed != NULL &&
+        (feed->status.st_size > MOST_KEPT_INPUT || !g_atomic_pointer_compare_and_exchange(&test->feed, NULL, feed)))
+        *loose = feed;
+    return feed;
 }
 
 /* The build's own libraries come first, so that an installed copy never stands in for the version under test. */

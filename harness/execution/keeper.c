@@ -15,7 +15,7 @@
 RTS_EMBED(keeper_image, RTS_BUILD "/harness/execution/runtime/keeper");
 RTS_EMBED(server_image, RTS_BUILD "/harness/execution/runtime/server");
 
-enum { FILE_COUNT = RTS_FD_END - RTS_FD_FIRST, READ_END = 0, WRITE_END = 1 };
+enum { FILE_COUNT = RTS_FD_END - RTS_FD_FIRST, READ_END = 0, WRITE_END = 1, PIPE_BYTES = 256 << 10 };
 
 /* Microseconds. Most tests end before the first look at them, and so never wake us for their output. */
 enum { FIRST_LOOK = 4000, LONGEST_PAUSE = 25000 };
@@ -41,18 +41,16 @@ static void close_all(const int *files, gsize count)
             close(files[i]);
 }
 
-/* Gives the keeper the pipe's two ends, or /dev/null for a stream that nobody reads. */
-static gboolean open_stream(int ends[2], gboolean is_read, int *for_writing, int *for_reading)
+/* Returns what the keeper is to write to, or -1. */
+static int open_stream(int ends[2], gboolean is_read)
 {
-    if (is_read && pipe2(ends, O_CLOEXEC) != 0)
-        return FALSE;
-    if (is_read) {
-        fcntl(ends[READ_END], F_SETFL, O_NONBLOCK);
-        fcntl(ends[READ_END], F_SETPIPE_SZ, RTS_PIPE_BYTES);
-    }
-    *for_writing = is_read ? fcntl(ends[WRITE_END], F_DUPFD_CLOEXEC, 0) : open("/dev/null", O_WRONLY | O_CLOEXEC);
-    *for_reading = is_read ? fcntl(ends[READ_END], F_DUPFD_CLOEXEC, 0) : open("/dev/null", O_RDONLY | O_CLOEXEC);
-    return *for_writing >= 0 && *for_reading >= 0;
+    if (!is_read)
+        return open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    fcntl(ends[READ_END], F_SETFL, O_NONBLOCK);
+    fcntl(ends[READ_END], F_SETPIPE_SZ, PIPE_BYTES);
+    return fcntl(ends[WRITE_END], F_DUPFD_CLOEXEC, 0);
 }
 
 #define THEIR(name) theirs[RTS_FD_##name - RTS_FD_FIRST]
@@ -65,8 +63,8 @@ static gboolean open_channels(RtsKeeper *keeper, const RtsKeeperSetup *setup, in
     int bell[] = {-1, -1}, lifeline[] = {-1, -1};
     const gboolean opened = THEIR(TRACE) >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
                             pipe2(lifeline, O_CLOEXEC) == 0 &&
-                            open_stream(keeper->pipes[0], oracle->stdout_text, &THEIR(STDOUT), &THEIR(STDOUT_READ)) &&
-                            open_stream(keeper->pipes[1], oracle->stderr_text, &THEIR(STDERR), &THEIR(STDERR_READ));
+                            (THEIR(STDOUT) = open_stream(keeper->pipes[0], oracle->stdout_text)) >= 0 &&
+                            (THEIR(STDERR) = open_stream(keeper->pipes[1], oracle->stderr_text)) >= 0;
     keeper->bell = bell[0];
     THEIR(BELL) = bell[1];
     keeper->lifeline = lifeline[WRITE_END];
@@ -175,17 +173,15 @@ gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *o
     const gboolean in_process = keeper->mailbox->way == RTS_WAY_IN_PROCESS;
     for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
         g_byte_array_set_size(keeper->streams[i], 0);
-        if (keeper->pipes[i][WRITE_END] >= 0 && !in_process)
+        if (keeper->pipes[i][WRITE_END] >= 0)
             fcntl(keeper->pipes[i][WRITE_END], F_SETFL, 0); /* the last test may have changed them */
     }
     if (send(keeper->bell, "", 1, MSG_NOSIGNAL) != 1)
         return FALSE;
-    outcome->end =
-        watch(keeper, in_process ? keeper->process : keeper->mailbox->parent, !in_process, limits, &outcome->used);
+    outcome->end = watch(keeper, in_process ? keeper->process : keeper->mailbox->parent, TRUE, limits, &outcome->used);
     if (outcome->end != RTS_END_NONE)
         return TRUE;
-    if (!in_process)
-        read_streams(keeper, limits, &outcome->used);
+    read_streams(keeper, limits, &outcome->used);
     if (outcome->used.output > limits->output)
         outcome->end = RTS_END_OUTPUT;
     return hear_bell(keeper);
@@ -197,7 +193,7 @@ void rts_keeper_clear(RtsKeeper *keeper)
     keeper->text_size = 0;
 }
 
-static guint32 add_text(RtsKeeper *keeper, const char *text, gsize size)
+static guint32 add_text(RtsKeeper *keeper, const void *text, gsize size)
 {
     g_assert(keeper->text_size + size <= RTS_TEXT_BYTES);
     memcpy(keeper->mailbox->text + keeper->text_size, text, size);
@@ -205,15 +201,31 @@ static guint32 add_text(RtsKeeper *keeper, const char *text, gsize size)
     return (guint32)(keeper->text_size - size);
 }
 
-RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test)
+static RtsJob *add_job(RtsKeeper *keeper, const RtsInvocation *test, const void *input, gsize input_size)
 {
     RtsJob *job = &keeper->mailbox->jobs[keeper->mailbox->job_count++];
     *job = (RtsJob){.word_bytes = (guint32)test->words->len,
                     .word_count = test->word_count,
                     .argument_count = test->argument_count};
-    job->input = add_text(keeper, test->input, strlen(test->input) + 1);
+    job->input = add_text(keeper, input, input_size);
     job->words = add_text(keeper, test->words->str, test->words->len);
     return job;
+}
+
+const RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test)
+{
+    return add_job(keeper, test, test->input, strlen(test->input) + 1);
+}
+
+gboolean rts_keeper_add_in_process(RtsKeeper *keeper, const RtsInvocation *test, const RtsFeed *input, double cpu_limit)
+{
+    const gsize size = (gsize)input->status.st_size;
+    if (keeper->mailbox->job_count == RTS_MOST_JOBS || keeper->text_size + test->words->len + size > RTS_TEXT_BYTES)
+        return FALSE;
+    RtsJob *job = add_job(keeper, test, input->bytes, size);
+    job->input_status = input->status;
+    job->cpu_limit = (gint64)(cpu_limit * 1e9);
+    return TRUE;
 }
 
 /* A server runs the constructors of the subject's libraries before it is ready, and they may hang or print. */

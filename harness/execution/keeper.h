@@ -34,8 +34,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsKeeper, rts_keeper_stop)
 /* Forgets the jobs. */
 void rts_keeper_clear(RtsKeeper *keeper);
 
-/* Only a server that runs tests in process takes more than one job at a time. */
-RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test);
+/* The one job, for a test that gets a process of its own. */
+const RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test);
+
+/* One of several jobs, unless the mailbox is full. */
+gboolean rts_keeper_add_in_process(RtsKeeper *keeper, const RtsInvocation *test, const RtsFeed *input,
+                                   double cpu_limit);
 
 /*
  * Has the jobs run, and adds up in outcome->used what they use. If that passes a limit, outcome->end names it, and the

@@ -1,6 +1,6 @@
 /*
  * Finding the tests whose outcome varies on the base. Runs are spent where they can change a verdict: on the tests that
- * seem to reveal a version. A test that the base ends in process has no source of chance (runtime/filter.c), short of
+ * seem to reveal a version. A test that the base ends in process has no source of chance (runtime/calls.c), short of
  * reading memory that it never wrote, and needs few.
  */
 #pragma once

@@ -180,42 +180,54 @@ static gboolean run_alone(RtsWorker *worker, RtsKeeper **keeper, const RtsRound 
     return rts_workdir_restore(worker->workdir, NULL, error);
 }
 
-/* Returns where the next job's output starts. */
-static const char *read_job(RtsWorker *worker, const RtsRound *round, guint test, const RtsJob *job, const char *output)
+/* Moves each stream on to the job's output. */
+static void read_job(RtsWorker *worker, const RtsRound *round, guint test, const RtsJob *job, RtsOutput *streams)
 {
     RtsOutcome *outcome = &round->outcomes[test];
-    const RtsOutput streams[] = {{output, job->output_sizes[0]}, {output + job->output_sizes[0], job->output_sizes[1]}};
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++)
+        streams[i] = (RtsOutput){(const char *)streams[i].bytes + streams[i].size, job->output_sizes[i]};
     if (job->state == RTS_JOB_ENDED || job->state == RTS_JOB_CRASHED)
         read_status(job, outcome);
     else if (job->state == RTS_JOB_LATE)
         outcome->end = RTS_END_TIME;
     conclude(worker, round, test, streams);
-    return output + streams[0].size + streams[1].size;
 }
 
-/* Runs the first few tests in the server's process, and returns how many. A server that dies or hangs costs one. */
+/* Posts the first few tests, and adds the time that they may take to the limits. Returns how many. */
+static guint post_jobs(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, RtsUsage *limits)
+{
+    for (guint i = 0; i < count; i++) {
+        RtsInvocation *test = &worker->invocations->tests[tests[i]];
+        const double cpu = round->limits[tests[i]].cpu * IN_PROCESS_SHARE;
+        g_autofree RtsFeed *loose = NULL;
+        const RtsFeed *feed = rts_invocation_feed(test, worker->folder, &loose);
+        if (feed == NULL || !rts_keeper_add_in_process(worker->special, test, feed, cpu))
+            return i;
+        limits->cpu += cpu;
+    }
+    return count;
+}
+
+/* Runs the first few tests in the server's process, and returns how many are dealt with, which is at least one. */
 static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count)
 {
     RtsKeeper *keeper = worker->special;
     begin(worker, keeper, round);
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = round->limits[*tests].memory};
-    count = MIN(count, round->traced != NULL ? 1 : RTS_MOST_JOBS);
-    for (guint i = 0; i < count; i++) {
-        const double cpu = round->limits[tests[i]].cpu * IN_PROCESS_SHARE;
-        rts_keeper_add(keeper, &worker->invocations->tests[tests[i]])->cpu_limit = (gint64)(cpu * 1e9);
-        limits.cpu += cpu;
-    }
+    count = post_jobs(worker, round, tests, round->traced != NULL ? 1 : count, &limits);
     RtsOutcome whole = {0};
-    const gboolean is_well = rts_keeper_run(keeper, &limits, &whole) && whole.end == RTS_END_NONE;
+    const gboolean is_well = count == 0 || (rts_keeper_run(keeper, &limits, &whole) && whole.end == RTS_END_NONE);
     const guint done = MIN(keeper->mailbox->done_count, count);
-    const char *output = keeper->mailbox->output;
-    for (guint i = 0; is_well && i < done; i++)
-        output = read_job(worker, round, tests[i], &keeper->mailbox->jobs[i], output);
+    RtsOutput streams[] = {{keeper->mailbox->outputs[0], 0}, {keeper->mailbox->outputs[1], 0}};
+    for (guint i = 0; i < done; i++)
+        read_job(worker, round, tests[i], &keeper->mailbox->jobs[i], streams);
     if (is_well && done > 0)
         return done;
-    g_clear_pointer(&worker->special, rts_keeper_stop);
+    /* The next test could not be posted, or the server died or hung on it. It is left to a slower way. */
+    if (!is_well)
+        g_clear_pointer(&worker->special, rts_keeper_stop);
     clear_trace(worker);
-    return MIN(done + 1, count);
+    return done + 1;
 }
 
 static gboolean run_fresh(RtsWorker *worker, const RtsRound *round, guint test, GError **error)

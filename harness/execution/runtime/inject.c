@@ -88,6 +88,8 @@ static bool list_regions(pid_t subject, RtsEntry *entry)
     while (is_private && fscanf(maps, "%lx-%lx %4s %*s %*s %lu%4199[^\n]", &start, &end, rights, &inode, name) == 5) {
         if (strstr(name, "[vdso]") != NULL)
             entry->clock_code = (RtsRegion){start, end, false};
+        if (strstr(name, "/libc.so.6") != NULL && rights[2] == 'x')
+            entry->library_code = (RtsRegion){start, end, true};
         if (rights[1] != 'w' || start == RTS_TRACE_ADDRESS)
             continue;
         is_private = rights[3] == 'p' && entry->region_count < RTS_MOST_REGIONS;
@@ -142,7 +144,7 @@ bool inject_server(pid_t subject, const RtsJob *job, RtsEntry *entry)
         !map_server(subject, &r) || !poke(subject, start, code))
         return false;
     r.rip = RTS_SERVER_ADDRESS;
-    r.rsp = RTS_SERVER_STATE + RTS_SERVER_STATE_BYTES - sizeof r.rip; /* as after a call */
+    r.rsp = RTS_SERVER_STACK - sizeof r.rip; /* as after a call */
     return ptrace(PTRACE_SETREGS, subject, NULL, &r) == 0 && ptrace(PTRACE_DETACH, subject, NULL, NULL) == 0;
 }
 

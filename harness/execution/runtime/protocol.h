@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "harness/execution/trace.h"
 
@@ -20,10 +21,8 @@ enum {
     RTS_FD_MAILBOX,
     RTS_FD_KEEPER, /* the two executables */
     RTS_FD_SERVER,
-    RTS_FD_STDOUT, /* the pipes' ends for writing */
+    RTS_FD_STDOUT, /* a pipe, or /dev/null if the oracle ignores the stream */
     RTS_FD_STDERR,
-    RTS_FD_STDOUT_READ,
-    RTS_FD_STDERR_READ,
     RTS_FD_END,
 };
 
@@ -31,8 +30,9 @@ enum {
     RTS_MOST_JOBS = 256,
     RTS_MOST_WORDS = 1 << 16,
     RTS_TEXT_BYTES = 4 << 20,
-    RTS_PIPE_BYTES = 256 << 10,
-    RTS_OUTPUT_BYTES = 1 << 20,
+    RTS_JOB_INPUT_BYTES = 256 << 10, /* a test with more input or output than this does not run in process */
+    RTS_JOB_OUTPUT_BYTES = 1 << 20,
+    RTS_OUTPUT_BYTES = 2 << 20,
     RTS_STACK_BYTES = 8 << 20,
     RTS_FILE_BYTES = 1 << 30, /* of any file that a test writes */
 };
@@ -46,12 +46,13 @@ typedef enum {
 } RtsJobState;
 
 typedef struct {
-    uint32_t input; /* where in the text the name of its standard input is */
+    uint32_t input; /* where in the text the name of its standard input is; in process, the content */
     uint32_t words; /* where its words are, each ending in NUL: the arguments, then further variables */
     uint32_t word_bytes;
     uint32_t word_count;
     uint32_t argument_count;
-    int64_t cpu_limit; /* in nanoseconds, as the other times; for a test in process */
+    int64_t cpu_limit;        /* in nanoseconds, as the other times; for a test in process */
+    struct stat input_status; /* likewise */
 
     RtsJobState state;
     int32_t status;
@@ -62,14 +63,15 @@ typedef struct {
 } RtsJob;
 
 /* Where a server lives inside the subject: terabytes away from anything that the subject can point to. */
-#define RTS_SERVER_ADDRESS 0x4f0000000000UL
+#define RTS_SERVER_ADDRESS 0x4f0000000000
+#define RTS_SERVER_STATE 0x4f0000010000
+#define RTS_SERVER_STACK 0x4f0000050000 /* its top; it grows down towards the state */
+#define RTS_SERVER_MAILBOX RTS_SERVER_STACK
 enum {
-    RTS_SERVER_CODE_BYTES = 64 << 10,
-    RTS_SERVER_STATE_BYTES = 256 << 10, /* its stack ends there too */
+    RTS_SERVER_CODE_BYTES = RTS_SERVER_STATE - RTS_SERVER_ADDRESS,
+    RTS_SERVER_STATE_BYTES = RTS_SERVER_STACK - RTS_SERVER_STATE,
     RTS_MOST_REGIONS = 128,
 };
-#define RTS_SERVER_STATE (RTS_SERVER_ADDRESS + RTS_SERVER_CODE_BYTES)
-#define RTS_SERVER_MAILBOX (RTS_SERVER_STATE + RTS_SERVER_STATE_BYTES)
 
 typedef struct {
     uint64_t start, end;
@@ -84,7 +86,8 @@ typedef struct {
 /* The subject as the keeper found it at its entry point. */
 typedef struct {
     RtsRegisters registers;
-    RtsRegion clock_code; /* the vDSO */
+    RtsRegion clock_code;   /* the vDSO */
+    RtsRegion library_code; /* the C library's, if that is shared */
     uint32_t region_count;
     RtsRegion regions[RTS_MOST_REGIONS]; /* all its private writable memory; the stack is the last */
 } RtsEntry;
@@ -98,5 +101,5 @@ typedef struct {
     volatile uint32_t done_count; /* can stay below job_count, when the output is full */
     RtsJob jobs[RTS_MOST_JOBS];
     char text[RTS_TEXT_BYTES];
-    char output[RTS_OUTPUT_BYTES];
+    char outputs[2][RTS_OUTPUT_BYTES];
 } RtsMailbox;

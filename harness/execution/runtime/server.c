@@ -11,8 +11,6 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-_Static_assert(sizeof(Server) < RTS_SERVER_STATE_BYTES / 2, "the rest is the stack");
-
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
     void *next = to;
@@ -27,7 +25,6 @@ void *memset(void *to, int byte, size_t size)
     return to;
 }
 
-/* rtslab then takes a slower way. */
 void give_up(void)
 {
     for (;;)
@@ -42,15 +39,16 @@ void ring_and_wait(void)
         give_up();
 }
 
-/* Descriptor 0 must be free. Returns 0, or marks the job as failed. */
-int open_input(RtsJob *job)
+const unsigned char *find_used_pages(const RtsRegion *region)
 {
-    const int file = (int)KERNEL(open, MAILBOX->text + job->input, O_RDONLY);
-    if (file != 0) {
-        job->state = RTS_JOB_FAILED;
-        job->status = -file;
-    }
-    return file;
+    const size_t count = (region->end - region->start) / PAGE_BYTES;
+    if (count > MOST_REGION_PAGES)
+        return NULL;
+    if (region->is_file)
+        return memset(SERVER->used_pages, 1, count);
+    if (KERNEL(mincore, region->start, region->end - region->start, SERVER->used_pages) != 0)
+        give_up();
+    return SERVER->used_pages;
 }
 
 static uint64_t environment_address(uint64_t argument_count)
@@ -132,8 +130,8 @@ static _Noreturn void become_test(RtsJob *job, const Thread *thread)
 static void run_forked(RtsJob *job, const Thread *thread)
 {
     KERNEL(close, 0);
-    if (open_input(job) != 0)
-        return;
+    if (KERNEL(open, MAILBOX->text + job->input, O_RDONLY) != 0)
+        give_up();
     const long flags = SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
     const long child = KERNEL(clone, flags, 0, 0, thread->id_address);
     if (child == 0)

@@ -1,35 +1,24 @@
 /*
  * A copy of all the subject's writable memory at its entry point: its own variables, and those of the C library and the
  * loader, so stdio's buffers, errno, rand, strtok, getopt, exit handlers and thread-local storage; and the stack, with
- * what the loader left below its top. Of a large region, only the pages that are in use are copied back.
+ * what the loader left below its top. Only the pages that are in use are copied back.
  */
-#include "harness/execution/runtime/server.h"
+#include "harness/execution/runtime/in_process.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define COPIES_ADDRESS (RTS_SERVER_ADDRESS + (1UL << 32))
 
-/* In pages. Asking the kernel about a small region takes longer than copying it. */
-enum { SMALL_REGION = 16, MOST_KEPT = 512 };
+/* Pages that earlier tests brought into use are given back, so that later ones do not pay for them. */
+enum { MOST_KEPT_BYTES = 2 << 20, TESTS_BETWEEN_SHRINKING = 256 };
 
 static size_t page_count(const RtsRegion *region)
 {
     return (region->end - region->start) / PAGE_BYTES;
 }
 
-/* A byte for each page, which is 0 if that is still untouched and so all zero. NULL for too large a region. */
-const unsigned char *find_used_pages(const RtsRegion *region)
-{
-    const size_t count = page_count(region);
-    if (count > MOST_REGION_PAGES)
-        return NULL;
-    if (region->is_file || count <= SMALL_REGION)
-        return memset(SERVER->used_pages, 1, count);
-    if (KERNEL(mincore, region->start, region->end - region->start, SERVER->used_pages) != 0)
-        give_up();
-    return SERVER->used_pages;
-}
-
+/* Copies the pages that are used, and adds them to the spans. Returns their size. */
 static size_t copy_pages(char *to, const char *from, const unsigned char *used, size_t count)
 {
     size_t copied = 0;
@@ -39,9 +28,12 @@ static size_t copy_pages(char *to, const char *from, const unsigned char *used, 
         size_t run = 0;
         while (page + run < count && used[page + run])
             run++;
-        if (run > 0)
-            memcpy(to + page * PAGE_BYTES, from + page * PAGE_BYTES, run * PAGE_BYTES);
-        copied += run;
+        if (run > 0) {
+            const Span span = {to + page * PAGE_BYTES, from + page * PAGE_BYTES, run * PAGE_BYTES};
+            memcpy(span.to, span.from, span.size);
+            PROCESS->spans[PROCESS->span_count++ % MOST_SPANS] = span;
+            copied += span.size;
+        }
         page += eight == 0 ? sizeof eight : run + 1;
     }
     return copied;
@@ -59,7 +51,6 @@ static void grow_stack(RtsRegion *stack)
 void take_snapshot(void)
 {
     grow_stack(&SERVER->regions[SERVER->region_count - 1]);
-    SERVER->heap_end = KERNEL(brk, 0);
     uint64_t next = COPIES_ADDRESS;
     for (uint32_t i = 0; i < SERVER->region_count; i++) {
         const RtsRegion *region = &SERVER->regions[i];
@@ -68,26 +59,47 @@ void take_snapshot(void)
         if (used == NULL ||
             KERNEL(mmap, next, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1) != (long)next)
             give_up();
-        SERVER->copies[i] = (char *)next;
-        SERVER->saved_pages[i] = memcpy(SERVER->copies[i] + count * PAGE_BYTES, used, count);
-        copy_pages(SERVER->copies[i], (const char *)region->start, used, count);
+        PROCESS->copies[i] = (char *)next;
+        PROCESS->saved_pages[i] = memcpy(PROCESS->copies[i] + count * PAGE_BYTES, used, count);
+        copy_pages(PROCESS->copies[i], (const char *)region->start, used, count);
         next += size;
     }
 }
 
-/* Now and then the pages that earlier tests brought into use are given back, so that later ones do not pay for them. */
-void restore_snapshot(bool shrinks)
+static void restore_region(uint32_t index, bool shrinks)
 {
-    if (KERNEL(brk, SERVER->heap_end) != SERVER->heap_end)
-        give_up();
-    for (uint32_t i = 0; i < SERVER->region_count; i++) {
-        const RtsRegion *region = &SERVER->regions[i];
-        char *memory = (char *)region->start;
-        const size_t count = page_count(region);
-        const size_t copied = copy_pages(memory, SERVER->copies[i], find_used_pages(region), count);
-        if (!region->is_file && count > SMALL_REGION && (shrinks || copied > MOST_KEPT)) {
-            KERNEL(madvise, memory, count * PAGE_BYTES, MADV_DONTNEED);
-            copy_pages(memory, SERVER->copies[i], SERVER->saved_pages[i], count);
-        }
+    const RtsRegion *region = &SERVER->regions[index];
+    char *memory = (char *)region->start;
+    const size_t count = page_count(region);
+    const uint32_t span_count = PROCESS->span_count;
+    const size_t copied = copy_pages(memory, PROCESS->copies[index], find_used_pages(region), count);
+    if (!region->is_file && copied > (shrinks ? MOST_KEPT_BYTES / 16 : MOST_KEPT_BYTES)) {
+        KERNEL(madvise, memory, count * PAGE_BYTES, MADV_DONTNEED);
+        PROCESS->span_count = span_count;
+        copy_pages(memory, PROCESS->copies[index], PROCESS->saved_pages[index], count);
+        PROCESS->fault_count = 0;
     }
+}
+
+static long count_faults(void)
+{
+    struct rusage usage = {0};
+    KERNEL(getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_minflt + usage.ru_majflt;
+}
+
+bool restore_snapshot(void)
+{
+    const bool shrinks = ++PROCESS->test_count % TESTS_BETWEEN_SHRINKING == 0;
+    const long fault_count = count_faults();
+    if (fault_count == PROCESS->fault_count && PROCESS->span_count <= MOST_SPANS && !shrinks) {
+        for (const Span *span = PROCESS->spans; span < PROCESS->spans + PROCESS->span_count; span++)
+            memcpy(span->to, span->from, span->size);
+        return false;
+    }
+    PROCESS->fault_count = fault_count;
+    PROCESS->span_count = 0;
+    for (uint32_t i = 0; i < SERVER->region_count; i++)
+        restore_region(i, shrinks);
+    return true;
 }
