@@ -10,7 +10,10 @@ typedef struct {
     int highest_success;     /* the highest exit status that is no failure; 1 for diff */
 } RtsToolCall;
 
-/* Waits for the tool. Its standard output goes to *output, if given. A failure quotes the end of what it said. */
+/*
+ * Waits for the tool. Its standard output goes to *output, if given. A failure quotes the end of what it said.
+ * What `sh` starts, such as a user's whole build, ends with the call, or with rtslab if that is killed.
+ */
 gboolean rts_tool_run(const RtsToolCall *call, char **output, GError **error);
 
 #define RTS_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -14,6 +14,7 @@
 enum {
     WRITES = IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF,
     DEEPEST = 200,
+    MOST_WATCHED_FILES = 500,
 };
 
 struct RtsWorkdir {
@@ -21,7 +22,7 @@ struct RtsWorkdir {
     char *inputs; /* its real path */
     char *build_folder;
     int events;
-    GHashTable *watched; /* watch -> the folder's path within ours, "" or starting with a slash */
+    GHashTable *watched; /* watch -> its path within our folder, "" or starting with a slash */
 };
 
 static gboolean watch(RtsWorkdir *workdir, const char *place, GError **error)
@@ -32,6 +33,13 @@ static gboolean watch(RtsWorkdir *workdir, const char *place, GError **error)
         return rts_fail_errno(error, "cannot watch %s (see fs.inotify.max_user_watches)", path);
     g_hash_table_insert(workdir->watched, GINT_TO_POINTER(number), g_strdup(place));
     return TRUE;
+}
+
+/* A write through another hard link is not reported to the file's folder. Watches are scarce, so see is_linked too. */
+static void watch_file(RtsWorkdir *workdir, const char *place)
+{
+    if (g_hash_table_size(workdir->watched) < MOST_WATCHED_FILES)
+        watch(workdir, place, NULL);
 }
 
 static gboolean copy_file(const char *from, const struct stat *status, const char *to, GError **error)
@@ -95,8 +103,11 @@ static gboolean copy_input(RtsWorkdir *workdir, const char *place, GError **erro
         if (stat(from, &status) != 0)
             return errno == ENOENT || rts_fail_errno(error, "%s", from);
     }
-    if (S_ISREG(status.st_mode))
-        return copy_file(from, &status, to, error);
+    if (S_ISREG(status.st_mode)) {
+        const gboolean copied = copy_file(from, &status, to, error);
+        watch_file(workdir, place);
+        return copied;
+    }
     if (!S_ISDIR(status.st_mode))
         return TRUE;
     if (depth_of(place) > DEEPEST)
@@ -157,10 +168,20 @@ static gboolean is_below_any(const char *place, GHashTable *places)
     return FALSE;
 }
 
+static gboolean is_linked(gpointer place, G_GNUC_UNUSED gpointer value, gpointer data)
+{
+    const RtsWorkdir *workdir = data;
+    g_autofree char *path = g_strconcat(workdir->folder, place, NULL);
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 1;
+}
+
 gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError **error)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     read_events(workdir, changed);
+    if (g_hash_table_find(changed, is_linked, workdir) != NULL)
+        g_hash_table_add(changed, g_strdup(""));
     if (was_written != NULL)
         *was_written = g_hash_table_size(changed) > 0;
     GHashTableIter places;

@@ -22,8 +22,11 @@ static long seek_input(long offset, int whence)
 {
     const struct stat *status = &current_job()->input_status;
     const long origin = whence == SEEK_CUR ? TEST->input_position : whence == SEEK_END ? status->st_size : 0;
-    require((unsigned)whence <= SEEK_END && offset >= -origin && offset <= INT32_MAX);
-    return TEST->input_position = S_ISREG(status->st_mode) ? origin + offset : 0;
+    require((unsigned)whence <= SEEK_END);
+    if (!S_ISREG(status->st_mode))
+        return 0; /* /dev/null */
+    require(offset >= -origin && offset <= INT32_MAX);
+    return TEST->input_position = origin + offset;
 }
 
 static long write_output(int file, const char *from, size_t size)

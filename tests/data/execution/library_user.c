@@ -1,0 +1,21 @@
+/* Marks the place that its argument names. Place 3 then crashes, and place 4 has a child mark place 5. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void mark(int place);
+int answer(int question);
+
+int main(int argc, char **argv)
+{
+    const int place = atoi(argv[argc - 1]);
+    mark(place);
+    if (place == 3)
+        return *(volatile int *)8;
+    if (place == 4 && fork() == 0)
+        mark(5);
+    wait(NULL);
+    printf("%d\n", answer(place));
+    return 0;
+}
