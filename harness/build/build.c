@@ -175,6 +175,11 @@ const RtsBuild *rts_builder_base(const RtsBuilder *builder)
     return builder->base;
 }
 
+const char *rts_builder_sources(const RtsBuilder *builder)
+{
+    return builder->sources->folder;
+}
+
 RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant, GError **error)
 {
     g_autoptr(RtsBuild) build = build_new(builder, error);

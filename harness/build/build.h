@@ -36,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsBuilder, rts_builder_free)
 
 const RtsBuild *rts_builder_base(const RtsBuilder *builder);
 
+/* The folder with the base's sources as they are before any build. */
+const char *rts_builder_sources(const RtsBuilder *builder);
+
 /* Several threads may build at once. A failure to patch or compile is an RTS_ERROR_BUILD with the tool's message. */
 RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant, GError **error);
 

@@ -112,7 +112,7 @@ GStrv rts_arguments_dialect(const GArray *arguments)
 GStrv rts_arguments_search(const GArray *arguments, const char *folder)
 {
     g_autoptr(GStrvBuilder) search = g_strv_builder_new();
-    rts_words_add(search, RTS_WORDS("-working-directory", folder));
+    rts_words_add(search, RTS_WORDS("-Xclang", "-working-directory", "-Xclang", folder));
     rts_arguments_add(search, arguments, RTS_KIND(RTS_ARGUMENT_PREPROCESSOR));
     return g_strv_builder_end(search);
 }

@@ -1,0 +1,20 @@
+/* Seeding faults: adding versions to a subject that compile and that its pool reveals. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    guint count;
+    guint faults;                          /* in each version */
+    gboolean only_combined;                /* the single faults of a version do not become versions too */
+    guint least_revealing, most_revealing; /* for each single fault */
+    GStrv files;                           /* patterns for those to change, or NULL */
+    guint64 seed;
+    guint jobs;
+} RtsMutateOptions;
+
+/*
+ * Writes versions/mN.patch, numbering on from those that exist, and prints a line for each. Which faults are seeded
+ * does not depend on jobs. If too few can be found, those that were stay, and it is an error.
+ */
+gboolean rts_subject_mutate(const char *folder, const RtsMutateOptions *options, GError **error);
