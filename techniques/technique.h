@@ -43,3 +43,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsFindings, rts_findings_free)
 
 /* Replaces `selected` by the technique's selection from the suite. Threads may share the findings. */
 void rts_technique_select(const RtsFindings *findings, const RtsSuite *suite, gsl_rng *random, RtsTestSet *selected);
+
+/* The selection with the whole pool as the suite. The caller frees it. */
+RtsTestSet *rts_technique_select_from_pool(const RtsFindings *findings, gsl_rng *random);
+
+/* All techniques, and then NULL. */
+const RtsTechnique *const *rts_techniques(void);

@@ -8,6 +8,12 @@
 
 enum { RTS_LEAST_EXACT = -128, RTS_GREATEST_EXACT = 255, RTS_FIRST_EXACT_BUCKET = 1 << 16, RTS_BUCKET_SHIFT = 48 };
 
+typedef enum { RTS_LESS = 1, RTS_EQUAL = 2, RTS_GREATER = 4, RTS_UNORDERED = 8 } RtsRelation;
+
+/* The detail of a comparison's fact is a side times RTS_SIDE_UNIT, plus an RtsRelation or an operand's bucket. */
+typedef enum { RTS_SIDE_RELATION, RTS_SIDE_LEFT, RTS_SIDE_RIGHT } RtsSide;
+enum { RTS_SIDE_UNIT = 1 << 20 };
+
 typedef union {
     double value;
     uint64_t bits;

@@ -15,7 +15,7 @@ struct RtsProfile {
     GPtrArray *edges; /* for each edge, the tests that took it */
     /* RtsFact, sorted: the use `site` read what the definition `detail` wrote, or RTS_NONE if no node wrote it. */
     GArray *pairs;
-    /* RtsFact, sorted: the comparison `site` saw the RtsRelation `detail`, or another term a value in that bucket. */
+    /* RtsFact, sorted: the comparison `site` saw what `detail` says; see bucket.h. */
     GArray *values;
     const RtsTestSet *untraced; /* tests that behaved otherwise with edge probes: their edges may be wrong */
     const RtsTestSet *unsure;   /* tests whose pairs and values may be wrong or incomplete */

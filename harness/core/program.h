@@ -1,6 +1,7 @@
 /* One version's control-flow graphs. But for the names of files and functions, all names and strings are hashed. */
 #pragma once
 
+#include "harness/core/bucket.h"
 #include "harness/core/record.h"
 
 #define RTS_NONE G_MAXUINT32
@@ -47,14 +48,13 @@ typedef struct {
 typedef enum {
     RTS_ACCESS_READ = 1,
     RTS_ACCESS_WRITE = 2,
-    RTS_ACCESS_CALL = 4,      /* of the function whose symbol is `variable` */
-    RTS_ACCESS_PASS = 8,      /* defines the parameters of the node's calls, and uses their results */
-    RTS_ACCESS_SURE = 16,     /* happens whenever the node runs */
-    RTS_ACCESS_LOCAL = 32,    /* the variable is automatic */
-    RTS_ACCESS_DISCARDS = 64, /* the call's result is not used */
+    RTS_ACCESS_CALL = 4,      /* defines the parameters of the function `variable`, and uses its result */
+    RTS_ACCESS_SURE = 8,      /* happens whenever the node runs */
+    RTS_ACCESS_LOCAL = 16,    /* the variable is automatic */
+    RTS_ACCESS_DISCARDS = 32, /* the call's result is not used */
 } RtsAccessFlags;
 
-/* A definition or a use. A node's accesses are adjacent, in the order of the nodes. */
+/* A definition or a use; a `return` writes its result. A node's accesses are adjacent, in the order of the nodes. */
 typedef struct {
     RtsHash variable; /* a variable, or a fixed field or element of one; 0 where it is known only at run time */
     guint32 node;
@@ -72,21 +72,18 @@ typedef enum {
     RTS_TERM_STORE,  /* a statement that only writes the place that is its first child, from its second */
 } RtsTermKind;
 
-typedef enum { RTS_LESS = 1, RTS_EQUAL = 2, RTS_GREATER = 4, RTS_UNORDERED = 8 } RtsRelation;
-
 typedef enum {
     RTS_TERM_EFFECT = 1,  /* evaluating it may change something */
     RTS_TERM_TRAP = 2,    /* evaluating it may crash or never end */
     RTS_TERM_PRIVATE = 4, /* of a store or a variable: every access to the variable names it and is probed */
-    RTS_TERM_LOCAL = 8,   /* is an automatic variable */
-    RTS_TERM_VALUED = 16, /* its values are profiled */
+    RTS_TERM_VALUED = 8,  /* of a comparison: its relations are profiled; of its operand: its values are */
 } RtsTermFlags;
 
 /* The shape of an expression, down to its conditions. Terms are in prefix order: children follow their parent. */
 typedef struct {
     RtsHash hash;      /* equal terms compute the same in the same state */
     RtsHash operation; /* the same without the children */
-    RtsHash variable;  /* of a term that is a variable */
+    RtsHash variable;  /* of a term that is an automatic variable */
     double constant;
     guint32 size;      /* of its subtree */
     guint8 kind;       /* RtsTermKind */
@@ -126,6 +123,7 @@ typedef struct {
     RtsHash key;    /* the same function has the same key in every version */
     RtsHash symbol; /* what calls know it by */
     RtsHash unit;   /* its translation unit's name */
+    RtsHash text;   /* its own tokens */
     const char *name;
     const char *file;
     guint line;

@@ -34,6 +34,7 @@ RtsRecord *rts_record_new(const char *name, guint pool_size)
     record->pool_size = pool_size;
     record->groups = g_ptr_array_new_with_free_func(g_free);
     record->varying = rts_test_set_new(pool_size);
+    record->timed_out = rts_test_set_new(pool_size);
     record->test_seconds = g_new0(double, pool_size);
     record->versions = g_ptr_array_new_with_free_func((GDestroyNotify)rts_version_free);
     return record;
@@ -50,6 +51,7 @@ void rts_record_free(RtsRecord *record)
     g_free(record->origin.note);
     g_ptr_array_unref(record->groups);
     rts_test_set_free(record->varying);
+    rts_test_set_free(record->timed_out);
     g_free(record->test_seconds);
     g_clear_pointer(&record->base, rts_program_free);
     g_clear_pointer(&record->profile, rts_profile_free);

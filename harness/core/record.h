@@ -56,6 +56,7 @@ typedef struct {
     guint lines;
     GPtrArray *groups;      /* RtsTestSet; empty if the pool has none */
     RtsTestSet *varying;    /* tests whose outcome varies on the base; they reveal nothing */
+    RtsTestSet *timed_out;  /* tests that run into the time limit on the base */
     double *test_seconds;   /* each test in a fresh process on the base */
     double profile_seconds; /* parsing, probing and profiling the base */
     RtsProgram *base;

@@ -25,3 +25,9 @@ typedef struct {
 RtsSubjectIdentity *rts_subject_identify(const char *folder, GError **error);
 void rts_subject_identity_free(RtsSubjectIdentity *identity);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSubjectIdentity, rts_subject_identity_free)
+
+/* A record with the one version that a user means by `word`, which is not run: its `revealing` may be NULL. */
+RtsRecord *rts_record_load_version(const char *folder, const char *word, const RtsLoadOptions *options, GError **error);
+
+/* Writes the record into a folder, which is then a subject. */
+gboolean rts_record_save(const RtsRecord *record, const char *folder, GError **error);

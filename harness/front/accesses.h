@@ -1,0 +1,11 @@
+/* The definitions and uses in a function's nodes, with the probes that pair them at run time. */
+#pragma once
+
+#include "harness/front/body.h"
+#include "harness/front/syntax.h"
+
+/* For the graph's last node, which runs this expression, declaration or return. `used`: its value is. */
+void rts_accesses_read(const RtsBody *body, const RtsSyntax *syntax, gboolean used);
+
+/* For the entry: the parameters, whose tokens are given, are defined by the call. */
+void rts_accesses_enter(const RtsBody *body, RtsSpan whole, RtsSpan braces, const GArray *parameters);

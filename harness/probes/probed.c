@@ -1,0 +1,70 @@
+#include "harness/probes/probed.h"
+
+#include "harness/core/embed.h"
+#include "harness/core/parallel.h"
+#include "harness/execution/trace.h"
+#include "harness/front/unit.h"
+
+RTS_EMBED(hooks_object, RTS_BUILD "/harness/probes/runtime/hooks.o");
+RTS_EMBED(hooks_header, "harness/probes/runtime/hooks.h");
+
+typedef struct {
+    const RtsBuild *base;
+    RtsReading *reading;
+} Job;
+
+static gboolean read_unit(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+    const Job *job = data;
+    job->reading->models->pdata[index] =
+        rts_unit_read(job->base->units->pdata[index], job->reading->edits->pdata[index], error);
+    return job->reading->models->pdata[index] != NULL;
+}
+
+RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, guint jobs, GError **error)
+{
+    g_autoptr(RtsReading) reading = g_new(RtsReading, 1);
+    *reading = (RtsReading){g_ptr_array_new(), g_ptr_array_new()};
+    for (guint i = 0; i < base->units->len; i++) {
+        g_ptr_array_add(reading->models, NULL);
+        g_ptr_array_add(reading->edits, with_probes ? rts_edits_new() : NULL);
+    }
+    Job job = {base, reading};
+    return rts_parallel_for(jobs, base->units->len, read_unit, &job, error) ? g_steal_pointer(&reading) : NULL;
+}
+
+void rts_reading_free(RtsReading *reading)
+{
+    for (guint i = 0; i < reading->models->len; i++) {
+        g_clear_pointer(&reading->models->pdata[i], rts_model_free);
+        g_clear_pointer(&reading->edits->pdata[i], rts_edits_free);
+    }
+    g_ptr_array_unref(reading->models);
+    g_ptr_array_unref(reading->edits);
+    g_free(reading);
+}
+
+RtsBuild *rts_probed_build(const RtsBuilder *builder, const RtsReading *reading, RtsProfileParts parts, guint scale,
+                           GError **error)
+{
+    const GPtrArray *units = rts_builder_base(builder)->units;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    guint edges = 0, accesses = 0, terms = 0;
+    for (guint i = 0; i < units->len; i++) {
+        const RtsModel *model = reading->models->pdata[i];
+        GString *text = g_string_new(hooks_header);
+        g_string_append_printf(text, "const unsigned __rts_shape[2] = {%u, %d};\n", scale, parts != RTS_PROFILE_EDGES);
+        g_string_append_printf(text, "enum { __rts_e = %lu, __rts_a = %u, __rts_t = %u };\n", RTS_TRACE_ADDRESS + edges,
+                               accesses + 1, terms + 1);
+        rts_edits_apply(reading->edits->pdata[i], parts, ((const RtsUnit *)units->pdata[i])->text, text);
+        g_ptr_array_add(texts, g_string_free_to_bytes(text));
+        edges += model->edge_count;
+        accesses += model->access_count;
+        terms += model->term_count;
+    }
+    g_autoptr(GBytes) runtime = g_bytes_new_static(hooks_object, (gsize)(hooks_object_end - hooks_object));
+    RtsBuild *build = rts_builder_build_rewritten(builder, texts, runtime, error);
+    if (build == NULL)
+        g_prefix_error(error, "the base builds, but not with probes: ");
+    return build;
+}

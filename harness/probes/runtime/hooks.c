@@ -1,0 +1,238 @@
+/*
+ * Linked into every probed executable and library. It calls no library function, since the subject may have replaced
+ * any, and has no data of its own, so that the subject's variables lie as they did. Its state is at a fixed address,
+ * where all copies of this code in a process share it.
+ *
+ * For each byte of memory, a shadow holds the site that last wrote it.
+ */
+#include <fcntl.h>
+#include <stddef.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "harness/core/bucket.h"
+#include "harness/execution/trace.h"
+#include "harness/probes/layout.h"
+#include "harness/probes/runtime/hooks.h"
+
+#define HOOK __attribute__((weak))
+
+enum { CHUNK_BITS = 24, CHUNK_COUNT = 251 };
+#define CHUNK_SIZE ((uintptr_t)1 << CHUNK_BITS)
+
+typedef struct {
+    uintptr_t number; /* of the stretch of addresses, plus 1 */
+    uint32_t *shadow;
+} Chunk;
+
+typedef struct {
+    uint32_t scale;
+    uint32_t caller; /* the site of the call being made */
+    Chunk chunks[CHUNK_COUNT];
+} State;
+
+#define STATE ((State *)(RTS_TRACE_ADDRESS - 0x10000))
+#define TRACE ((uint8_t *)RTS_TRACE_ADDRESS)
+
+static long call_system(long number, long a, long b, long c, long d, long e)
+{
+#if defined(__x86_64__)
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = 0;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+#else
+    return syscall(number, a, b, c, d, e, 0L);
+#endif
+}
+
+static long map(const void *address, uint64_t size, int flags, long descriptor)
+{
+    return call_system(SYS_mmap, (long)address, (long)size, PROT_READ | PROT_WRITE,
+                       flags | (address != NULL ? MAP_FIXED_NOREPLACE : 0), descriptor);
+}
+
+static long map_private(const void *address, uint64_t size)
+{
+    return map(address, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+}
+
+static const char *find_variable(char **environment)
+{
+    for (; environment != NULL && *environment != NULL; environment++) {
+        const char *wanted = RTS_TRACE_VARIABLE "=", *text = *environment;
+        while (*wanted != '\0' && *wanted == *text) {
+            wanted++;
+            text++;
+        }
+        if (*wanted == '\0')
+            return text;
+    }
+    return NULL;
+}
+
+/* A program that the subject's build runs has no trace, and gets one that nobody reads. */
+static void map_trace(char **environment, uint64_t size)
+{
+    const char *path = find_variable(environment);
+    const long opened = path != NULL ? call_system(SYS_openat, AT_FDCWD, (long)path, O_RDWR, 0, 0) : -1;
+    const long descriptor = opened >= 0 ? opened : RTS_TRACE_DESCRIPTOR;
+    const int is_trace = opened >= 0 || (call_system(SYS_fcntl, descriptor, F_GET_SEALS, 0, 0, 0) >= 0 &&
+                                         call_system(SYS_lseek, descriptor, 0, SEEK_END, 0, 0) >= (long)size);
+    if (!is_trace || map(TRACE, size, MAP_SHARED, descriptor) < 0)
+        map_private(TRACE, size);
+    if (opened >= 0)
+        call_system(SYS_close, opened, 0, 0, 0, 0);
+}
+
+static void start(__attribute__((unused)) int argc, __attribute__((unused)) char **argv, char **environment)
+{
+    unsigned char resident = 0;
+    if (__rts_shape == NULL)
+        return;
+    if (call_system(SYS_mincore, (long)TRACE, 1, (long)&resident, 0, 0) != 0)
+        map_trace(environment, rts_trace_size(__rts_shape[0], (int)__rts_shape[1]));
+    if (__rts_shape[1] && map_private(STATE, sizeof *STATE) > 0)
+        STATE->scale = __rts_shape[0];
+}
+
+/* Before any constructor of the subject. */
+__attribute__((used, section(".init_array.00000"))) static void (*const starter)(int, char **, char **) = start;
+
+static __attribute__((noinline)) void add_fact(RtsTraceTable *table, uint32_t *chain, uint32_t site, uint32_t detail)
+{
+    if (table->count >= rts_trace_capacity(STATE->scale) - RTS_LEAST_SCALE) { /* with room for threads that race */
+        table->incomplete = 1;
+        return;
+    }
+    const uint32_t number = __atomic_add_fetch(&table->count, 1, __ATOMIC_RELAXED);
+    rts_trace_facts(table, STATE->scale)[number - 1] = (RtsTraceFact){site, detail, *chain};
+    __atomic_store_n(chain, number, __ATOMIC_RELEASE); /* a fact that a race drops from its chain is added again */
+}
+
+static inline void note(uint32_t site, uint32_t detail)
+{
+    const uint32_t scale = STATE->scale;
+    RtsTraceTable *table = rts_trace_table(TRACE, scale);
+    const RtsTraceFact *facts = rts_trace_facts(table, scale);
+    uint32_t *chain = &table->chains[(((uint64_t)site << 32 | detail) * 0x9e3779b97f4a7c15U >> 40) & (scale - 1)];
+    for (uint32_t number = __atomic_load_n(chain, __ATOMIC_ACQUIRE); number != 0; number = facts[number - 1].next)
+        if (facts[number - 1].site == site && facts[number - 1].detail == detail)
+            return;
+    add_fact(table, chain, site, detail);
+}
+
+static __attribute__((noinline)) uint32_t *find_chunk(uintptr_t number, int create)
+{
+    for (unsigned step = 0; step < CHUNK_COUNT; step++) {
+        Chunk *chunk = &STATE->chunks[(number + step) % CHUNK_COUNT];
+        if (chunk->number == 0 && !create)
+            return NULL;
+        uintptr_t held = 0;
+        if (!__atomic_compare_exchange_n(&chunk->number, &held, number, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
+            held != number)
+            continue;
+        if (chunk->shadow == NULL && create) {
+            const long fresh = map_private(NULL, CHUNK_SIZE * sizeof(uint32_t));
+            if (fresh < 0)
+                break;
+            call_system(SYS_madvise, fresh, CHUNK_SIZE * sizeof(uint32_t), MADV_NOHUGEPAGE, 0, 0);
+            uint32_t *none = NULL;
+            __atomic_compare_exchange_n(&chunk->shadow, &none, (uint32_t *)fresh, 0, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED);
+        }
+        return chunk->shadow;
+    }
+    rts_trace_table(TRACE, STATE->scale)->incomplete = 1;
+    return NULL;
+}
+
+/* The shadow of the address, or NULL. Cuts *size down to what lies in one chunk. */
+static inline uint32_t *shadow_of(uintptr_t address, unsigned long *size, int create)
+{
+    const uintptr_t number = (address >> CHUNK_BITS) + 1, offset = address % CHUNK_SIZE;
+    const Chunk *chunk = &STATE->chunks[number % CHUNK_COUNT];
+    uint32_t *shadow = chunk->number == number && chunk->shadow != NULL ? chunk->shadow : find_chunk(number, create);
+    if (*size > CHUNK_SIZE - offset)
+        *size = CHUNK_SIZE - offset;
+    return shadow != NULL ? shadow + offset : NULL;
+}
+
+HOOK void __rts_read(unsigned site, const volatile void *address, unsigned long size)
+{
+    for (uintptr_t at = (uintptr_t)address, part = size; size > 0; at += part, part = size -= part) {
+        const uint32_t *shadow = shadow_of(at, &part, 0);
+        note(site, shadow != NULL ? shadow[0] : 0);
+        for (unsigned long i = 1; shadow != NULL && i < part; i++)
+            if (shadow[i] != shadow[i - 1])
+                note(site, shadow[i]);
+    }
+}
+
+/* Reads a string, as far as the program wrote it: memory with a shadow is known to exist. */
+HOOK void __rts_read_text(unsigned site, const volatile void *address)
+{
+    unsigned long part = CHUNK_SIZE, length = 0;
+    const uint32_t *shadow = shadow_of((uintptr_t)address, &part, 0);
+    while (shadow != NULL && length + 1 < part && shadow[length] != 0 && ((const volatile char *)address)[length] != 0)
+        length++;
+    if (address != NULL)
+        __rts_read(site, address, length + 1);
+}
+
+HOOK void __rts_write(unsigned site, const volatile void *address, unsigned long size)
+{
+    for (uintptr_t at = (uintptr_t)address, part = size; size > 0 && address != NULL; at += part, part = size -= part) {
+        uint32_t *shadow = shadow_of(at, &part, site != 0);
+        for (unsigned long i = 0; shadow != NULL && i < part; i++)
+            if (shadow[i] != site) /* a large array that is hardly used then costs no memory */
+                shadow[i] = site;
+    }
+}
+
+HOOK void __rts_call(unsigned site)
+{
+    STATE->caller = site;
+}
+
+HOOK unsigned __rts_caller(void)
+{
+    return STATE->caller;
+}
+
+HOOK void __rts_leave(struct __rts_frame *frame)
+{
+    STATE->caller = frame->caller;
+    if (frame->caller != 0 && frame->result != 0)
+        note(frame->caller, frame->result);
+}
+
+static inline void note_comparison(unsigned site, unsigned sides, unsigned relation, double left, double right)
+{
+    note(site | RTS_TERM_SITE, relation);
+    if (sides & RTS_SIDE_LEFT)
+        note(site | RTS_TERM_SITE, RTS_SIDE_LEFT * RTS_SIDE_UNIT + rts_bucket_of(left));
+    if (sides & RTS_SIDE_RIGHT)
+        note(site | RTS_TERM_SITE, RTS_SIDE_RIGHT * RTS_SIDE_UNIT + rts_bucket_of(right));
+}
+
+#define RELATION(a, b) ((a) == (b) ? RTS_EQUAL : (a) < (b) ? RTS_LESS : RTS_GREATER)
+
+HOOK void __rts_signed(unsigned site, unsigned sides, long left, long right)
+{
+    note_comparison(site, sides, RELATION(left, right), (double)left, (double)right);
+}
+
+HOOK void __rts_unsigned(unsigned site, unsigned sides, unsigned long left, unsigned long right)
+{
+    note_comparison(site, sides, RELATION(left, right), (double)left, (double)right);
+}
+
+HOOK void __rts_real(unsigned site, unsigned sides, double left, double right)
+{
+    note_comparison(site, sides, __builtin_isunordered(left, right) ? RTS_UNORDERED : RELATION(left, right), left,
+                    right);
+}

@@ -1,0 +1,196 @@
+#include "harness/record/observe.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "harness/core/error.h"
+#include "harness/core/files.h"
+#include "harness/core/parallel.h"
+#include "harness/core/profile.h"
+#include "harness/core/progress.h"
+#include "harness/execution/runner.h"
+#include "harness/record/measure.h"
+#include "harness/record/origin.h"
+#include "harness/record/store.h"
+
+#ifndef RTS_MEASURING
+#define RTS_MEASURING RTS_VERSION
+#endif
+
+typedef struct {
+    const RtsVariant *variant;
+    char *key;
+    RtsVersion *version;
+    GError *failure;
+} Slot;
+
+typedef struct {
+    const RtsSubject *subject;
+    const RtsLoadOptions *options;
+    gboolean judging;
+    RtsBench *bench;
+    RtsStore *cache;
+    GMutex lock; /* over the cache and record->varying */
+    RtsRecord *record;
+    GPtrArray *unmeasured; /* Slot */
+    gboolean one_at_a_time;
+    RtsProgress *progress;
+} Observation;
+
+RtsHash rts_hash_measuring(RtsHash hash)
+{
+    return rts_hash_text(hash, RTS_MEASURING);
+}
+
+static char *cache_path(const RtsOrigin *origin, GError **error)
+{
+    RtsHash key = rts_hash_measuring(rts_hash_number(origin->sources, origin->pool));
+    const char *const texts[] = {origin->compiler, origin->libclang, origin->flags, origin->machine,
+                                 g_getenv(RTS_LAUNCH_VARIABLE)};
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
+        key = rts_hash_text(key, texts[i]);
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "rtslab", NULL);
+    return rts_folder_make(folder, error) ? g_strdup_printf("%s/%016" G_GINT64_MODIFIER "x.db", folder, key) : NULL;
+}
+
+static gboolean read_or_measure_base(Observation *observation, GError **error)
+{
+    const RtsSubject *subject = observation->subject;
+    g_autoptr(RtsRecord) cached = NULL;
+    if (!rts_store_read_base(observation->cache, subject->name, &cached, error))
+        return FALSE;
+    if (cached != NULL) {
+        const RtsOrigin origin = cached->origin; /* the description may have been edited since */
+        cached->origin = observation->record->origin;
+        observation->record->origin = origin;
+        rts_record_free(observation->record);
+        observation->record = g_steal_pointer(&cached);
+    }
+    RtsRecord *record = observation->record;
+    if (record->profile != NULL && !(observation->options->parts & ~record->profile->parts))
+        return TRUE;
+    g_autoptr(RtsProgress) progress = rts_progress_start(1, "%s: profiling the base", subject->name);
+    return rts_measure_base(observation->bench, record, observation->options->parts, error) &&
+           rts_store_write_base(observation->cache, record, error);
+}
+
+/* Processes that want the same base take turns, so that one measures it and all use the same measurement. */
+static gboolean observe_base(Observation *observation, const char *path, GError **error)
+{
+    g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
+    const int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock < 0)
+        return rts_fail_errno(error, "%s", lock_path);
+    flock(lock, LOCK_EX);
+    observation->cache = rts_store_open(path, RTS_STORE_CACHE, error);
+    const gboolean observed = observation->cache != NULL && read_or_measure_base(observation, error);
+    close(lock);
+    return observed;
+}
+
+static gboolean keep_version(Observation *observation, const Slot *slot, gboolean is_new, GError **error)
+{
+    if (!(observation->judging && rts_measure_techniques(observation->record, slot->version)) && !is_new)
+        return TRUE;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&observation->lock);
+    rts_bench_add_varying(observation->bench, observation->record->varying);
+    return rts_store_write_version(observation->cache, observation->record, slot->key, slot->version, error);
+}
+
+static gboolean find_version(Observation *observation, Slot *slot, GError **error)
+{
+    RtsHash hash = 0;
+    if (!rts_variant_hash(observation->subject, slot->variant, &hash, error))
+        return FALSE;
+    slot->key = g_strdup_printf("%016" G_GINT64_MODIFIER "x", hash);
+    if (!rts_store_read_version(observation->cache, observation->record, slot->key, &slot->version, error))
+        return FALSE;
+    if (slot->version != NULL && (slot->version->revealing != NULL || !observation->judging))
+        return keep_version(observation, slot, FALSE, error);
+    g_clear_pointer(&slot->version, rts_version_free);
+    g_ptr_array_add(observation->unmeasured, slot);
+    return TRUE;
+}
+
+static gboolean measure_version(guint index, guint worker, gpointer data, GError **error)
+{
+    Observation *observation = data;
+    Slot *slot = observation->unmeasured->pdata[index];
+    slot->version = rts_measure_version(observation->bench, observation->record, slot->variant,
+                                        observation->one_at_a_time ? RTS_ALL_WORKERS : worker, &slot->failure);
+    rts_progress_advance(observation->progress, 1);
+    if (slot->version != NULL)
+        return keep_version(observation, slot, TRUE, error);
+    if (observation->options->failures != NULL && g_error_matches(slot->failure, RTS_ERROR, RTS_ERROR_BUILD))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&slot->failure));
+    return FALSE;
+}
+
+static gboolean measure_versions(Observation *observation, GError **error)
+{
+    const guint count = observation->unmeasured->len, jobs = observation->options->jobs;
+    if (count == 0)
+        return TRUE;
+    g_autoptr(RtsProgress) progress =
+        rts_progress_start(count, "%s: observing %u versions", observation->subject->name, count);
+    observation->progress = progress;
+    observation->one_at_a_time = observation->judging && count < jobs;
+    return rts_bench_prepare(observation->bench, observation->judging, error) &&
+           rts_parallel_for(observation->one_at_a_time ? 1 : jobs, count, measure_version, observation, error);
+}
+
+/* The cache knows a version by its content alone. A test found to vary late counts for no version. */
+static void finish_slot(const Observation *observation, Slot *slot)
+{
+    RtsVersion *version = slot->version;
+    if (slot->failure != NULL && observation->options->failures != NULL)
+        g_ptr_array_add(observation->options->failures, g_steal_pointer(&slot->failure));
+    g_clear_error(&slot->failure);
+    g_free(slot->key);
+    if (version == NULL)
+        return;
+    g_free(version->name);
+    version->name = g_strdup(slot->variant->name);
+    g_strfreev(version->faults);
+    version->faults = g_strdupv(slot->variant->faults);
+    if (version->revealing != NULL)
+        rts_test_set_remove_all(version->revealing, observation->record->varying);
+    g_ptr_array_add(observation->record->versions, version);
+}
+
+static gboolean observe_versions(Observation *observation, const GPtrArray *variants, GError **error)
+{
+    g_autofree Slot *slots = g_new0(Slot, variants->len);
+    gboolean observed = TRUE;
+    for (guint i = 0; observed && i < variants->len; i++) {
+        slots[i].variant = variants->pdata[i];
+        observed = find_version(observation, &slots[i], error);
+    }
+    observed = observed && measure_versions(observation, error);
+    for (guint i = 0; i < variants->len; i++)
+        finish_slot(observation, &slots[i]);
+    return observed;
+}
+
+RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
+                       const RtsLoadOptions *options, GError **error)
+{
+    g_autoptr(RtsBench) bench = rts_bench_new(subject, options->jobs);
+    g_autoptr(GPtrArray) unmeasured = g_ptr_array_new();
+    Observation observation = {subject,
+                               options,
+                               judging,
+                               bench,
+                               .unmeasured = unmeasured,
+                               .record = rts_record_new(subject->name, subject->pool->tests->len)};
+    RtsOrigin *origin = &observation.record->origin;
+    g_autofree char *path = rts_origin_describe(origin, subject, error) ? cache_path(origin, error) : NULL;
+    if (path == NULL || !observe_base(&observation, path, error) || !observe_versions(&observation, variants, error))
+        g_clear_pointer(&observation.record, rts_record_free);
+    if (error != NULL && g_error_matches(*error, RTS_ERROR, RTS_ERROR_STORE))
+        g_prefix_error(error, "in the cache, where any file may be deleted: ");
+    g_clear_pointer(&observation.cache, rts_store_close);
+    return observation.record;
+}

@@ -1,0 +1,39 @@
+/* A record in an SQLite file. A subject's record.db and the cache have this one format. */
+#pragma once
+
+#include "harness/core/record.h"
+
+#define RTS_RECORD_FILE "record.db"
+
+typedef enum {
+    RTS_STORE_READ,
+    RTS_STORE_CACHE,   /* written as it is measured, and quickly */
+    RTS_STORE_ARCHIVE, /* written once, and small */
+} RtsStoreUse;
+
+typedef struct RtsStore RtsStore;
+
+/* One thread at a time may use a store. */
+RtsStore *rts_store_open(const char *path, RtsStoreUse use, GError **error);
+void rts_store_close(RtsStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsStore, rts_store_close)
+
+/* Sets *record to all but the versions or, in a cache that has none yet, to NULL. */
+gboolean rts_store_read_base(RtsStore *store, const char *name, RtsRecord **record, GError **error);
+
+/* Writes all but the versions, in place of what was there. */
+gboolean rts_store_write_base(RtsStore *store, const RtsRecord *record, GError **error);
+
+/*
+ * Versions come after the base has been read or written, and are known by a key, which is their name in an archive.
+ * *version is NULL if there is none; its `revealing` is NULL if it has not been run.
+ */
+gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,
+                                GError **error);
+
+/* Also adds record->varying to the stored set. */
+gboolean rts_store_write_version(RtsStore *store, const RtsRecord *record, const char *key, const RtsVersion *version,
+                                 GError **error);
+
+/* Adds the keys, in the order of writing, and for the base and each version a hash of what is stored. */
+gboolean rts_store_list(RtsStore *store, RtsHash *base, GPtrArray *keys, GArray *hashes, GError **error);

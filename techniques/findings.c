@@ -1,0 +1,86 @@
+#include "techniques/findings.h"
+
+static void clear_finding(gpointer finding)
+{
+    rts_test_set_free(((RtsFinding *)finding)->tests);
+}
+
+RtsFindings *rts_findings_new(const RtsTechnique *technique, guint pool_size)
+{
+    RtsFindings *findings = g_new(RtsFindings, 1);
+    *findings = (RtsFindings){technique, 0, g_array_new(FALSE, FALSE, sizeof(RtsFinding)), rts_test_set_new(pool_size)};
+    g_array_set_clear_func(findings->places, clear_finding);
+    return findings;
+}
+
+void rts_findings_free(RtsFindings *findings)
+{
+    g_array_unref(findings->places);
+    rts_test_set_free(findings->tests);
+    g_free(findings);
+}
+
+void rts_findings_add_file(RtsFindings *findings, const char *file, const char *reason, const RtsTestSet *tests)
+{
+    const RtsFinding finding = {file, NULL, 0, reason, rts_test_set_copy(tests)};
+    g_array_append_val(findings->places, finding);
+    rts_test_set_add_all(findings->tests, tests);
+}
+
+void rts_findings_add(RtsFindings *findings, const RtsFunction *function, guint node, const char *reason,
+                      const RtsTestSet *tests)
+{
+    rts_findings_add_file(findings, function->file, reason, tests);
+    RtsFinding *finding = RTS_FINDING(findings, findings->places->len - 1);
+    finding->function = function->name;
+    finding->line = function->line + RTS_NODE(function->graph, node)->line;
+}
+
+GPtrArray *rts_changed_ambients(const RtsChange *change, RtsAmbientKind kind)
+{
+    GPtrArray *changed = g_ptr_array_new();
+    g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *const base = change->base->ambients, *const version = change->version->ambients;
+    for (RtsAmbient *ambient = (RtsAmbient *)base->data; ambient < (RtsAmbient *)base->data + base->len; ambient++)
+        if (ambient->kind == kind)
+            g_hash_table_insert(before, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(ambient->unit)), ambient);
+    for (guint i = 0; i < version->len; i++) {
+        RtsAmbient *ambient = &g_array_index(version, RtsAmbient, i);
+        if (ambient->kind != kind)
+            continue;
+        const RtsAmbient *old = g_hash_table_lookup(before, ambient->unit);
+        if (old == NULL || old->hash != ambient->hash)
+            g_ptr_array_add(changed, ambient);
+        g_hash_table_remove(before, ambient->unit);
+    }
+    for (RtsAmbient *ambient = (RtsAmbient *)base->data; ambient < (RtsAmbient *)base->data + base->len; ambient++)
+        if (ambient->kind == kind && g_hash_table_contains(before, ambient->unit))
+            g_ptr_array_add(changed, ambient);
+    return changed;
+}
+
+void rts_findings_add_unbounded(RtsFindings *findings, const RtsChange *change)
+{
+    static const char *const reasons[RTS_AMBIENT_KINDS] = {
+        [RTS_AMBIENT_LINKING] = "the linking or a source that is not C changed",
+        [RTS_AMBIENT_DATA] = "a data file beside the sources changed",
+        [RTS_AMBIENT_STARTUP] = "a constructor, destructor or named section changed",
+        [RTS_AMBIENT_EXPORTED] = "a definition changed that a library or dlsym may use",
+        [RTS_AMBIENT_UNPARSED] = "assembly, a linking pragma or code that did not parse changed",
+    };
+    g_autoptr(RtsTestSet) all = rts_test_set_new(change->pool_size);
+    rts_test_set_fill(all);
+    for (RtsAmbientKind kind = RTS_AMBIENT_LINKING; kind < RTS_AMBIENT_KINDS; kind++) {
+        g_autoptr(GPtrArray) changed = rts_changed_ambients(change, kind);
+        for (guint i = 0; i < changed->len; i++)
+            rts_findings_add_file(findings, ((const RtsAmbient *)changed->pdata[i])->unit, reasons[kind], all);
+    }
+}
+
+void rts_findings_make_safe(RtsFindings *findings, const RtsChange *change)
+{
+    rts_findings_add_unbounded(findings, change);
+    if (findings->places->len > 0 && rts_test_set_count(change->profile->untraced) > 0)
+        rts_findings_add_file(findings, "", "the probes disturbed these tests, so what they reach is not known",
+                              change->profile->untraced);
+}

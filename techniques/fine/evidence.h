@@ -1,0 +1,40 @@
+/* What the profile shows of one function of the base. Each set may hold more tests than it must, never fewer. */
+#pragma once
+
+#include "techniques/fine/steps.h"
+
+typedef struct {
+    const RtsChange *change;
+    const RtsFunction *function;
+    RtsTestSet *all;
+    GPtrArray *sets; /* owns every set that is handed out */
+} RtsEvidence;
+
+RtsEvidence *rts_evidence_new(const RtsChange *change, const RtsFunction *function);
+void rts_evidence_free(RtsEvidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsEvidence, rts_evidence_free)
+
+/* A new empty set. */
+RtsTestSet *rts_evidence_set(const RtsEvidence *evidence);
+
+/* The tests in which a comparison saw one of these relations. */
+RtsTestSet *rts_tests_with_relations(const RtsEvidence *evidence, const RtsTerm *comparison, guint relations);
+
+const RtsTestSet *rts_tests_on_way(const RtsEvidence *evidence, const RtsSteps *steps, guint way);
+
+/* The tests that read what a node wrote. */
+RtsTestSet *rts_tests_reading(const RtsEvidence *evidence, guint node);
+
+typedef struct {
+    double low, high; /* as rts_bucket_bounds gives them */
+    const RtsTestSet *tests;
+} RtsRange;
+
+/* Adds the values of a comparison's operand, as RtsRange. Returns FALSE if they were not profiled. */
+gboolean rts_add_ranges(const RtsEvidence *evidence, const RtsTerm *comparison, guint operand, GArray *ranges);
+
+/* The relations that a value of one range may have to a value of the other. */
+guint rts_possible_relations(const RtsRange *left, const RtsRange *right);
+
+/* The relations with the operands swapped. */
+guint rts_mirror_relations(guint relations);
