@@ -70,6 +70,7 @@ void rts_build_free(RtsBuild *build)
     rts_tree_remove(work);
     g_free(build->folder);
     g_free(build->program);
+    g_strfreev(build->programs);
     g_ptr_array_unref(build->units);
     g_free(build);
 }

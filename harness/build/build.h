@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     char *folder;
     char *program;    /* its absolute path */
+    GStrv programs;   /* all executables that a build command linked, within the folder; or NULL */
     GPtrArray *units; /* RtsUnit, by name */
     /*
      * What else can change behaviour, each 0 where there is nothing. A comment, an unused header or a build file that

@@ -82,6 +82,8 @@ static void close_wrapped(gpointer state)
 /* libtool's script would link the program again when it is first run. */
 static gboolean find_program(const RtsSubject *subject, RtsBuild *build, GError **error)
 {
+    if (*subject->program == '\0')
+        return TRUE;
     g_autoptr(GBytes) content = rts_file_read(build->program, NULL);
     if (content == NULL || !g_file_test(build->program, G_FILE_TEST_IS_EXECUTABLE))
         return rts_fail(error, RTS_ERROR_BUILD, "'%s' made no program '%s'", subject->build, subject->program);
@@ -204,6 +206,18 @@ static RtsHash hash_links(const GPtrArray *links, GHashTable *names)
     return hash;
 }
 
+static GStrv list_programs(const char *folder, const GPtrArray *links)
+{
+    g_autoptr(GStrvBuilder) programs = g_strv_builder_new();
+    for (guint i = 0; i < links->len; i++) {
+        const char *output = ((const RtsLink *)links->pdata[i])->output;
+        g_autofree char *path = g_build_filename(folder, output, NULL);
+        if (!rts_matches_any(output, "*.so|*.so.*|*.o") && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            g_strv_builder_add(programs, output);
+    }
+    return g_strv_builder_end(programs);
+}
+
 static int compare_units(gconstpointer a, gconstpointer b)
 {
     return strcmp((*(const RtsUnit *const *)a)->name, (*(const RtsUnit *const *)b)->name);
@@ -224,6 +238,7 @@ static gboolean build_wrapped(gpointer state, const RtsBuildJob *job, GError **e
         return FALSE;
     g_ptr_array_sort(job->build->units, compare_units);
     job->build->data = rts_data_hash(wrapped->subject, job, after);
+    job->build->programs = list_programs(job->build->folder, links);
     job->build->linking = hash_links(links, NULL);
     if (job->changes == NULL) {
         wrapped->base = job->build;

@@ -50,9 +50,13 @@ void rts_tree_remove(const char *root);
  */
 typedef char RtsScratch;
 RtsScratch *rts_scratch_new(GError **error);
+RtsScratch *rts_scratch_in(const char *parent, GError **error);
 void rts_scratch_free(RtsScratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsScratch, rts_scratch_free)
 
 /* A scratch folder that is to become `destination`, which must be missing or empty, once it is complete. */
 RtsScratch *rts_scratch_for(const char *destination, GError **error);
 gboolean rts_scratch_commit(const RtsScratch *scratch, const char *destination, GError **error);
+
+/* Makes an error about a file in that scratch folder name it as the user would have found it. */
+void rts_scratch_rename_in_error(const RtsScratch *scratch, const char *destination, GError **error);

@@ -69,9 +69,14 @@ static RtsScratch *scratch_in(const char *parent, const char *prefix, GError **e
     return NULL;
 }
 
+RtsScratch *rts_scratch_in(const char *parent, GError **error)
+{
+    return scratch_in(parent, "rtslab-", error);
+}
+
 RtsScratch *rts_scratch_new(GError **error)
 {
-    return scratch_in(g_get_tmp_dir(), "rtslab-", error);
+    return rts_scratch_in(g_get_tmp_dir(), error);
 }
 
 void rts_scratch_free(RtsScratch *scratch)
@@ -100,4 +105,14 @@ gboolean rts_scratch_commit(const RtsScratch *scratch, const char *destination, 
 {
     g_autofree char *absolute = g_canonicalize_filename(destination, NULL);
     return rename(scratch, absolute) == 0 || rts_fail_errno(error, "%s", destination);
+}
+
+void rts_scratch_rename_in_error(const RtsScratch *scratch, const char *destination, GError **error)
+{
+    if (error == NULL || *error == NULL)
+        return;
+    GString *message = g_string_new((*error)->message);
+    g_string_replace(message, scratch, destination, 0);
+    g_free((*error)->message);
+    (*error)->message = g_string_free(message, FALSE);
 }

@@ -66,7 +66,12 @@ gboolean rts_sir_import(const RtsImport *import, const char *destination, GError
     g_autoptr(RtsScratch) subject = rts_scratch_for(destination, error);
     g_autoptr(GString) oracle = g_string_new("stdout, status");
     g_autofree char *release = NULL;
-    return subject != NULL && rts_sir_write_sources(import, subject, &release, error) &&
-           rts_sir_write_tests(import, release, subject, oracle, error) &&
-           choose_dialect(import, subject, oracle->str, error) && rts_scratch_commit(subject, destination, error);
+    if (subject == NULL)
+        return FALSE;
+    if (rts_sir_write_sources(import, subject, &release, error) &&
+        rts_sir_write_tests(import, release, subject, oracle, error) &&
+        choose_dialect(import, subject, oracle->str, error))
+        return rts_scratch_commit(subject, destination, error);
+    rts_scratch_rename_in_error(subject, destination, error);
+    return FALSE;
 }

@@ -40,7 +40,7 @@ typedef struct {
     RtsVariant *base;
     GPtrArray *visitors; /* RtsVariant that rts_subject_find_variant found outside the subject */
     char *build;         /* the command, or NULL */
-    char *program;       /* relative to the sources */
+    char *program;       /* relative to the sources; "" while a new subject's is still to be found */
     char *compiler;
     double time_limit; /* seconds that a test may take on the base; 0: the default */
     GStrv ignored;     /* patterns for files among the sources that no test reads; never NULL */

@@ -1,0 +1,45 @@
+#include <string.h>
+
+#include "harness/cli/command.h"
+#include "harness/core/error.h"
+#include "harness/import/project.h"
+
+static gboolean check_options(const RtsProject *project, GError **error)
+{
+    if (project->each != NULL &&
+        (project->inputs == NULL || project->pool != NULL || strstr(project->each, "{}") == NULL))
+        return rts_fail(error, RTS_ERROR_USAGE, "--each goes with --inputs, not with --pool, and must hold {}");
+    return project->revisions == NULL || project->base != NULL ||
+           rts_fail(error, RTS_ERROR_USAGE, "--revisions goes with --base");
+}
+
+static gboolean run(const RtsCommand *command, char **words, GError **error)
+{
+    g_autofree char *build = NULL, *program = NULL, *cflags = NULL, *base = NULL, *revisions = NULL;
+    g_autofree char *inputs = NULL, *each = NULL, *pool = NULL;
+    const GOptionEntry options[] = {
+        {"build", 0, 0, G_OPTION_ARG_FILENAME, &build, "The build command; '' for none (default: found)", "COMMAND"},
+        {"program", 0, 0, G_OPTION_ARG_FILENAME, &program, "The program that it makes (default: found)", "PATH"},
+        {"cflags", 0, 0, G_OPTION_ARG_FILENAME, &cflags, "Flags for every compilation", "FLAGS"},
+        {"inputs", 0, 0, G_OPTION_ARG_FILENAME, &inputs, "Files for tests; each is a test, unless --pool", "DIR"},
+        {"each", 0, 0, G_OPTION_ARG_FILENAME, &each, "The test for the input {} (default: '< {}')", "LINE"},
+        {"pool", 0, 0, G_OPTION_ARG_FILENAME, &pool, "The pool (default: the inputs, or else CTest's tests)", "FILE"},
+        {"base", 0, 0, G_OPTION_ARG_FILENAME, &base, "Take the base from this git revision", "REVISION"},
+        {"revisions", 0, 0, G_OPTION_ARG_FILENAME, &revisions, "Take versions from these revisions", "A..B,C"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_auto(GStrv) operands = rts_command_parse(command, words, options, 2, 2, error);
+    if (operands == NULL)
+        return FALSE;
+    const RtsProject project = {operands[0], build,  program, cflags, base,
+                                revisions,   inputs, each,    pool,   (guint)rts_command_default_jobs()};
+    return check_options(&project, error) && rts_project_import(&project, operands[1], error);
+}
+
+const RtsCommand rts_command_subject_new = {
+    .name = "subject new",
+    .operands = "SOURCE DEST",
+    .summary = "Make a subject of a folder of C sources.",
+    .example = "rtslab subject new ~/calc subjects/calc --inputs ~/calc/samples --each '-v {}'",
+    .run = run,
+};

@@ -1,0 +1,24 @@
+/* Any C project as a subject. */
+#pragma once
+
+#include "harness/build/build.h"
+
+/* All but the source may be NULL. */
+typedef struct {
+    const char *source;
+    const char *build; /* NULL: found from the project's files */
+    const char *program;
+    const char *cflags;
+    const char *base; /* a revision; the sources then stay in their repository */
+    const char *revisions;
+    const char *inputs;
+    const char *each; /* the test to make of each input, whose name replaces {} */
+    const char *pool; /* a file to take as it is */
+    guint jobs;
+} RtsProject;
+
+/* Makes the subject, builds it once, and prints what it chose. */
+gboolean rts_project_import(const RtsProject *project, const char *destination, GError **error);
+
+/* The lines of a pool with the tests that CMake left in a folder of the build: none if there are none. */
+char *rts_ctest_pool(const RtsBuild *build, const char *cmake_folder, const char *program, GError **error);

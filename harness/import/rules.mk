@@ -1,0 +1,1 @@
+$(BUILD)/harness/import/ctest.o: harness/import/ctest.cmake
