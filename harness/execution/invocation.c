@@ -12,6 +12,7 @@
 #define PAD "RTSLAB_PAD="
 
 enum {
+    LEAST_PADS = 2, /* the first is empty, so that a read past the last argument finds the same in any pool */
     MOST_FRAMED_WORDS = 64,
     MOST_FRAMED_BYTES = 4096,
     MOST_WORD_BYTES = 128 * 1024 - 1, /* the kernel's */
@@ -62,13 +63,14 @@ static void frame(RtsInvocation *tests, guint count)
     gsize size = 0;
     for (const RtsInvocation *test = tests; test < tests + count; test++)
         if (test->is_framed)
-            word_count = MAX(word_count, test->word_count + 1);
+            word_count = MAX(word_count, test->word_count + LEAST_PADS);
     for (const RtsInvocation *test = tests; test < tests + count; test++)
         if (test->is_framed)
             size = MAX(size, padded_size(test, word_count));
     for (RtsInvocation *test = tests; test < tests + count; test++) {
         while (test->is_framed && test->word_count < word_count) {
-            g_autofree char *pad = make_pad(size - padded_size(test, word_count));
+            g_autofree char *pad =
+                make_pad(test->word_count + 1 == word_count ? size - padded_size(test, word_count) : 0);
             add_word(test, pad);
         }
     }
