@@ -68,6 +68,15 @@ static void varying_tests_never_reveal(void **way)
             assert_int_equal(rts_test_set_contains(varying, test), test != 0 && test != 5);
 }
 
+static void what_differs_between_workers_never_reveals(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *pool = repeat_lines("inode\necho $PROGRAM | cksum\n", 20);
+    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "chance.c", .pool = pool});
+    assert_reveals(rig, &rig->version, RTS_ALL_WORKERS, "");
+    for (guint worker = 0; worker < 2; worker++)
+        assert_reveals(rig, &rig->version, worker, "");
+}
+
 static void surroundings_are_fixed(G_GNUC_UNUSED void **state)
 {
     g_setenv("LC_ALL", "de_DE.UTF-8", TRUE);
@@ -109,6 +118,7 @@ int main(void)
         cmocka_unit_test(oracle_chooses_what_counts),
         cmocka_unit_test_prestate(varying_tests_never_reveal, "fresh"),
         cmocka_unit_test_prestate(varying_tests_never_reveal, "in-process"),
+        cmocka_unit_test(what_differs_between_workers_never_reveals),
         cmocka_unit_test(surroundings_are_fixed),
         cmocka_unit_test(failure_to_start_is_an_error),
     };

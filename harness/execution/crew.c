@@ -21,11 +21,17 @@ static gboolean run_share(guint index, guint worker, gpointer data, GError **err
                           MIN(shares->turn_size, shares->count - start), error);
 }
 
-static void count_runs(RtsRunner *runner, RtsWay way, guint count)
+static void count_runs(const Shares *shares)
 {
+    RtsRunner *runner = shares->runner;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
     RtsRunnerCounts *counts = &runner->counts;
-    *(guint64 *[]){&counts->fresh_runs, &counts->forked_runs, &counts->in_process_runs}[way] += count;
+    guint64 *const by_way[] = {&counts->fresh_runs, &counts->forked_runs, &counts->in_process_runs};
+    for (guint i = 0; i < shares->count; i++) {
+        const RtsOutcome *outcome = &shares->round->outcomes[shares->tests[i]];
+        *by_way[outcome->way] += outcome->end != RTS_END_NONE;
+        counts->stopped_runs += outcome->way == RTS_WAY_FRESH && rts_outcome_is_cut_short(outcome);
+    }
 }
 
 static gboolean run_round(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
@@ -43,10 +49,7 @@ static gboolean run_round(const RtsCrew *crew, RtsWay way, const RtsTestSet *tes
     const gboolean ran = rts_parallel_for(jobs, turn_count, run_share, &shares, error);
     for (guint i = 0; i < jobs; i++)
         rts_worker_finish(runner->workers[shares.first_worker + i]);
-    guint ended = 0;
-    for (guint i = 0; i < shares.count; i++)
-        ended += round.outcomes[members[i]].end != RTS_END_NONE;
-    count_runs(runner, way, ended);
+    count_runs(&shares);
     return ran;
 }
 

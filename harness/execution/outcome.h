@@ -23,6 +23,7 @@ typedef enum {
 
 typedef struct {
     RtsWay way;
+    guint worker;
     RtsEnd end;
     int code;       /* the exit status or the signal */
     RtsHash digest; /* of all that the oracle compares; two runs agree if this does */

@@ -1,8 +1,13 @@
 #include "harness/execution/crew.h"
 
+#include <sys/personality.h>
+#include <sys/resource.h>
+
 #include "harness/core/error.h"
 #include "harness/core/parallel.h"
 #include "harness/core/text.h"
+
+enum { MOST_FILES = 1 << 14 };
 
 static gboolean read_fastest_way(RtsWay *way, GError **error)
 {
@@ -17,6 +22,23 @@ static gboolean read_fastest_way(RtsWay *way, GError **error)
     return rts_fail(error, RTS_ERROR_USAGE, RTS_LAUNCH_VARIABLE ": no way '%s'%s", name, hint);
 }
 
+static void prepare_process(const RtsSubject *subject)
+{
+    /* A worker holds about fifteen descriptors. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MOST_FILES) {
+        files.rlim_cur = MIN(files.rlim_max, MOST_FILES);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    const int before = personality(ADDR_NO_RANDOMIZE);
+    if (before >= 0)
+        personality((unsigned)before);
+    else
+        rts_warn("%s: this system, perhaps a container, does not let addresses be fixed; "
+                 "tests that depend on them will count as varying",
+                 subject->name);
+}
+
 RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, guint jobs, GError **error)
 {
     g_autoptr(RtsRunner) runner = g_new0(RtsRunner, 1);
@@ -27,6 +49,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, guint
         (runner->invocations = rts_invocations_new(subject, base, error)) == NULL ||
         (runner->scratch = rts_scratch_new(error)) == NULL)
         return NULL;
+    prepare_process(subject);
     runner->jobs = MAX(jobs, 1);
     runner->workers = g_new(RtsWorker *, runner->jobs);
     for (guint i = 0; i < runner->jobs; i++)

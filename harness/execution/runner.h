@@ -43,6 +43,7 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace
 /* How the work was done so far. */
 typedef struct {
     guint64 fresh_runs, forked_runs, in_process_runs;
+    guint64 stopped_runs;  /* fresh ones that ran into a limit */
     guint slowed_versions; /* judged again in a slower way, because fresh processes disagreed with a sample */
 } RtsRunnerCounts;
 

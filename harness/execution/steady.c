@@ -1,5 +1,7 @@
 #include "harness/execution/steady.h"
 
+#include "harness/core/parallel.h"
+
 enum {
     SEALED_RUNS = 6,   /* in place of RTS_STEADY_RUNS */
     DOUBTED_RUNS = 64, /* of the base, on a test that has given cause for doubt */
@@ -50,6 +52,8 @@ static gboolean run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GError 
 
 gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error)
 {
+    if (rts_test_set_count(tests) == 0)
+        return TRUE;
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
     const RtsCrew crew = {
         runner, worker, {.build = runner->base, .way = way, .limits = runner->long_limits, .outcomes = outcomes}};
@@ -75,22 +79,46 @@ static gboolean needs_base_run(const RtsRunner *runner, guint test, gboolean any
     return runner->steady_runs[test] < RTS_STEADY_RUNS;
 }
 
+typedef struct {
+    const RtsCrew *crew;
+    const RtsTestSet *tests;
+} Retracing;
+
+/* What depends on the clock or the worker shows only in a run after the version's, on the same worker. */
+static gboolean retrace(guint index, G_GNUC_UNUSED guint thread, gpointer data, GError **error)
+{
+    const Retracing *retracing = data;
+    const RtsCrew *crew = retracing->crew;
+    const guint worker = crew->worker == RTS_ALL_WORKERS ? index : crew->worker;
+    g_autoptr(RtsTestSet) due = rts_test_set_new(crew->runner->pool_size);
+    for (RTS_EACH_TEST(test, retracing->tests))
+        if (!rts_steady_is_sealed(crew->runner, test) && crew->round.outcomes[test].worker == worker)
+            rts_test_set_add(due, test);
+    return rts_steady_repeat(crew->runner, worker, crew->runner->fastest_way, due, 1, error);
+}
+
+static RtsTestSet *unsettled(RtsRunner *runner, const RtsTestSet *tests, const RtsTestSet *fickle)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+    const gboolean any_varies = rts_test_set_count(runner->baseline.varying) > 0;
+    RtsTestSet *due = rts_test_set_new(runner->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        if (needs_base_run(runner, test, any_varies, rts_test_set_contains(fickle, test)))
+            rts_test_set_add(due, test);
+    rts_test_set_remove_all(due, runner->baseline.varying);
+    rts_test_set_remove_all(due, runner->baseline.timed_out);
+    return due;
+}
+
 /* Runs the base until each test has been steady often enough, or has varied. */
 static gboolean settle_base(const RtsCrew *crew, const RtsTestSet *tests, const RtsTestSet *fickle, GError **error)
 {
     RtsRunner *runner = crew->runner;
-    for (guint turn = 0;; turn++) {
-        g_autoptr(RtsTestSet) due = rts_test_set_new(runner->pool_size);
-        g_mutex_lock(&runner->lock);
-        const gboolean any_varies = rts_test_set_count(runner->baseline.varying) > 0;
-        /* What depends on the clock shows only in a run after the version's, however steady it was before. */
-        for (RTS_EACH_TEST(test, tests))
-            if ((turn == 0 && !rts_steady_is_sealed(runner, test)) ||
-                needs_base_run(runner, test, any_varies, rts_test_set_contains(fickle, test)))
-                rts_test_set_add(due, test);
-        rts_test_set_remove_all(due, runner->baseline.varying);
-        g_mutex_unlock(&runner->lock);
-        rts_test_set_remove_all(due, runner->baseline.timed_out);
+    const guint jobs = crew->worker == RTS_ALL_WORKERS ? runner->jobs : 1;
+    if (!rts_parallel_for(jobs, jobs, retrace, &(Retracing){crew, tests}, error))
+        return FALSE;
+    for (;;) {
+        g_autoptr(RtsTestSet) due = unsettled(runner, tests, fickle);
         if (rts_test_set_count(due) == 0)
             return TRUE;
         if (!rts_steady_repeat(runner, crew->worker, runner->fastest_way, due, 1, error))

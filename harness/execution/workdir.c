@@ -21,25 +21,38 @@ struct RtsWorkdir {
     char *folder;
     char *inputs; /* its real path */
     char *build_folder;
-    int events;
+    int events; /* -1 if the kernel has too few watches left; the fingerprint then tells of a write */
+    RtsHash fingerprint;
     GHashTable *watched; /* watch -> its path within our folder, "" or starting with a slash */
 };
 
-static gboolean watch(RtsWorkdir *workdir, const char *place, GError **error)
+/* A write through another hard link is not reported to the file's folder, so some files are watched too. */
+static void watch(RtsWorkdir *workdir, const char *place, gboolean is_folder)
 {
+    if (workdir->events < 0 || (!is_folder && g_hash_table_size(workdir->watched) >= MOST_WATCHED_FILES))
+        return;
     g_autofree char *path = g_strconcat(workdir->folder, place, NULL);
     const int number = inotify_add_watch(workdir->events, path, WRITES);
-    if (number < 0)
-        return rts_fail_errno(error, "cannot watch %s (see fs.inotify.max_user_watches)", path);
-    g_hash_table_insert(workdir->watched, GINT_TO_POINTER(number), g_strdup(place));
-    return TRUE;
+    if (number >= 0) {
+        g_hash_table_insert(workdir->watched, GINT_TO_POINTER(number), g_strdup(place));
+    } else {
+        close(workdir->events);
+        workdir->events = -1;
+    }
 }
 
-/* A write through another hard link is not reported to the file's folder. Watches are scarce, so see is_linked too. */
-static void watch_file(RtsWorkdir *workdir, const char *place)
+static RtsHash take_fingerprint(const RtsWorkdir *workdir)
 {
-    if (g_hash_table_size(workdir->watched) < MOST_WATCHED_FILES)
-        watch(workdir, place, NULL);
+    g_autoptr(GPtrArray) places = rts_tree_list(workdir->folder, NULL);
+    RtsHash hash = 0;
+    for (guint i = 0; places != NULL && i < places->len; i++) {
+        g_autofree char *path = g_build_filename(workdir->folder, places->pdata[i], NULL);
+        struct stat status = {0};
+        lstat(path, &status);
+        const gint64 facts[] = {status.st_mode, status.st_size, status.st_mtim.tv_sec, status.st_ctim.tv_nsec};
+        hash = rts_hash_bytes(rts_hash_text(hash, path), facts, sizeof facts);
+    }
+    return hash;
 }
 
 static gboolean copy_file(const char *from, const struct stat *status, const char *to, GError **error)
@@ -103,16 +116,15 @@ static gboolean copy_input(RtsWorkdir *workdir, const char *place, GError **erro
         if (stat(from, &status) != 0)
             return errno == ENOENT || rts_fail_errno(error, "%s", from);
     }
-    if (S_ISREG(status.st_mode)) {
-        const gboolean copied = copy_file(from, &status, to, error);
-        watch_file(workdir, place);
-        return copied;
-    }
-    if (!S_ISDIR(status.st_mode))
-        return TRUE;
-    if (depth_of(place) > DEEPEST)
+    if (S_ISDIR(status.st_mode) && depth_of(place) > DEEPEST)
         return rts_fail(error, RTS_ERROR_INPUT, "%s: folders are nested more than %d deep", from, DEEPEST);
-    return rts_folder_make(to, error) && copy_folder(workdir, from, place, error) && watch(workdir, place, error);
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
+        return TRUE;
+    const gboolean copied = S_ISREG(status.st_mode)
+                                ? copy_file(from, &status, to, error)
+                                : rts_folder_make(to, error) && copy_folder(workdir, from, place, error);
+    watch(workdir, place, S_ISDIR(status.st_mode));
+    return copied;
 }
 
 /* Makes a place as it should be, whatever is there. */
@@ -120,17 +132,18 @@ static gboolean renew(RtsWorkdir *workdir, const char *place, GError **error)
 {
     g_autofree char *path = g_strconcat(workdir->folder, place, NULL);
     rts_tree_remove(path);
-    if (*place == '\0')
-        return rts_folder_make(path, error) && renew(workdir, "/" RTS_WORKDIR_INPUTS, error) &&
-               renew(workdir, "/" RTS_WORKDIR_PROGRAM, error) && watch(workdir, place, error);
-    if (g_str_equal(place, "/" RTS_WORKDIR_PROGRAM) && workdir->build_folder != NULL)
-        return symlink(workdir->build_folder, path) == 0 || rts_fail_errno(error, "%s", path);
     const gboolean is_top = g_str_equal(place, "/" RTS_WORKDIR_INPUTS);
-    if (is_top && workdir->inputs == NULL)
-        return rts_folder_make(path, error) && watch(workdir, place, error);
     if (workdir->inputs != NULL && (is_top || g_str_has_prefix(place, "/" RTS_WORKDIR_INPUTS "/")))
         return copy_input(workdir, place, error);
-    return TRUE;
+    if (g_str_equal(place, "/" RTS_WORKDIR_PROGRAM) && workdir->build_folder != NULL)
+        return symlink(workdir->build_folder, path) == 0 || rts_fail_errno(error, "%s", path);
+    if (!is_top && *place != '\0')
+        return TRUE;
+    const gboolean made =
+        rts_folder_make(path, error) &&
+        (is_top || (renew(workdir, "/" RTS_WORKDIR_INPUTS, error) && renew(workdir, "/" RTS_WORKDIR_PROGRAM, error)));
+    watch(workdir, place, TRUE);
+    return made;
 }
 
 static void note_event(RtsWorkdir *workdir, const struct inotify_event *event, GHashTable *changed)
@@ -144,9 +157,17 @@ static void note_event(RtsWorkdir *workdir, const struct inotify_event *event, G
         g_hash_table_add(changed, g_strconcat(folder, event->len > 0 ? "/" : NULL, event->name, NULL));
 }
 
-/* Adds the places that were written to `changed`, unless that is NULL. */
+/* Adds the places that were written to `changed`. With NULL, the writes were ours. */
 static void read_events(RtsWorkdir *workdir, GHashTable *changed)
 {
+    if (workdir->events < 0) {
+        const RtsHash before = workdir->fingerprint;
+        workdir->fingerprint = take_fingerprint(workdir);
+        if (changed != NULL && workdir->fingerprint != before)
+            g_hash_table_add(changed, g_strdup(""));
+        return;
+    }
+
     _Alignas(struct inotify_event) char buffer[8192];
     for (ssize_t size; (size = read(workdir->events, buffer, sizeof buffer)) > 0;) {
         for (const char *next = buffer; next < buffer + size;) {
@@ -168,6 +189,7 @@ static gboolean is_below_any(const char *place, GHashTable *places)
     return FALSE;
 }
 
+/* Then an input that is not watched may have been written through it. */
 static gboolean is_linked(gpointer place, G_GNUC_UNUSED gpointer value, gpointer data)
 {
     const RtsWorkdir *workdir = data;
@@ -212,11 +234,6 @@ RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **err
     workdir->folder = g_strdup(folder);
     workdir->watched = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     workdir->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (workdir->events < 0) {
-        rts_fail_errno(error,
-                       "cannot watch a working directory (use fewer jobs, or see fs.inotify.max_user_instances)");
-        return NULL;
-    }
     if (inputs != NULL && (workdir->inputs = realpath(inputs, NULL)) == NULL) {
         rts_fail_errno(error, "%s", inputs);
         return NULL;

@@ -1,11 +1,10 @@
 #include "harness/execution/worker.h"
 
-#include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "harness/core/error.h"
 #include "harness/execution/oracle.h"
+#include "harness/execution/trace_file.h"
 #include "harness/execution/workdir.h"
 
 /* A test that is late in process only moves to a fresh one, so there it gets a small share of its time. */
@@ -22,10 +21,7 @@ struct RtsWorker {
     /* For one round. */
     RtsKeeper *special; /* has a server, or starts a probed build */
     gboolean has_no_server;
-    guint8 *early_trace;
-    int trace_file;
-    guint8 *trace;
-    gsize trace_size;
+    RtsTraceFile *trace;
 };
 
 RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch, guint number)
@@ -41,12 +37,8 @@ RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch
 void rts_worker_finish(RtsWorker *worker)
 {
     g_clear_pointer(&worker->special, rts_keeper_stop);
-    g_clear_pointer(&worker->early_trace, g_free);
+    g_clear_pointer(&worker->trace, rts_trace_file_free);
     worker->has_no_server = FALSE;
-    if (worker->trace != NULL) {
-        munmap(g_steal_pointer(&worker->trace), worker->trace_size);
-        close(worker->trace_file);
-    }
 }
 
 void rts_worker_free(RtsWorker *worker)
@@ -58,34 +50,18 @@ void rts_worker_free(RtsWorker *worker)
     g_free(worker);
 }
 
-static gboolean open_trace(RtsWorker *worker, gsize size, GError **error)
-{
-    worker->trace_file = rts_memory_file_new(NULL, size, error);
-    if (worker->trace_file < 0)
-        return FALSE;
-    void *trace = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, worker->trace_file, 0);
-    if (trace == MAP_FAILED) {
-        rts_fail_errno(error, "cannot map a trace of %zu bytes", size);
-        close(worker->trace_file);
-        return FALSE;
-    }
-    worker->trace = trace;
-    worker->trace_size = size;
-    return TRUE;
-}
-
 static gboolean prepare(RtsWorker *worker, const RtsRound *round, GError **error)
 {
     if (worker->workdir == NULL)
         worker->workdir = rts_workdir_new(worker->folder, worker->invocations->subject->inputs, error);
     return worker->workdir != NULL && rts_workdir_link(worker->workdir, round->build->folder, error) &&
-           (round->traced == NULL || worker->trace != NULL || open_trace(worker, MAX(round->trace_size, 1), error));
+           (round->traced == NULL || worker->trace != NULL ||
+            (worker->trace = rts_trace_file_new(MAX(round->trace_size, 1), error)) != NULL);
 }
 
 static RtsKeeper *start_keeper(const RtsWorker *worker, RtsWay way, const RtsInvocation *first, GError **error)
 {
-    g_autofree char *trace =
-        worker->trace != NULL ? g_strdup_printf("/proc/%d/fd/%d", getpid(), worker->trace_file) : NULL;
+    const char *trace = worker->trace != NULL ? worker->trace->path : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
     g_autofree char *inputs = g_build_filename(worker->folder, RTS_WORKDIR_INPUTS, NULL);
     const RtsKeeperSetup setup = {way, inputs, environment, &worker->invocations->subject->oracle, trace, first};
@@ -95,17 +71,7 @@ static RtsKeeper *start_keeper(const RtsWorker *worker, RtsWay way, const RtsInv
 static void clear_trace(RtsWorker *worker)
 {
     if (worker->trace != NULL)
-        memset(worker->trace, 0, worker->trace_size);
-}
-
-/* A server runs its libraries' constructors once, but what they cover belongs to every test. */
-static void keep_early_trace(RtsWorker *worker)
-{
-    const guint8 *trace = worker->trace;
-    g_clear_pointer(&worker->early_trace, g_free);
-    if (trace != NULL && (trace[0] != 0 || memcmp(trace, trace + 1, worker->trace_size - 1) != 0))
-        worker->early_trace = g_memdup2(trace, worker->trace_size);
-    clear_trace(worker);
+        rts_trace_file_clear(worker->trace);
 }
 
 /* A build that cannot be a server is no error; the worker then has none for this round. */
@@ -114,7 +80,8 @@ static gboolean start_server(RtsWorker *worker, RtsWay way, guint test, GError *
     if (worker->special != NULL || worker->has_no_server)
         return TRUE;
     worker->special = start_keeper(worker, way, &worker->invocations->tests[test], NULL);
-    keep_early_trace(worker);
+    if (worker->trace != NULL)
+        rts_trace_file_keep_start_up(worker->trace);
     gboolean has_written = FALSE;
     if (!rts_workdir_restore(worker->workdir, &has_written, error))
         return FALSE;
@@ -124,11 +91,11 @@ static gboolean start_server(RtsWorker *worker, RtsWay way, guint test, GError *
     return TRUE;
 }
 
-static void begin(RtsWorker *worker, RtsKeeper *keeper, const RtsRound *round)
+static void begin(RtsWorker *worker, RtsKeeper *keeper)
 {
     rts_keeper_clear(keeper);
-    if (round->way != RTS_WAY_FRESH && worker->early_trace != NULL)
-        memcpy(worker->trace, worker->early_trace, worker->trace_size);
+    if (worker->trace != NULL)
+        rts_trace_file_put_start_up(worker->trace);
 }
 
 static void read_status(const RtsJob *job, RtsOutcome *outcome)
@@ -143,10 +110,11 @@ static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const
 {
     RtsOutcome *outcome = &round->outcomes[test];
     outcome->way = round->way;
+    outcome->worker = worker->number;
     const RtsPlaces places = {worker->folder, round->build->folder};
     if (outcome->end != RTS_END_NONE)
         rts_oracle_digest(&worker->invocations->subject->oracle, &places, streams, outcome);
-    if (round->traced != NULL && !round->traced(test, worker->number, worker->trace, round->data))
+    if (round->traced != NULL && !round->traced(test, worker->number, worker->trace->bytes, round->data))
         clear_trace(worker);
 }
 
@@ -162,7 +130,7 @@ static gboolean fail_to_run(const RtsWorker *worker, guint test, const char *cau
 static gboolean run_alone(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *round, guint test, GError **error)
 {
     RtsOutcome *outcome = &round->outcomes[test];
-    begin(worker, *keeper, round);
+    begin(worker, *keeper);
     const RtsJob *posted = rts_keeper_add(*keeper, &worker->invocations->tests[test]);
     const gboolean answered = rts_keeper_run(*keeper, &round->limits[test], outcome);
     const RtsJob job = *posted;
@@ -212,7 +180,7 @@ static guint post_jobs(RtsWorker *worker, const RtsRound *round, const guint *te
 static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count)
 {
     RtsKeeper *keeper = worker->special;
-    begin(worker, keeper, round);
+    begin(worker, keeper);
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = round->limits[*tests].memory};
     count = post_jobs(worker, round, tests, round->traced != NULL ? 1 : count, &limits);
     RtsOutcome whole = {0};

@@ -88,6 +88,22 @@ static long call_on_file(const Call *call)
     return pass_on(call);
 }
 
+/*
+ * Each worker's copy of a file has its own number and times. They are made to differ from a fresh process's too, so
+ * that a test that shows them is noticed on the base, and does not stay in process.
+ */
+static long disguise(long result, struct stat *status)
+{
+    const time_t shift = 123456789;
+    if (result == 0) {
+        status->st_ino = ~status->st_ino;
+        status->st_atim.tv_sec -= shift;
+        status->st_ctim.tv_sec -= shift;
+        status->st_mtim.tv_sec -= S_ISREG(status->st_mode) ? 0 : shift;
+    }
+    return result;
+}
+
 /* Any signal ends a test in process before its handler would run, so handlers need only be remembered. */
 static long note_action(long number, const SignalAction *action, SignalAction *old)
 {
@@ -121,14 +137,15 @@ long stand_in(const Call *call)
     case SYS_write:
     case SYS_writev:
     case SYS_lseek:
-    case SYS_fstat:
     case SYS_getdents64:
     case SYS_close:
         return call_on_file(call);
+    case SYS_fstat:
+        return disguise(call_on_file(call), (struct stat *)a[1]);
     case SYS_newfstatat:
         if ((int)a[0] != AT_FDCWD && (a[3] & AT_EMPTY_PATH) && (a[1] == 0 || *(const char *)a[1] == '\0'))
-            return call_on_file(&(Call){SYS_fstat, {a[0], a[2]}});
-        return pass_on(call);
+            return stand_in(&(Call){SYS_fstat, {a[0], a[2]}});
+        return disguise(pass_on(call), (struct stat *)a[2]);
     case SYS_open:
         return open_to_read(AT_FDCWD, a[0], a[1]);
     case SYS_openat:

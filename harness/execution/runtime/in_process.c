@@ -14,18 +14,12 @@
 #include <time.h>
 
 enum {
-    TICK_MICROSECONDS = 1000,
+    TICK_MICROSECONDS = 2000,
     VECTOR_STATE = 0xe7, /* x87, SSE, AVX and AVX-512, with their rounding modes */
     HAS_RESTORER = 0x04000000,
 };
 
 _Static_assert(sizeof(Server) + sizeof(Process) < RTS_SERVER_STATE_BYTES / 2, "the rest is the stack");
-
-static void set_clock(long microseconds)
-{
-    const struct itimerval clock = {{0, microseconds}, {0, microseconds}};
-    KERNEL(setitimer, ITIMER_REAL, &clock);
-}
 
 static bool has_room(void)
 {
@@ -36,10 +30,8 @@ static bool has_room(void)
 static _Noreturn void start_next(void)
 {
     if (MAILBOX->done_count >= MAILBOX->job_count || !has_room()) {
-        set_clock(0);
         ring_and_wait();
         PROCESS->output_sizes[0] = PROCESS->output_sizes[1] = 0;
-        set_clock(TICK_MICROSECONDS);
     }
     *TEST = (Test){.is_running = true};
     __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
@@ -100,7 +92,7 @@ __attribute__((naked)) static void return_from_handler(void)
 
 static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
-    const SignalAction action = {(uint64_t)handler, SA_SIGINFO | SA_ONSTACK | SA_NODEFER | HAS_RESTORER,
+    const SignalAction action = {(uint64_t)handler, SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART | HAS_RESTORER,
                                  (uint64_t)return_from_handler, 0};
     if (KERNEL(rt_sigaction, number, &action, 0, sizeof action.mask) != 0)
         give_up();
@@ -118,13 +110,16 @@ static void handle_signals(void)
         handle(crashes[i], on_crash);
     handle(SIGSYS, on_call);
     handle(SIGALRM, on_tick);
+    const struct itimerval clock = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
+    KERNEL(setitimer, ITIMER_REAL, &clock);
 }
 
-/* The clock is read without a system call, by code that the kernel lends to every process. */
+/* The clock is read without a system call, by an instruction or by code that the kernel lends to every process. */
 static void hide_clock(void)
 {
     const RtsRegion *code = &MAILBOX->entry.clock_code;
-    if (KERNEL(mprotect, code->start, code->end - code->start, PROT_READ) != 0)
+    if (KERNEL(mprotect, code->start, code->end - code->start, PROT_READ) != 0 ||
+        KERNEL(prctl, PR_SET_TSC, PR_TSC_SIGSEGV) != 0)
         give_up();
 }
 

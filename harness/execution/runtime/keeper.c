@@ -176,6 +176,7 @@ static _Noreturn void keep_server(RtsMailbox *mailbox)
 
 int main(void)
 {
+    prctl(PR_SET_NAME, "rtslab-keeper");
     hold_lifeline();
     fix_inherited_state();
     RtsMailbox *mailbox = mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, RTS_FD_MAILBOX, 0);

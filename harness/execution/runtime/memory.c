@@ -100,11 +100,15 @@ long call_on_memory(const Call *call)
         return map(call);
     case SYS_mremap:
         return remap(call);
+    case SYS_madvise:
+        find_mapping(call);
+        require(call->arguments[2] == MADV_NOHUGEPAGE);
+        return pass_on(call);
     case SYS_munmap:
         return unmap(call);
     default:
         /* Probes ask whether their trace is there. */
-        require((call->number == SYS_mincore || call->number == SYS_msync) && call->arguments[0] == RTS_TRACE_ADDRESS);
+        require(call->number == SYS_mincore && call->arguments[0] == RTS_TRACE_ADDRESS);
         return pass_on(call);
     }
 }

@@ -34,8 +34,7 @@ void give_up(void)
 void ring_and_wait(void)
 {
     char byte = 0;
-    if (KERNEL(write, RTS_FD_BELL, &byte, 1) != 1 || KERNEL(read, RTS_FD_BELL, &byte, 1) != 1 ||
-        KERNEL(chdir, MAILBOX->folder) != 0)
+    if (KERNEL(write, RTS_FD_BELL, &byte, 1) != 1 || KERNEL(read, RTS_FD_BELL, &byte, 1) != 1)
         give_up();
 }
 
@@ -130,7 +129,7 @@ static _Noreturn void become_test(RtsJob *job, const Thread *thread)
 static void run_forked(RtsJob *job, const Thread *thread)
 {
     KERNEL(close, 0);
-    if (KERNEL(open, MAILBOX->text + job->input, O_RDONLY) != 0)
+    if (KERNEL(chdir, MAILBOX->folder) != 0 || KERNEL(open, MAILBOX->text + job->input, O_RDONLY) != 0)
         give_up();
     const long flags = SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
     const long child = KERNEL(clone, flags, 0, 0, thread->id_address);

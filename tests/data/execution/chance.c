@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,6 +21,9 @@ int main(int argc, char **argv)
         value %= 2;
     if (strcmp(what, "seldom") == 0 && getrandom(&value, sizeof value, 0) > 0)
         value = value % 200 == 0;
+    struct stat status;
+    if (strcmp(what, "inode") == 0 && stat("words", &status) == 0)
+        value = (unsigned)status.st_ino;
     if (strcmp(what, "fault") == 0)
         value = getpid() > 0;
 #ifdef VERSION
