@@ -68,14 +68,14 @@ gboolean rts_layout_is_text(const RtsLayout *layout, guint column)
 
 gboolean rts_layout_repeats(const RtsLayout *layout, guint row, guint column)
 {
-    return row > 0 && rts_table_column(layout->table, column)->style == RTS_ROW_GROUP &&
+    return row > 0 && rts_table_column(layout->table, column)->row_group &&
            g_str_equal(rts_layout_text(layout, row, column), rts_layout_text(layout, row - 1, column)) &&
            (column == 0 || rts_layout_repeats(layout, row, column - 1));
 }
 
 gboolean rts_layout_starts_group(const RtsLayout *layout, guint row)
 {
-    return row > 0 && rts_table_column(layout->table, 0)->style == RTS_ROW_GROUP && !rts_layout_repeats(layout, row, 0);
+    return row > 0 && rts_table_column(layout->table, 0)->row_group && !rts_layout_repeats(layout, row, 0);
 }
 
 const char *rts_layout_group(const RtsLayout *layout, guint column, guint *span)

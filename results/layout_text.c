@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "results/layout.h"
+#include "results/table_format.h"
 
-enum { GAP = 2, NOTE_WIDTH = 100 };
+enum { GAP = 2, LINE_WIDTH = 100 };
 
 static guint width_of(const char *text)
 {
@@ -52,13 +53,16 @@ static void end_line(GString *out)
     g_string_append_c(out, '\n');
 }
 
-static void add_wrapped(GString *out, const char *text)
+void rts_text_add_wrapped(GString *out, const char *lead, const char *text)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    for (guint i = 0, used = 0; words[i] != NULL; i++) {
-        if (used > 0 && used + width_of(words[i]) > NOTE_WIDTH) {
+    const guint indent = width_of(lead);
+    g_string_append(out, lead);
+    for (guint i = 0, used = indent; words[i] != NULL; i++) {
+        if (used > indent && used + width_of(words[i]) > LINE_WIDTH) {
             end_line(out);
-            used = 0;
+            g_string_append_printf(out, "%*s", (int)indent, "");
+            used = indent;
         }
         g_string_append_printf(out, "%s ", words[i]);
         used += width_of(words[i]) + 1;
@@ -93,7 +97,7 @@ void rts_layout_write_text(const RtsLayout *layout, GString *out)
     }
     for (guint i = 0; i < layout->notes->len; i++) {
         g_string_append(out, i == 0 ? "\n" : "");
-        add_wrapped(out, layout->notes->pdata[i]);
+        rts_text_add_wrapped(out, "", layout->notes->pdata[i]);
     }
 }
 

@@ -48,84 +48,84 @@ char *rts_failure_list(sqlite3 *database)
     return query_text(database, "SELECT group_concat(part, ', ') FROM main.failure", NULL);
 }
 
-static RtsStore *store_new(const char *folder)
+static RtsResults *results_new(const char *folder)
 {
-    RtsStore *store = g_new(RtsStore, 1);
-    *store = (RtsStore){.folder = g_strdup(folder), .lock = -1};
-    return store;
+    RtsResults *results = g_new(RtsResults, 1);
+    *results = (RtsResults){.folder = g_strdup(folder), .lock = -1};
+    return results;
 }
 
-void rts_store_close(RtsStore *store)
+void rts_results_close(RtsResults *results)
 {
-    sqlite3_close_v2(store->database);
-    if (store->lock >= 0)
-        close(store->lock);
-    g_free(store->folder);
-    g_free(store);
+    sqlite3_close_v2(results->database);
+    if (results->lock >= 0)
+        close(results->lock);
+    g_free(results->folder);
+    g_free(results);
 }
 
 /* A POSIX lock works on NFS, ends with its process however that dies, and passes to no child. */
-static gboolean hold_folder(RtsStore *store, GError **error)
+static gboolean hold_folder(RtsResults *results, GError **error)
 {
-    g_autofree char *path = g_build_filename(store->folder, ".lock", NULL);
-    store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (store->lock >= 0 && lockf(store->lock, F_TLOCK, 0) == 0)
+    g_autofree char *path = g_build_filename(results->folder, ".lock", NULL);
+    results->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (results->lock >= 0 && lockf(results->lock, F_TLOCK, 0) == 0)
         return TRUE;
-    if (store->lock >= 0 && (errno == EAGAIN || errno == EACCES)) {
-        fprintf(stderr, "rtslab: waiting for another run to finish with %s\n", store->folder);
-        if (lockf(store->lock, F_LOCK, 0) == 0)
+    if (results->lock >= 0 && (errno == EAGAIN || errno == EACCES)) {
+        fprintf(stderr, "rtslab: waiting for another run to finish with %s\n", results->folder);
+        if (lockf(results->lock, F_LOCK, 0) == 0)
             return TRUE;
     }
     return rts_fail_errno(error, "cannot lock %s", path);
 }
 
-static gboolean adopt(RtsStore *store, const char *study, const char *schema, GError **error)
+static gboolean adopt(RtsResults *results, const char *study, const char *schema, GError **error)
 {
-    sqlite3 *database = store->database;
+    sqlite3 *database = results->database;
     g_autofree char *stored = rts_setting_get(database, "study");
     if (*stored == '\0')
         return rts_database_execute(database, "BEGIN", error) && rts_database_execute(database, schema, error) &&
                rts_setting_put(database, "study", study, error) && rts_database_execute(database, "COMMIT", error);
     return g_str_equal(stored, study) ||
            rts_fail(error, RTS_ERROR_INPUT, "%s holds the results of a %s experiment; remove it or use another --out",
-                    store->folder, stored);
+                    results->folder, stored);
 }
 
-RtsStore *rts_store_open(const char *folder, const char *study, const char *schema, GError **error)
+RtsResults *rts_results_open(const char *folder, const char *study, const char *schema, GError **error)
 {
-    g_autoptr(RtsStore) store = store_new(folder);
+    g_autoptr(RtsResults) results = results_new(folder);
     g_autofree char *path = g_build_filename(folder, "results.db", NULL);
-    if (!rts_folder_make(folder, error) || !hold_folder(store, error))
+    if (!rts_folder_make(folder, error) || !hold_folder(results, error))
         return NULL;
-    store->database = rts_database_open(path, &format, TRUE, error);
+    results->database = rts_database_open(path, &format, TRUE, error);
     const gboolean opened =
-        store->database != NULL &&
-        rts_database_execute(store->database, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL", error) &&
-        adopt(store, study, schema, error);
-    return opened ? g_steal_pointer(&store) : NULL;
+        results->database != NULL &&
+        rts_database_execute(results->database, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL", error) &&
+        adopt(results, study, schema, error);
+    return opened ? g_steal_pointer(&results) : NULL;
 }
 
-RtsStore *rts_store_open_finished(const char *folder, gboolean exclusive, GError **error)
+RtsResults *rts_results_open_finished(const char *folder, gboolean exclusive, GError **error)
 {
     const gboolean names_file = g_file_test(folder, G_FILE_TEST_IS_REGULAR);
     g_autofree char *path = names_file ? g_strdup(folder) : g_build_filename(folder, "results.db", NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    g_autoptr(RtsStore) store = store_new(parent);
+    g_autoptr(RtsResults) results = results_new(parent);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         rts_fail(error, RTS_ERROR_INPUT, "%s has no results.db; name the folder of one experiment, such as out/graves",
                  folder);
         return NULL;
     }
-    if (exclusive && !hold_folder(store, error))
+    if (exclusive && !hold_folder(results, error))
         return NULL;
-    store->database = rts_database_open(path, &format, FALSE, error);
+    results->database = rts_database_open(path, &format, FALSE, error);
     /* The transaction stays open, so that all that is read is of one moment. */
-    if (store->database == NULL || !rts_database_execute(store->database, "BEGIN; SELECT * FROM setting", error))
+    if (results->database == NULL || !rts_database_execute(results->database, "BEGIN; SELECT * FROM setting", error))
         return NULL;
-    if (!rts_setting_is(store->database, "state", "finished")) {
+    if (!rts_setting_is(results->database, "state", "finished")) {
         rts_fail(error, RTS_ERROR_INPUT,
                  "%s: these results are unfinished; repeat the command that began them to resume", folder);
         return NULL;
     }
-    return g_steal_pointer(&store);
+    return g_steal_pointer(&results);
 }

@@ -7,19 +7,19 @@ typedef struct {
     char *folder;
     sqlite3 *database;
     int lock;
-} RtsStore;
+} RtsResults;
 
 /*
  * Makes the folder and the database where they are missing, a new database with the study's `schema` beside the tables
  * `setting` and `failure`. Waits while another process holds the folder.
  */
-RtsStore *rts_store_open(const char *folder, const char *study, const char *schema, GError **error);
+RtsResults *rts_results_open(const char *folder, const char *study, const char *schema, GError **error);
 
 /* For reading only; results that are not finished are refused. `exclusive` holds the folder as a run does. */
-RtsStore *rts_store_open_finished(const char *folder, gboolean exclusive, GError **error);
+RtsResults *rts_results_open_finished(const char *folder, gboolean exclusive, GError **error);
 
-void rts_store_close(RtsStore *store);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsStore, rts_store_close)
+void rts_results_close(RtsResults *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsResults, rts_results_close)
 
 /* A setting's value, or "". The caller frees it. */
 char *rts_setting_get(sqlite3 *database, const char *name);

@@ -42,8 +42,9 @@ void rts_table_free(RtsTable *table)
 
 void rts_table_add_column(RtsTable *table, const RtsColumn *column)
 {
-    const RtsColumn copy = {keep(table, column->key), keep(table, column->heading), column->style, column->interval,
-                            keep(table, column->group)};
+    const RtsColumn copy = {
+        keep(table, column->key), keep(table, column->heading), column->style,
+        column->interval,         keep(table, column->group),   column->row_group || column->style == RTS_ROW_GROUP};
     g_array_append_val(table->columns, copy);
 }
 
@@ -141,6 +142,8 @@ char *rts_number_format(double value, RtsStyle style)
         const gboolean nearly_all = value < 1 - 1e-12 && value > 0.999;
         return format_decimals(nearly_all ? 99.9 : value * 100, 1, "%");
     }
+    if (style == RTS_FINE_PERCENT)
+        return format_decimals(value * 100, 2, "%");
     if (style == RTS_SIGNIFICANT)
         return fabs(value) >= 999.5 ? format_decimals(value, 0, "") : g_strdup_printf("%.3g", value);
     return format_decimals(value, rts_style_is_text(style) ? 0 : (int)(style - RTS_COUNT), "");

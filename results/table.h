@@ -12,15 +12,17 @@ typedef enum {
     RTS_HUNDREDTHS,
     RTS_THOUSANDTHS,
     RTS_PERCENT,
-    RTS_SIGNIFICANT, /* three significant digits, for times and p-values */
+    RTS_FINE_PERCENT, /* with two decimals */
+    RTS_SIGNIFICANT,  /* three significant digits, for times and p-values */
 } RtsStyle;
 
 typedef struct {
     const char *key;     /* the heading in CSV */
     const char *heading; /* the heading for people */
     RtsStyle style;
-    gboolean interval; /* each cell has bounds: "2.2 [1.9, 2.5]", or in CSV the further columns KEY_low and KEY_high */
-    const char *group; /* optional: a heading above all neighbours that name the same one */
+    gboolean interval;  /* each cell has bounds: "2.2 [1.9, 2.5]", or in CSV the further columns KEY_low and KEY_high */
+    const char *group;  /* optional: a heading above all neighbours that name the same one */
+    gboolean row_group; /* for numbers, what the style RTS_ROW_GROUP is for text */
 } RtsColumn;
 
 typedef struct {

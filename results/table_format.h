@@ -24,3 +24,6 @@ const char *rts_format_extension(RtsFormat format);
 
 /* The caller frees the text. */
 char *rts_table_format(const RtsTable *table, RtsFormat format);
+
+/* Appends a paragraph for a terminal, its lines indented to the end of `lead`. */
+void rts_text_add_wrapped(GString *out, const char *lead, const char *text);

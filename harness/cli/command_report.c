@@ -1,0 +1,25 @@
+#include "harness/cli/command.h"
+#include "harness/experiment/report.h"
+
+static gboolean run(const RtsCommand *command, char **words, GError **error)
+{
+    int jobs = rts_command_default_jobs();
+    const GOptionEntry entries[] = {RTS_JOBS_OPTION(&jobs), G_OPTION_ENTRY_NULL};
+    g_auto(GStrv) operands = rts_command_parse(command, words, entries, 1, 1, error);
+    if (operands == NULL || !rts_command_check_jobs(jobs, error))
+        return FALSE;
+    const RtsStudy *study = NULL;
+    g_autoptr(RtsResults) results = rts_results_open_whole(operands[0], TRUE, &study, error);
+    if (results == NULL)
+        return FALSE;
+    rts_results_warn(results, study);
+    return rts_report_write(results, study, (guint)jobs, error) && rts_headline_print(results, study, error);
+}
+
+const RtsCommand rts_command_report = {
+    .name = "report",
+    .operands = "RESULTS",
+    .summary = "Make the tables, figures and report.html again, from the database alone.",
+    .example = "rtslab report out/graves",
+    .run = run,
+};

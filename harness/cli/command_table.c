@@ -1,0 +1,55 @@
+#include <stdio.h>
+
+#include "harness/cli/command.h"
+#include "harness/core/error.h"
+#include "harness/experiment/report.h"
+#include "results/table_format.h"
+
+static RtsTable *list_tables(const RtsStudy *study)
+{
+    const RtsColumn columns[] = {{"name", "Name", .style = RTS_TEXT}, {"title", "Title", .style = RTS_TEXT}, {0}};
+    RtsTable *list = rts_table_new(NULL, "Tables", NULL, columns);
+    for (const RtsNamedTable *const *named = study->tables; *named != NULL; named++) {
+        rts_table_add_text(list, (*named)->name);
+        rts_table_add_text(list, (*named)->title);
+    }
+    return list;
+}
+
+static RtsTable *make_table(const RtsResults *results, const RtsStudy *study, const char *name, GError **error)
+{
+    const RtsNamedTable *named = rts_named_table_find(study->tables, name, error);
+    g_autofree char *failures = rts_failure_list(results->database);
+    if (named != NULL && *failures != '\0')
+        rts_warn("these results leave out what failed: %s", failures);
+    return named != NULL ? rts_named_table_make(named, results->database, error) : NULL;
+}
+
+static gboolean run(const RtsCommand *command, char **words, GError **error)
+{
+    g_autofree char *format_name = NULL;
+    const GOptionEntry entries[] = {RTS_FORMAT_OPTION(&format_name), G_OPTION_ENTRY_NULL};
+    g_auto(GStrv) operands = rts_command_parse(command, words, entries, 1, 2, error);
+    RtsFormat format = RTS_FORMAT_TEXT;
+    if (operands == NULL || !rts_format_find(format_name, &format, error))
+        return FALSE;
+    const RtsStudy *study = NULL;
+    g_autoptr(RtsResults) results = rts_results_open_whole(operands[0], FALSE, &study, error);
+    if (results == NULL)
+        return FALSE;
+    g_autoptr(RtsTable) table =
+        operands[1] != NULL ? make_table(results, study, operands[1], error) : list_tables(study);
+    if (table == NULL)
+        return FALSE;
+    g_autofree char *text = rts_table_format(table, format);
+    fputs(text, stdout);
+    return TRUE;
+}
+
+const RtsCommand rts_command_table = {
+    .name = "table",
+    .operands = "RESULTS [TABLE]",
+    .summary = "Print one table: 1 to 4, or a name. Without one, list them.",
+    .example = "rtslab table out/graves 3 --format latex",
+    .run = run,
+};

@@ -1,0 +1,105 @@
+#include "harness/experiment/experiment.h"
+
+#include <string.h>
+
+#include "harness/core/error.h"
+#include "harness/core/text.h"
+
+#define DEFAULT_FILE "experiments.conf"
+
+static const RtsStudy *const studies[] = {
+    &rts_selection_study,
+};
+
+const RtsStudy *rts_study_of(const RtsResults *results, GError **error)
+{
+    g_autofree char *name = rts_setting_get(results->database, "study");
+    for (guint i = 0; i < G_N_ELEMENTS(studies); i++)
+        if (g_str_equal(studies[i]->name, name))
+            return studies[i];
+    rts_fail(error, RTS_ERROR_STORE, "%s holds a '%s' experiment, which this rtslab does not know", results->folder,
+             name);
+    return NULL;
+}
+
+static char *default_path(void)
+{
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+    if (g_file_test(DEFAULT_FILE, G_FILE_TEST_EXISTS) || executable == NULL)
+        return g_strdup(DEFAULT_FILE);
+    g_autofree char *shipped = g_canonicalize_filename("../../share/rtslab/" DEFAULT_FILE, executable);
+    return g_strdup(g_file_test(shipped, G_FILE_TEST_EXISTS) ? shipped : DEFAULT_FILE);
+}
+
+static void experiment_free(gpointer data)
+{
+    RtsExperiment *experiment = data;
+    experiment->study->free(experiment->settings);
+    g_free(experiment->name);
+    g_free(experiment->text);
+    g_free(experiment);
+}
+
+/* The section that has `place` others before it. */
+static char *section_text(char *const *lines, guint place)
+{
+    GString *text = g_string_new(NULL);
+    for (guint headers = 0; *lines != NULL; lines++) {
+        const char *line = g_strstrip(*lines);
+        headers += line[0] == '[';
+        if (headers == place + 1 && strchr("#;", line[0]) == NULL)
+            g_string_append_printf(text, "%s\n", line);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static const RtsStudy *choose_study(const RtsIni *ini, const char *section, GError **error)
+{
+    if (strchr(section, '/') != NULL || section[0] == '.') {
+        rts_ini_fail(ini, section, NULL, error,
+                     "an experiment names its folder, so it cannot hold '/' or start with '.'");
+        return NULL;
+    }
+    for (guint i = G_N_ELEMENTS(studies) - 1; i > 0; i--) {
+        g_autofree char *value = rts_ini_text(ini, section, studies[i]->key, NULL);
+        if (value != NULL)
+            return studies[i];
+    }
+    return studies[0]; /* it names a misspelt key, or the missing one */
+}
+
+static gboolean check_names(const char *path, char *const *names, const char *const *sections, GError **error)
+{
+    for (; *names != NULL; names++) {
+        if (!g_strv_contains(sections, *names)) {
+            g_autofree char *hint = rts_text_suggest(*names, sections);
+            return rts_fail(error, RTS_ERROR_USAGE, "%s has no experiment '%s'%s", path, *names, hint);
+        }
+    }
+    return *sections != NULL || rts_fail(error, RTS_ERROR_INPUT, "%s has no [section], so no experiment", path);
+}
+
+GPtrArray *rts_experiments_read(const char *path, char *const *names, GError **error)
+{
+    g_autofree char *file = path != NULL ? g_strdup(path) : default_path();
+    g_autoptr(RtsIni) ini = rts_ini_read(file, error);
+    g_auto(GStrv) lines = ini != NULL ? rts_text_read_lines(file, error) : NULL;
+    if (lines == NULL)
+        return NULL;
+    g_auto(GStrv) sections = rts_ini_sections(ini);
+    if (!check_names(file, names, (const char *const *)sections, error))
+        return NULL;
+    g_autofree char *absolute = g_canonicalize_filename(file, NULL), *folder = g_path_get_dirname(absolute);
+    g_autoptr(GPtrArray) experiments = g_ptr_array_new_with_free_func(experiment_free);
+    for (guint i = 0; sections[i] != NULL; i++) {
+        if (*names != NULL && !g_strv_contains((const char *const *)names, sections[i]))
+            continue;
+        const RtsStudy *study = choose_study(ini, sections[i], error);
+        gpointer settings = study != NULL ? study->read(ini, sections[i], folder, error) : NULL;
+        if (settings == NULL)
+            return NULL;
+        const RtsExperiment experiment = {g_strdup(sections[i]), section_text(lines, i), study, settings};
+        g_ptr_array_add(experiments, g_memdup2(&experiment, sizeof experiment));
+    }
+    return g_steal_pointer(&experiments);
+}

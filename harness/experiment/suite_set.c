@@ -1,0 +1,119 @@
+#include "harness/experiment/suite_set.h"
+
+#include "harness/core/error.h"
+#include "harness/subject/subject.h"
+#include "suites/generator.h"
+#include "suites/prediction.h"
+
+/* Returns the subject's suites of a kind, which `made` keeps by name, since random suites follow coverage suites. */
+static GPtrArray *find_suites(const RtsSubjectWork *work, const RtsRecord *record, const char *kind, GHashTable *made,
+                              GError **error)
+{
+    GPtrArray *suites = g_hash_table_lookup(made, kind);
+    if (suites != NULL)
+        return suites;
+    g_autofree char *given = rts_given_suites_folder(work->folder, kind);
+    if (given != NULL) {
+        suites = rts_given_suites_read(work->folder, kind, record->pool_size, error);
+        if (suites == NULL)
+            return NULL;
+        g_ptr_array_set_size(suites, (int)MIN(suites->len, work->plan->suites));
+    } else {
+        const RtsSuiteGenerator *generator = rts_suite_generator_find(kind);
+        RtsSuiteSource source = {.pool_size = record->pool_size, .profile = record->profile, .groups = record->groups};
+        if (generator->follows_coverage) {
+            source.coverage = find_suites(work, record, RTS_COVERAGE_KIND, made, error);
+            if (source.coverage == NULL)
+                return NULL;
+        }
+        suites = rts_suites_generate(generator, &source, (guint)work->plan->suites, work->plan->seed, work->name);
+    }
+    g_hash_table_insert(made, g_strdup(kind), suites);
+    return suites;
+}
+
+static void suite_set_free(gpointer data)
+{
+    RtsSuiteSet *set = data;
+    for (guint i = 0; i < set->count; i++)
+        g_free(GSIZE_TO_POINTER(GPOINTER_TO_SIZE(set->suites[i].members)));
+    g_free(set->suites);
+    g_free(set->test_seconds);
+    g_ptr_array_unref(set->tests);
+    g_free(set);
+}
+
+static RtsSuiteSet *suite_set_new(const RtsRecord *record, GPtrArray *tests)
+{
+    RtsSuiteSet *set = g_new(RtsSuiteSet, 1);
+    *set = (RtsSuiteSet){.tests = g_ptr_array_ref(tests),
+                         .suites = g_new0(RtsSuite, tests->len),
+                         .count = tests->len,
+                         .test_seconds = g_new0(double, record->pool_size),
+                         .predicted_size = rts_predict_safe_size(record->profile, tests)};
+    for (guint i = 0; i < set->count; i++) {
+        RtsSuite *suite = &set->suites[i];
+        suite->tests = tests->pdata[i];
+        suite->members = rts_test_set_members(suite->tests, &suite->size);
+        set->content = rts_hash_bytes(set->content, suite->tests->words, rts_test_set_byte_count(record->pool_size));
+        for (guint j = 0; j < suite->size; j++)
+            set->test_seconds[suite->members[j]]++;
+    }
+    for (guint test = 0; test < record->pool_size; test++)
+        set->test_seconds[test] *= record->test_seconds[test] / set->count;
+    return set;
+}
+
+static gboolean check_sizes(const RtsSuiteSet *set, GError **error)
+{
+    for (guint i = 0; i < set->count; i++)
+        if (set->suites[i].size == 0)
+            return rts_fail(error, RTS_ERROR_INPUT, "%s suite %u is empty%s", set->kind, i + 1,
+                            set->given ? "" : ", as no test covers any of the program");
+    return set->count > 0 || rts_fail(error, RTS_ERROR_INPUT, "there is no %s suite", set->kind);
+}
+
+GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *record, GError **error)
+{
+    g_autoptr(GHashTable) made =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(suite_set_free);
+    for (guint i = 0; work->plan->kinds[i] != NULL; i++) {
+        const char *kind = work->plan->kinds[i];
+        if (work->kinds[i] == 0)
+            continue;
+        GPtrArray *tests = find_suites(work, record, kind, made, error);
+        if (tests == NULL)
+            return NULL;
+        g_autofree char *given = rts_given_suites_folder(work->folder, kind);
+        RtsSuiteSet *set = suite_set_new(record, tests);
+        set->kind = kind;
+        set->identity = work->kinds[i];
+        set->given = given != NULL;
+        g_ptr_array_add(sets, set);
+        if (!check_sizes(set, error))
+            return NULL;
+    }
+    return g_steal_pointer(&sets);
+}
+
+gboolean rts_suite_set_store(sqlite3 *database, const char *subject, const RtsSuiteSet *set, GError **error)
+{
+    if (!rts_database_run(database, error,
+                          "DELETE FROM suite_set WHERE subject = ? AND suite_kind = ? AND content != ?", "ssl", subject,
+                          set->kind, (gint64)set->content) ||
+        !rts_database_run(database, error, "INSERT OR IGNORE INTO suite_set VALUES (?,?,?,?,?,?,?)", "sslluud", subject,
+                          set->kind, (gint64)set->identity, (gint64)set->content, (guint)set->given, set->count,
+                          set->predicted_size))
+        return FALSE;
+    if (sqlite3_changes(database) == 0)
+        return TRUE;
+    g_autoptr(sqlite3_stmt) insert = rts_database_prepare(database, error, "INSERT INTO suite VALUES (?,?,?,?,?)", "");
+    gboolean stored = insert != NULL;
+    for (guint i = 0; stored && i < set->count; i++) {
+        const RtsTestSet *tests = set->suites[i].tests;
+        stored = rts_database_rerun(insert, error, "ssuub", subject, set->kind, i + 1, set->suites[i].size,
+                                    (const void *)tests->words, rts_test_set_byte_count(tests->pool_size));
+    }
+    return stored;
+}

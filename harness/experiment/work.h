@@ -1,0 +1,28 @@
+/* What a run of a selection experiment knows of each subject before it loads one, and the steps that it then takes. */
+#pragma once
+
+#include "harness/config/plan.h"
+#include "harness/experiment/study.h"
+#include "harness/record/load.h"
+
+typedef struct {
+    const RtsPlan *plan;
+    const char *name, *folder;
+    guint place;                  /* among the plan's subjects */
+    RtsSubjectIdentity *identity; /* NULL if the folder is no sound subject */
+    GError *error;                /* why not */
+    RtsHash *kinds;               /* for each of the plan's: what decides its suites, or 0 if the subject lacks it */
+    GHashTable *places;           /* each version's place among all, plus 1, by name */
+    gboolean in_shard;
+    guint first, end; /* the places of the versions that are in the shard */
+} RtsSubjectWork;
+
+/* The identity of the named version, or 0 if there is none. */
+RtsHash rts_work_version_identity(const RtsSubjectWork *work, const char *version);
+
+/* Deletes every row that does not follow from the plan and the subjects as they are now. */
+gboolean rts_work_prune(sqlite3 *database, const RtsPlan *plan, const RtsSubjectWork *subjects,
+                        const RtsRunOptions *options, GError **error);
+
+/* Computes and stores what the subject lacks. A version that does not build is noted as a failure, and is no error. */
+gboolean rts_work_complete(sqlite3 *database, const RtsSubjectWork *work, const RtsRunOptions *options, GError **error);

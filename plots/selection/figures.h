@@ -1,0 +1,37 @@
+/* The figures of a selection experiment. Each keeps its data as a table, and is drawn from that. */
+#pragma once
+
+#include "plots/panels.h"
+
+#define RTS_FIGURE_WIDTH 5.5 /* inches: the text width of a journal's page */
+#define RTS_SIZE_LABEL "Selected tests (% of the suite)"
+#define RTS_EFFECTIVENESS_LABEL "Fault detection effectiveness (%)"
+
+/* Each adds its figures (RtsFigure), unless there is nothing to draw. */
+gboolean rts_revealing_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
+gboolean rts_trellis_figures_add(sqlite3 *database, GPtrArray *figures, GError **error);
+gboolean rts_scatter_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
+gboolean rts_tradeoff_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
+gboolean rts_wins_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
+
+/* What they share. */
+
+RtsTable *rts_data_query(sqlite3 *database, const RtsColumn *columns, const char *sql, GError **error);
+
+/* The distinct texts of a column, as they first appear. The table owns them, and equal texts have equal addresses. */
+GPtrArray *rts_data_distinct(const RtsTable *data, guint column);
+
+/* Whether the row's first cells are these texts of rts_data_distinct. */
+gboolean rts_data_matches(const RtsTable *data, guint row, const char *const *texts, guint text_count);
+
+/* The numbers (double) of a column in the rows that match, sorted. */
+GArray *rts_data_values(const RtsTable *data, const char *const *texts, guint text_count, guint column);
+double rts_data_quantile(const GArray *sorted, double share);
+
+/* The number of characters in the longest of the texts. */
+glong rts_data_longest(const GPtrArray *texts);
+
+/* The suite kinds' looks, which differ in shape or fill as well as in colour. */
+const char *rts_kind_colour(guint kind);
+char *rts_kind_point(guint kind, double size);
+void rts_kind_legend_add(const RtsPanels *panels, RtsFigure *figure, const GPtrArray *kinds);

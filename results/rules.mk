@@ -1,0 +1,1 @@
+$(BUILD)/results/selection/analyses.o $(BUILD)/harness/experiment/selection_study.o: $(wildcard results/selection/*.sql)

@@ -1,0 +1,41 @@
+/* The named tables of a selection experiment. */
+#pragma once
+
+#include "results/table.h"
+
+extern const RtsNamedTable *const rts_selection_tables[]; /* ends with NULL */
+
+/* tables_paper.c: the paper's own tables, and its figures and conclusions beside ours. */
+extern const RtsNamedTable rts_table_1, rts_table_2, rts_table_3, rts_table_4, rts_table_paper, rts_table_conclusions;
+
+/* tables_break_even.c */
+extern const RtsNamedTable rts_table_break_even, rts_table_break_even_levels, rts_table_break_even_subjects,
+    rts_table_shortfall, rts_table_retest_all, rts_table_cost, rts_table_profiling;
+
+/* tables.c */
+extern const RtsNamedTable rts_table_summary, rts_table_subject_summary, rts_table_other_techniques, rts_table_outcomes,
+    rts_table_faults, rts_table_prediction, rts_table_variation, rts_table_comparisons, rts_table_origins;
+
+/* One subject's rows of rts_table_subject_summary, as a table without a name. */
+RtsTable *rts_subject_table_make(sqlite3 *database, const char *subject, GError **error);
+
+/* What the definitions share. */
+#define RTS_INTERVAL_NOTE \
+    "In brackets: 95% bootstrap intervals from resampling versions; with one version they are not defined."
+#define RTS_KIND_COLUMN                                \
+    {                                                  \
+        "suite_kind", "Suites", .style = RTS_ROW_GROUP \
+    }
+#define RTS_SUBJECT_COLUMN(its_style)              \
+    {                                              \
+        "subject", "Subject", .style = (its_style) \
+    }
+#define RTS_TECHNIQUE_COLUMN(its_style)                \
+    {                                                  \
+        "technique", "Technique", .style = (its_style) \
+    }
+
+/* These give a query s.place, k.place and t.place to order by. */
+#define RTS_JOIN_SUBJECT " LEFT JOIN subject_detail AS s USING (subject)"
+#define RTS_JOIN_KIND " JOIN suite_kind AS k USING (suite_kind)"
+#define RTS_JOIN_TECHNIQUE " JOIN technique AS t USING (technique)"

@@ -1,0 +1,168 @@
+#include "results/selection/tables.h"
+
+static gboolean add_subject_notes(RtsTable *table, sqlite3 *database, GError **error)
+{
+    g_autoptr(sqlite3_stmt) notes =
+        rts_database_prepare(database, error,
+                             "SELECT group_concat(subject, ', '), rtrim(note, '.') FROM subject_detail WHERE note != ''"
+                             " GROUP BY note ORDER BY min(place)",
+                             "");
+    while (notes != NULL && rts_database_next(notes))
+        rts_table_add_note(table, "%s: %s.", rts_database_text(notes, 0), rts_database_text(notes, 1));
+    return notes != NULL && rts_database_done(notes, error);
+}
+
+static gboolean fill_described(RtsTable *table, sqlite3 *database, const char *sql, GError **error)
+{
+    g_autoptr(sqlite3_stmt) rows = rts_database_prepare(database, error, sql, "");
+    return rts_table_add_rows(table, rows, error) && add_subject_notes(table, database, error);
+}
+
+static gboolean fill_subjects(RtsTable *table, sqlite3 *database, GError **error)
+{
+    return fill_described(table, database,
+                          "SELECT *, (SELECT avg(size) FROM suite JOIN suite_kind USING (suite_kind)"
+                          " WHERE subject = s.subject GROUP BY place ORDER BY place LIMIT 1) FROM subject AS s",
+                          error);
+}
+
+const RtsNamedTable rts_table_1 = {
+    .name = "table1",
+    .title = "Table 1. Subjects",
+    .note = "The suite size is the mean over the suites of the first kind listed.",
+    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_TEXT),
+                                   {"functions", "Functions", .style = RTS_COUNT},
+                                   {"lines", "Lines of code", .style = RTS_COUNT},
+                                   {"versions", "Versions", .style = RTS_COUNT},
+                                   {"pool_size", "Pool size", .style = RTS_COUNT},
+                                   {"suite_size", "Suite size", .style = RTS_COUNT},
+                                   {0}},
+    .fill = fill_subjects,
+};
+
+static gboolean fill_versions(RtsTable *table, sqlite3 *database, GError **error)
+{
+    return fill_described(table, database,
+                          "SELECT subject, version, functions_modified, lines_changed, revealing"
+                          " FROM version_detail AS v" RTS_JOIN_SUBJECT " ORDER BY s.place, v.place",
+                          error);
+}
+
+const RtsNamedTable rts_table_2 = {
+    .name = "table2",
+    .title = "Table 2. Modified versions",
+    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_ROW_GROUP),
+                                   {"version", "Version", .style = RTS_TEXT},
+                                   {"functions_modified", "Functions modified", .style = RTS_COUNT},
+                                   {"lines_changed", "Lines changed", .style = RTS_COUNT},
+                                   {"revealing", "Revealing tests", .style = RTS_COUNT},
+                                   {0}},
+    .fill = fill_versions,
+};
+
+/* `pooled` yields each kind's pooled value and the reason why there is none. */
+#define WINS_SQL(technique, analysis, pooled)                                                                         \
+    "WITH pooled(suite_kind, value, reason) AS (" pooled " AND technique = '" technique "' AND scope = 'all'"         \
+    " AND subject IS NULL AND rule = 'mixture'),"                                                                     \
+    " won AS (SELECT * FROM wins WHERE technique = '" technique "' AND analysis = '" analysis "' AND scope = 'all')," \
+    " parts AS (SELECT suite_kind, subject, place, total(random_wins) AS r, total(technique_wins) AS t,"              \
+    " total(ties) AS e FROM suite_set JOIN subject_detail USING (subject) LEFT JOIN won USING (subject, suite_kind)"  \
+    " GROUP BY 1, 2 UNION ALL SELECT suite_kind, 'all', 1e9, total(random_wins), total(technique_wins), total(ties)"  \
+    " FROM suite_kind LEFT JOIN won USING (suite_kind) GROUP BY 1)"                                                   \
+    " SELECT suite_kind, coalesce(value, reason, 'the experiment lacks " technique "'), subject,"                     \
+    " iif(value ISNULL, NULL, r), iif(value ISNULL, NULL, t), iif(value ISNULL, NULL, e)"                             \
+    " FROM parts LEFT JOIN pooled USING (suite_kind)" RTS_JOIN_KIND " WHERE value NOTNULL OR parts.place = 1e9"       \
+    " ORDER BY k.place, parts.place"
+
+const RtsNamedTable rts_table_3 = {
+    .name = "table3",
+    .title = "Table 3. Versions on which random selection and minimization outperform each other",
+    .note =
+        "The mixture rule selects k more tests than minimization does. Versions that no suite reveals are left out.",
+    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
+                                   {"k", "k", .style = RTS_HUNDREDTHS, .row_group = TRUE},
+                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
+                                   {"random_wins", "Random", .style = RTS_COUNT},
+                                   {"technique_wins", "Minimization", .style = RTS_COUNT},
+                                   {"ties", "Ties", .style = RTS_COUNT},
+                                   {0}},
+    .sql = WINS_SQL("minimization", "k", "SELECT suite_kind, k, reason FROM break_even_detail WHERE level = 0.5"),
+};
+
+const RtsNamedTable rts_table_4 = {
+    .name = "table4",
+    .title = "Table 4. Versions on which random selection and safe outperform each other",
+    .note = "The mixture rule selects as many tests as safe does (k = 0), and wins where its effectiveness falls short "
+            "by less than p. Versions that no suite reveals are left out.",
+    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
+                                   {"p", "p", .style = RTS_THOUSANDTHS, .row_group = TRUE},
+                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
+                                   {"random_wins", "Random", .style = RTS_COUNT},
+                                   {"technique_wins", "Safe", .style = RTS_COUNT},
+                                   {"ties", "Ties", .style = RTS_COUNT},
+                                   {0}},
+    .sql = WINS_SQL("safe", "p", "SELECT suite_kind, p, reason FROM shortfall WHERE TRUE"),
+};
+
+static void restyle_row(RtsTable *table, guint row, const char *unit)
+{
+    const RtsStyle style = g_str_equal(unit, "share")         ? RTS_PERCENT
+                           : g_str_equal(unit, "small share") ? RTS_FINE_PERCENT
+                           : g_str_equal(unit, "count")       ? RTS_COUNT
+                                                              : RTS_SIGNIFICANT;
+    for (guint column = 0; column < table->columns->len; column++)
+        if (!rts_style_is_text(rts_table_column(table, column)->style))
+            g_array_index(table->cells, RtsCell, row * table->columns->len + column).style = style;
+}
+
+static gboolean fill_paper(RtsTable *table, sqlite3 *database, GError **error)
+{
+    g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
+        database, error,
+        "SELECT source, figure, subject, suite_kind, paper, coalesce(ours, reason), ours_low, ours_high, first_100"
+        " FROM paper ORDER BY place",
+        "");
+    if (!rts_table_add_rows(table, rows, error))
+        return FALSE;
+    g_autoptr(sqlite3_stmt) units = rts_database_prepare(database, error, "SELECT unit FROM paper ORDER BY place", "");
+    for (guint row = 0; units != NULL && rts_database_next(units); row++)
+        restyle_row(table, row, rts_database_text(units, 0));
+    if (rts_table_row_count(table) == 0)
+        rts_table_add_note(table, "Not defined: this experiment's subjects are not those of the paper.");
+    else
+        rts_table_add_note(table,
+                           "The paper analysed 100 suites of each kind. Its 'all' is nine programs and its 'Siemens' "
+                           "seven; ours are those of this experiment. Where it gives one figure for both kinds of "
+                           "suite, that stands beside each of ours. k and p are by the mixture rule. %s",
+                           RTS_INTERVAL_NOTE);
+    return units != NULL && rts_database_done(units, error);
+}
+
+const RtsNamedTable rts_table_paper = {
+    .name = "paper",
+    .title = "The figures of Graves et al. (2001) beside ours",
+    .columns = (const RtsColumn[]){{"source", "Source", .style = RTS_ROW_GROUP},
+                                   {"figure", "Figure", .style = RTS_ROW_GROUP},
+                                   {"subjects", "Subjects", .style = RTS_ROW_GROUP},
+                                   {"suite_kind", "Suites", .style = RTS_TEXT},
+                                   {"paper", "Paper", .style = RTS_SIGNIFICANT},
+                                   {"ours", "Ours, all suites", .style = RTS_SIGNIFICANT, .interval = TRUE},
+                                   {"first_100", "Ours, first 100", .style = RTS_SIGNIFICANT},
+                                   {0}},
+    .fill = fill_paper,
+};
+
+const RtsNamedTable rts_table_conclusions = {
+    .name = "conclusions",
+    .title = "The conclusions of Graves et al. (2001), judged on this experiment",
+    .note = "The wording and the rules are ours; the paper states no thresholds.",
+    .columns = (const RtsColumn[]){{"conclusion", "Conclusion", .style = RTS_ROW_GROUP},
+                                   {"rule", "Rule", .style = RTS_ROW_GROUP},
+                                   {"suite_kind", "Suites", .style = RTS_TEXT},
+                                   {"verdict", "Verdict", .style = RTS_TEXT},
+                                   {"evidence", "Evidence", .style = RTS_TEXT},
+                                   {0}},
+    .sql = "SELECT claim, rule, iif(suite_kind = '', 'all', suite_kind),"
+           " CASE holds WHEN 1 THEN 'holds' WHEN 0 THEN 'does not hold' ELSE 'not defined' END, evidence"
+           " FROM conclusion ORDER BY rowid",
+};

@@ -1,0 +1,122 @@
+#include "results/statistics.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/core/random.h"
+
+#define TAIL 0.025
+enum { RESAMPLES = 2000, MOST_EXACT = 50 };
+
+static RtsStatistic around(double value, const double *values, guint count)
+{
+    RtsStatistic result = {.value = value, .low = NAN, .high = NAN, .effect = NAN};
+    for (guint i = 0; i < count; i++) {
+        result.below += values[i] < value - RTS_TIE;
+        result.above += values[i] > value + RTS_TIE;
+    }
+    result.ties = count - result.below - result.above;
+    return result;
+}
+
+/* The rank-th smallest of a resample is at most sorted[j - 1] if at least `rank` draws fall on the first j values. */
+static double resampled_quantile(const double *sorted, guint count, guint rank, double share)
+{
+    guint least = 1, most = count;
+    while (least < most) {
+        const guint j = (least + most) / 2;
+        if (gsl_cdf_binomial_Q(rank - 1, (double)j / count, count) >= share)
+            most = j;
+        else
+            least = j + 1;
+    }
+    return sorted[least - 1];
+}
+
+RtsStatistic rts_crossing(const double *sorted, guint count, double level)
+{
+    if (count == 0)
+        return around(NAN, sorted, count);
+    const guint lower = MAX((guint)ceil(level * count - RTS_TIE), 1);
+    const guint upper = MIN((guint)floor(level * count + RTS_TIE) + 1, count);
+    RtsStatistic result = around((sorted[lower - 1] + sorted[upper - 1]) / 2, sorted, count);
+    if (count > 1) {
+        result.low = resampled_quantile(sorted, count, lower, TAIL);
+        result.high = resampled_quantile(sorted, count, upper, 1 - TAIL);
+    }
+    return result;
+}
+
+RtsStatistic rts_mean(const double *values, guint count)
+{
+    RtsStatistic result = around(count > 0 ? gsl_stats_mean(values, 1, count) : (double)NAN, values, count);
+    if (count < 2)
+        return result;
+    result.low = result.high = result.value;
+    if (result.ties == count)
+        return result;
+    g_autoptr(gsl_rng) random = rts_random_new(0, "bootstrap", NULL);
+    double means[RESAMPLES] = {0};
+    for (guint i = 0; i < RESAMPLES; i++) {
+        for (guint j = 0; j < count; j++)
+            means[i] += values[rts_random_below(random, count)];
+        means[i] /= count;
+    }
+    gsl_sort(means, 1, RESAMPLES);
+    result.low = gsl_stats_quantile_from_sorted_data(means, 1, RESAMPLES, TAIL);
+    result.high = gsl_stats_quantile_from_sorted_data(means, 1, RESAMPLES, 1 - TAIL);
+    return result;
+}
+
+static int compare_magnitudes(const void *a, const void *b)
+{
+    const double one = fabs(*(const double *)a), other = fabs(*(const double *)b);
+    return (one > other) - (one < other);
+}
+
+/* The chance that the ranks that get a plus, each by the toss of a coin, add up to at most `sum`. */
+static double exact_tail(const guint *ranks, guint count, guint sum)
+{
+    g_autofree double *ways = g_new0(double, sum + 1);
+    ways[0] = 1;
+    for (guint i = 0; i < count; i++)
+        for (guint total = sum; total >= ranks[i]; total--)
+            ways[total] += ways[total - ranks[i]];
+    double tail = 0;
+    for (guint total = 0; total <= sum; total++)
+        tail += ways[total];
+    return ldexp(tail, -(int)count);
+}
+
+RtsStatistic rts_signed_rank_test(const double *differences, guint count)
+{
+    RtsStatistic result = around(0, differences, count);
+    result.value = NAN;
+    const guint used = count - (guint)result.ties;
+    if (used == 0)
+        return result;
+    g_autofree double *all = g_memdup2(differences, count * sizeof *all);
+    qsort(all, count, sizeof *all, compare_magnitudes);
+    const double *sorted = all + count - used;
+
+    g_autofree guint *ranks = g_new(guint, used); /* doubled, so that the mean rank of ties is whole */
+    double positive = 0, total = 0, squares = 0;
+    for (guint i = 0, first = 0, end = 0; i < used; i++) {
+        if (i == end)
+            for (first = i; end < used && fabs(sorted[end]) - fabs(sorted[first]) <= RTS_TIE;)
+                end++;
+        ranks[i] = first + 1 + end;
+        positive += sorted[i] > 0 ? ranks[i] : 0;
+        total += ranks[i];
+        squares += (double)ranks[i] * ranks[i];
+    }
+    const double smaller = MIN(positive, total - positive);
+    const double tail = used <= MOST_EXACT ? exact_tail(ranks, used, (guint)smaller)
+                                           : gsl_cdf_ugaussian_P((smaller - total / 2) / sqrt(squares / 4));
+    result.value = MIN(2 * tail, 1);
+    result.effect = (2 * positive - total) / total;
+    return result;
+}
