@@ -2,6 +2,8 @@
 #include "harness/core/random.h"
 #include "tests/support/rig.h"
 
+#include <sys/personality.h>
+
 #ifdef __x86_64__
 #define NEEDS_SERVER()
 #else
@@ -17,6 +19,9 @@ static const char library_script[] = "mkdir lib; cc $FLAGS -shared -fPIC \"$DATA
 static void no_state_passes_between_tests(void **way)
 {
     NEEDS_SERVER();
+    if (personality(ADDR_NO_RANDOMIZE) < 0)
+        skip(); /* the program prints addresses */
+
     g_autoptr(gsl_rng) random = rts_random_new(1, "state", NULL);
     g_autoptr(GString) pool = g_string_new(NULL);
     const char *const options[] = {"", "-a ", "-ab -b ", "-a -a -a -b -b "};

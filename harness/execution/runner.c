@@ -6,6 +6,7 @@
 #include "harness/core/error.h"
 #include "harness/core/parallel.h"
 #include "harness/core/text.h"
+#include "harness/execution/workdir.h"
 
 enum { MOST_FILES = 1 << 14 };
 
@@ -47,7 +48,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, guint
     g_mutex_init(&runner->lock);
     if (!read_fastest_way(&runner->fastest_way, error) ||
         (runner->invocations = rts_invocations_new(subject, base, error)) == NULL ||
-        (runner->scratch = rts_scratch_new(error)) == NULL)
+        (runner->scratch = rts_workdir_scratch_new(subject->inputs, jobs, error)) == NULL)
         return NULL;
     prepare_process(subject);
     runner->jobs = MAX(jobs, 1);

@@ -6,16 +6,20 @@
 #include <sys/inotify.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "harness/core/error.h"
-#include "harness/core/files.h"
 
 enum {
     WRITES = IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF,
     DEEPEST = 200,
     MOST_WATCHED_FILES = 500,
+    MANY_FILES = 500,
+    SPARE_BYTES = 1 << 30,
 };
+
+#define MEMORY_FOLDER "/dev/shm"
 
 struct RtsWorkdir {
     char *folder;
@@ -226,6 +230,28 @@ gboolean rts_workdir_link(RtsWorkdir *workdir, const char *build_folder, GError 
     const gboolean linked = renew(workdir, "/" RTS_WORKDIR_PROGRAM, error);
     read_events(workdir, NULL);
     return linked;
+}
+
+static gboolean suits_memory(const char *inputs, guint jobs)
+{
+    struct statvfs memory;
+    if (inputs == NULL || g_getenv("TMPDIR") != NULL || access(MEMORY_FOLDER, W_OK) != 0 ||
+        statvfs(MEMORY_FOLDER, &memory) != 0 || (memory.f_flag & ST_NOEXEC))
+        return FALSE;
+    g_autoptr(GPtrArray) paths = rts_tree_list(inputs, NULL);
+    guint64 size = 0;
+    for (guint i = 0; paths != NULL && i < paths->len; i++) {
+        g_autofree char *path = g_build_filename(inputs, paths->pdata[i], NULL);
+        struct stat status;
+        size += stat(path, &status) == 0 ? (guint64)status.st_size + memory.f_bsize : 0;
+    }
+    return paths != NULL && paths->len >= MANY_FILES &&
+           size * jobs + SPARE_BYTES < memory.f_bavail * memory.f_bsize / 4;
+}
+
+RtsScratch *rts_workdir_scratch_new(const char *inputs, guint jobs, GError **error)
+{
+    return suits_memory(inputs, jobs) ? rts_scratch_in(MEMORY_FOLDER, error) : rts_scratch_new(error);
 }
 
 RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **error)

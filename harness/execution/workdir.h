@@ -4,12 +4,15 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "harness/core/files.h"
 
 #define RTS_WORKDIR_INPUTS "inputs"
 #define RTS_WORKDIR_PROGRAM "program"
 
 typedef struct RtsWorkdir RtsWorkdir;
+
+/* A place for so many workers' folders: in memory, if the inputs are many and fit with ease and TMPDIR is not set. */
+RtsScratch *rts_workdir_scratch_new(const char *inputs, guint jobs, GError **error);
 
 /* Makes the folder, with a copy of the inputs, which may be NULL. No link in the copy leads out of it. */
 RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **error);

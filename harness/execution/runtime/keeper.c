@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -48,6 +49,15 @@ static _Noreturn void leave(int signal_number)
     _exit(0);
 }
 
+/* A session of our own would do the same, but the scheduler would then ignore the user's `nice`. */
+static void leave_terminal(void)
+{
+    setpgid(0, 0);
+    const int terminal = open("/dev/tty", O_RDONLY);
+    ioctl(terminal, TIOCNOTTY);
+    close(terminal);
+}
+
 static void hold_lifeline(void)
 {
     sigset_t others;
@@ -56,7 +66,7 @@ static void hold_lifeline(void)
     sigprocmask(SIG_SETMASK, &others, NULL);
     for (int number = 1; number < NSIG; number++)
         signal(number, number == SIGIO ? leave : SIG_DFL);
-    setsid();
+    leave_terminal();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     fcntl(RTS_FD_LIFELINE, F_SETOWN, getpid());
     fcntl(RTS_FD_LIFELINE, F_SETFL, O_ASYNC | O_NONBLOCK);
