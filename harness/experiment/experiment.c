@@ -9,6 +9,7 @@
 
 static const RtsStudy *const studies[] = {
     &rts_selection_study,
+    &rts_history_study,
 };
 
 const RtsStudy *rts_study_of(const RtsResults *results, GError **error)

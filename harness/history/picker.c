@@ -1,0 +1,134 @@
+/*
+ * Sorting each session's tests would take most of an evaluation's time, and the order among the selected seldom
+ * matters. So this is quickselect with weights: part the tests at a pivot, take the better part whole if it fits, and
+ * else look into it. The selection is the same as by sorting.
+ */
+#include "harness/history/picker.h"
+
+#include <math.h>
+
+typedef struct {
+    RtsPicker *picker;
+    const float *costs;
+    double budget; /* what is left of it */
+} Pick;
+
+RtsPicker *rts_picker_new(guint test_count)
+{
+    RtsPicker *picker = g_new0(RtsPicker, 1);
+    picker->places = g_new(RtsPlace, test_count);
+    return picker;
+}
+
+void rts_picker_free(RtsPicker *picker)
+{
+    g_free(picker->places);
+    g_free(picker);
+}
+
+int rts_place_compare(const void *a, const void *b)
+{
+    const RtsPlace x = *(const RtsPlace *)a, y = *(const RtsPlace *)b;
+    return (x < y) - (x > y);
+}
+
+/* A number that is ordered as the priority is. */
+static guint64 ordered_bits(double priority)
+{
+    guint64 bits = 0;
+    priority += 0.0; /* -0 ties with 0 */
+    memcpy(&bits, &priority, sizeof bits);
+    return bits ^ ((guint64)((gint64)bits >> 63) | (guint64)1 << 63);
+}
+
+/* Random high bits from one draw a session, by the mixing of SplitMix64: a draw a test would cost as much as the rest.
+ */
+static guint64 tie_breaker(guint64 salt, guint index)
+{
+    guint64 bits = salt + index * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 30) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * G_GUINT64_CONSTANT(0x94d049bb133111eb);
+    return bits >> 32 << 32;
+}
+
+/* Moves the places that are at least the pivot to the front, without a branch, and returns their number. */
+static guint partition(RtsPlace *places, guint count, RtsPlace pivot)
+{
+    gsize better = 0;
+    for (guint i = 0; i < count; i++) {
+        const RtsPlace place = places[i];
+        places[i] = places[better];
+        places[better] = place;
+        better += place >= pivot;
+    }
+    return (guint)better;
+}
+
+/* A pivot near where a budget in tests ends, or else in the middle. It is never the worst of two or more places. */
+static RtsPlace choose_pivot(const Pick *pick, const RtsPlace *places, guint count)
+{
+    enum { LARGEST_SAMPLE = 16, PLACES_PER_SAMPLE = 16 };
+    RtsPlace sample[LARGEST_SAMPLE];
+    const guint size = CLAMP(count / PLACES_PER_SAMPLE, 2, LARGEST_SAMPLE);
+    for (guint i = 0; i < size; i++) {
+        const RtsPlace place = places[(2 * i + 1) * count / (2 * size)];
+        guint slot = i;
+        for (; slot > 0 && sample[slot - 1] < place; slot--)
+            sample[slot] = sample[slot - 1];
+        sample[slot] = place;
+    }
+    const guint wanted = pick->costs == NULL ? (guint)(pick->budget * size / count) : size / 2;
+    return sample[MIN(wanted, size - 2)];
+}
+
+/* Selects all of the places, if they fit. They lie at or after the end of the selected. */
+static gboolean take_all(Pick *pick, const RtsPlace *places, guint count)
+{
+    double cost = pick->costs == NULL ? count : 0;
+    for (guint i = 0; pick->costs != NULL && i < count && cost <= pick->budget; i++)
+        cost += pick->costs[rts_place_index(places[i])];
+    if (cost > pick->budget)
+        return FALSE;
+    RtsPlace *end = pick->picker->places + pick->picker->count;
+    if (end != places)
+        memmove(end, places, count * sizeof *places);
+    pick->picker->count += count;
+    pick->picker->cost += cost;
+    pick->budget -= cost;
+    return TRUE;
+}
+
+/* Keeps the places that would fit on their own, and returns their number. */
+static guint keep_affordable(const Pick *pick, RtsPlace *places, guint count)
+{
+    if (pick->costs == NULL)
+        return pick->budget >= 1 ? count : 0;
+    guint kept = 0;
+    for (guint i = 0; i < count; i++) {
+        places[kept] = places[i];
+        kept += pick->costs[rts_place_index(places[i])] <= pick->budget;
+    }
+    return kept;
+}
+
+static void take_best(Pick *pick, RtsPlace *places, guint count)
+{
+    while ((count = keep_affordable(pick, places, count)) > 0 && !take_all(pick, places, count)) {
+        const guint better = partition(places, count, choose_pivot(pick, places, count));
+        take_best(pick, places, better);
+        places += better;
+        count -= better;
+    }
+}
+
+void rts_picker_pick(RtsPicker *picker, const RtsCandidates *candidates, const double *priorities, double budget,
+                     gsl_rng *random)
+{
+    const guint64 salt = gsl_rng_get(random);
+    for (guint i = 0; i < candidates->count; i++)
+        picker->places[i] = (RtsPlace)ordered_bits(priorities[i]) << 64 | tie_breaker(salt, i) | i;
+    picker->count = 0;
+    picker->cost = 0;
+    Pick pick = {picker, candidates->costs, candidates->costs != NULL ? budget : floor(budget)};
+    take_best(&pick, picker->places, candidates->count);
+}

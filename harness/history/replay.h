@@ -1,0 +1,42 @@
+/* Lets a technique live through a timeline, session by session, under a budget. */
+#pragma once
+
+#include "harness/history/picker.h"
+#include "harness/history/timeline.h"
+
+typedef enum { RTS_BUDGET_TESTS, RTS_BUDGET_TIME, RTS_BUDGET_SECONDS } RtsBudgetKind;
+
+typedef struct {
+    RtsBudgetKind kind;
+    double amount; /* a share of each session's tests, or of its time; or seconds */
+} RtsBudget;
+
+/* How many tests, or how much time, the budget allows in a session. */
+double rts_budget_allows(RtsBudget budget, guint count, double total_cost);
+
+typedef struct {
+    const RtsTimeline *timeline; /* timed, unless the budget is in tests */
+    const RtsHistoryTechnique *technique;
+    RtsBudget budget;
+    gboolean forwarding; /* a fail that was not selected stays until its test is selected or no longer alive */
+    guint64 seed;
+} RtsReplayPlan;
+
+/* What happened in one session. */
+typedef struct {
+    const RtsStage *stage;
+    const RtsPicker *picker; /* the selection, as indexes into stage->alive */
+    guint fail_count;
+    const guint *fails;    /* with the forwarded ones, in no order */
+    const guint8 *failing; /* the same by test */
+    RtsVerdicts seen;
+} RtsStep;
+
+typedef struct RtsReplay RtsReplay;
+
+RtsReplay *rts_replay_new(const RtsReplayPlan *plan);
+void rts_replay_free(RtsReplay *replay);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsReplay, rts_replay_free)
+
+/* The next session, which holds until the next call, or NULL after the last. */
+const RtsStep *rts_replay_next(RtsReplay *replay);
