@@ -80,8 +80,10 @@ static gboolean open_files(RtsKeeper *keeper, int *theirs, GError **error)
         (THEIR(MAILBOX) = rts_memory_file_new(NULL, sizeof(RtsMailbox), error)) < 0)
         return FALSE;
     void *mailbox = mmap(NULL, sizeof(RtsMailbox), PROT_READ | PROT_WRITE, MAP_SHARED, THEIR(MAILBOX), 0);
-    if (mailbox == MAP_FAILED)
-        return rts_fail_errno(error, "cannot share memory with the tests");
+    if (mailbox == MAP_FAILED) {
+        rts_fail_errno(error, "cannot share memory with the tests");
+        return FALSE;
+    }
     keeper->mailbox = mailbox;
     return TRUE;
 }

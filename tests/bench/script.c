@@ -78,6 +78,7 @@ static void prepare(const char *folder, const RtsSubject *subject)
 
 static double time_in_parallel(const char *folder, const RtsSubject *subject, const GPtrArray *variants, guint jobs)
 {
+    g_assert(variants->len > 0 && jobs > 0);
     const guint count = (variants->len + jobs - 1) / jobs * jobs; /* so that no core idles */
     for (guint i = 0; i < count; i++) {
         g_autofree char *name = g_strdup_printf("parallel%u", i);

@@ -126,7 +126,7 @@ static _Noreturn void become_test(const RtsMailbox *mailbox, RtsJob *job, char *
         sigprocmask(SIG_SETMASK, &none, NULL);
         if (mailbox->way != RTS_WAY_FRESH)
             inject_prepare();
-        execve(words[0], words, words + job->argument_count + 1);
+        execve(mailbox->text + job->words, words, words + job->argument_count + 1);
     }
     job->state = RTS_JOB_FAILED;
     job->status = errno;
