@@ -175,7 +175,7 @@ static gboolean add_picture(GString *html, const RtsFigure *figure, const char *
         (figure->data != NULL && !write_table(folder, figure->name, figure->data, RTS_FORMAT_CSV, error)))
         return FALSE;
     /* Ids must be unique in the page, and gnuplot's titles would pop up under the pointer. */
-    g_autoptr(GRegex) ids = g_regex_new("<[^<>]*?\\K(?: id=['\"]|['\"(]#(?=gp))", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) ids = g_regex_new("(?: id=['\"]|['\"(]#(?=gp))(?=[^<>]*>)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) noise = g_regex_new("<\\?xml.*?>|<title>.*?</title>|<desc>.*?</desc>", G_REGEX_RAW, 0, NULL);
     g_autofree char *prefix = g_strconcat("\\0", figure->name, "-", NULL);
     g_autofree char *renamed = g_regex_replace(ids, svg, -1, 0, prefix, 0, error);

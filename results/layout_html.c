@@ -3,7 +3,7 @@
 
 #include "results/layout.h"
 
-enum { LONGEST_UNWRAPPED = 32 };
+enum { LONGEST_UNWRAPPED = 40, MOST_ROWS_UNSCROLLED = 40 };
 
 static void add_element(GString *out, const char *tag, const char *attributes, const char *text)
 {
@@ -35,7 +35,8 @@ static void add_headings(GString *out, const RtsLayout *layout)
 
 void rts_layout_write_html(const RtsLayout *layout, GString *out)
 {
-    g_string_append(out, "<div class=\"scroll\" tabindex=\"0\"><table>\n");
+    const gboolean tall = layout->rows > MOST_ROWS_UNSCROLLED;
+    g_string_append_printf(out, "<div class=\"scroll%s\" tabindex=\"0\"><table>\n", tall ? " tall" : "");
     add_headings(out, layout);
     g_string_append(out, "<tbody>\n");
     for (guint row = 0; row < layout->rows; row++) {
@@ -47,6 +48,8 @@ void rts_layout_write_html(const RtsLayout *layout, GString *out)
         g_string_append(out, "</tr>\n");
     }
     g_string_append(out, "</tbody></table></div>\n");
+    if (tall)
+        g_string_append_printf(out, "<p class=\"note more\">Scroll the table for all %u rows.</p>\n", layout->rows);
     for (guint i = 0; i < layout->notes->len; i++)
         add_element(out, "p", " class=\"note\"", layout->notes->pdata[i]);
 }

@@ -59,8 +59,10 @@ static RtsSuiteSet *suite_set_new(const RtsRecord *record, GPtrArray *tests)
         for (guint j = 0; j < suite->size; j++)
             set->test_seconds[suite->members[j]]++;
     }
-    for (guint test = 0; test < record->pool_size; test++)
+    for (guint test = 0; test < record->pool_size; test++) {
         set->test_seconds[test] *= record->test_seconds[test] / set->count;
+        set->seconds += set->test_seconds[test];
+    }
     return set;
 }
 

@@ -24,7 +24,6 @@ typedef struct {
     guint technique_count;
     gint64 *cells;      /* [version][set][technique]: the id of a cell to write, or 0 */
     Selections *shared; /* [set][technique], for the techniques without an analysis */
-    RtsSuite pool;
     RtsTrialWriter *writer;
     RtsProgress *progress;
 } Run;
@@ -33,17 +32,9 @@ typedef struct {
 typedef struct {
     const RtsVersion *version;
     const RtsSuiteSet *set;
-    GPtrArray *faults; /* RtsTestSet: for each known fault, the tests that reveal both it and the version */
-    RtsTrial *trials;  /* with suite_size and suite_revealing */
+    const GPtrArray *faults;    /* RtsTestSet: the tests that reveal each of its known faults alone */
+    const GPtrArray *revealing; /* RtsTestSet: each suite's tests that reveal the version */
 } Setting;
-
-const RtsVersion *rts_record_version_named(const RtsRecord *record, const char *name)
-{
-    for (guint i = 0; i < record->versions->len; i++)
-        if (g_str_equal(((const RtsVersion *)record->versions->pdata[i])->name, name))
-            return record->versions->pdata[i];
-    return NULL;
-}
 
 static double sum_over(const RtsTestSet *tests, const double *values)
 {
@@ -83,52 +74,88 @@ static gboolean select_for_all_versions(guint index, G_GNUC_UNUSED guint worker,
     return TRUE;
 }
 
+/* What a technique's selections from a set come from: exactly one of the three is given. */
+typedef struct {
+    const Selections *shared;
+    const RtsTestSet *kept; /* the tests of the pool that it keeps in any suite */
+    const RtsFindings *findings;
+    gsl_rng *random;
+    RtsTestSet *scratch;
+} Selector;
+
+/* Counts the selection from suite i, and returns a set that has just the selected tests in common with the suite. */
+static const RtsTestSet *select_from(const Run *run, const Selector *selector, const RtsSuiteSet *set, guint i,
+                                     RtsTrialCell *cell)
+{
+    if (selector->shared != NULL) {
+        cell->trials[i].selected = selector->shared->sizes[i];
+        return selector->shared->tests->pdata[i];
+    }
+    if (selector->kept != NULL) {
+        cell->trials[i].selected = rts_test_set_count_common(selector->kept, set->suites[i].tests);
+        return selector->kept;
+    }
+    rts_technique_select(selector->findings, &set->suites[i], selector->random, selector->scratch);
+    cell->trials[i].selected = rts_test_set_count(selector->scratch);
+    cell->selected_seconds += sum_over(selector->scratch, run->record->test_seconds) / set->count;
+    return selector->scratch;
+}
+
 /* Of the version's known faults that the suite reveals, the share that the selection reveals; NaN if there is none. */
-static double share_of_faults(const GPtrArray *faults, const RtsTestSet *suite, const RtsTestSet *selected)
+static double share_of_faults(const GPtrArray *faults, const RtsTestSet *revealing, const RtsTestSet *chosen,
+                              RtsTestSet *scratch)
 {
     guint revealed = 0, found = 0;
     for (guint i = 0; i < faults->len; i++) {
-        revealed += rts_test_set_count_common(faults->pdata[i], suite) > 0;
-        found += rts_test_set_count_common(faults->pdata[i], selected) > 0;
+        rts_test_set_intersect(scratch, faults->pdata[i], revealing);
+        revealed += rts_test_set_count(scratch) > 0;
+        found += rts_test_set_count_common(scratch, chosen) > 0;
     }
     return revealed > 0 ? (double)found / revealed : (double)NAN;
 }
 
-static void run_cell(const Run *run, const Setting *setting, const RtsFindings *findings, const Selections *shared,
-                     RtsTrialCell *cell)
+static void run_trials(const Run *run, const Setting *setting, const Selector *selector, RtsTrialCell *cell)
 {
-    const RtsSuiteSet *set = setting->set;
-    g_autoptr(gsl_rng) random = rts_random_new(run->work->plan->seed, "selection", cell->subject, cell->version,
-                                               cell->kind, cell->technique, NULL);
-    g_autoptr(RtsTestSet) own = rts_test_set_new(run->record->pool_size), kept = NULL;
-    if (shared->tests != NULL) {
-        cell->selected_seconds = shared->seconds;
-    } else if (rts_technique_find(cell->technique, NULL)->select == NULL) {
-        kept = rts_test_set_new(run->record->pool_size);
-        rts_technique_select(findings, &run->pool, random, kept);
-        cell->selected_seconds = sum_over(kept, set->test_seconds);
-    }
+    const RtsTestSet *revealing = setting->version->revealing;
+    const gboolean keeps_all_revealing =
+        selector->kept != NULL && rts_test_set_count_common(selector->kept, revealing) == rts_test_set_count(revealing);
+    g_autoptr(RtsTestSet) scratch = rts_test_set_new(run->record->pool_size);
     double faults_found = 0;
     guint with_faults = 0;
-    for (guint i = 0; i < set->count; i++) {
+    for (guint i = 0; i < cell->count; i++) {
         RtsTrial *trial = &cell->trials[i];
-        const RtsTestSet *selected = shared->tests != NULL ? shared->tests->pdata[i] : own;
-        if (kept != NULL) {
-            rts_test_set_intersect(own, kept, set->suites[i].tests);
-        } else if (shared->tests == NULL) {
-            rts_technique_select(findings, &set->suites[i], random, own);
-            cell->selected_seconds += sum_over(own, run->record->test_seconds) / set->count;
-        }
-        trial->selected = shared->tests != NULL ? shared->sizes[i] : rts_test_set_count(own);
+        const RtsTestSet *chosen = select_from(run, selector, setting->set, i, cell);
+        const gboolean loses_none =
+            keeps_all_revealing || trial->suite_revealing == 0 || trial->selected == trial->suite_size;
         trial->selected_revealing =
-            trial->suite_revealing > 0 ? rts_test_set_count_common(selected, setting->version->revealing) : 0;
-        const double share = share_of_faults(setting->faults, set->suites[i].tests, selected);
+            loses_none ? trial->suite_revealing : rts_test_set_count_common(chosen, setting->revealing->pdata[i]);
+        const double share = share_of_faults(setting->faults, setting->revealing->pdata[i], chosen, scratch);
         if (!isnan(share)) {
             faults_found += share;
             with_faults++;
         }
     }
     cell->faults_found = with_faults > 0 ? faults_found / with_faults : (double)NAN;
+}
+
+static void run_cell(const Run *run, const Setting *setting, const RtsFindings *findings, const Selections *shared,
+                     RtsTrialCell *cell)
+{
+    g_autoptr(gsl_rng) random = rts_random_new(run->work->plan->seed, "selection", cell->subject, cell->version,
+                                               cell->kind, cell->technique, NULL);
+    g_autoptr(RtsTestSet) tests = NULL;
+    Selector selector = {0};
+    if (shared->tests != NULL) {
+        selector.shared = shared;
+        cell->selected_seconds = shared->seconds;
+    } else if (rts_technique_find(cell->technique, NULL)->select == NULL) {
+        selector.kept = tests = rts_technique_select_from_pool(findings, random);
+        cell->selected_seconds = sum_over(tests, setting->set->test_seconds);
+    } else {
+        tests = rts_test_set_new(run->record->pool_size);
+        selector = (Selector){.findings = findings, .random = random, .scratch = tests};
+    }
+    run_trials(run, setting, &selector, cell);
 }
 
 static double analysis_seconds(const RtsVersion *version, const char *technique)
@@ -144,31 +171,32 @@ static double analysis_seconds(const RtsVersion *version, const char *technique)
 /* Empty unless the version is made of several faults, all of them versions of the record. */
 static GPtrArray *known_faults(const RtsRecord *record, const RtsVersion *version)
 {
-    GPtrArray *faults = g_ptr_array_new_with_free_func(g_free);
-    for (char **name = version->faults; *name != NULL; name++) {
-        const RtsVersion *fault = rts_record_version_named(record, *name);
-        if (fault != NULL) {
-            g_ptr_array_add(faults, rts_test_set_new(record->pool_size));
-            rts_test_set_intersect(faults->pdata[faults->len - 1], fault->revealing, version->revealing);
-        }
-    }
+    GPtrArray *faults = g_ptr_array_new();
+    for (char **name = version->faults; *name != NULL; name++)
+        for (guint i = 0; i < record->versions->len; i++)
+            if (g_str_equal(((const RtsVersion *)record->versions->pdata[i])->name, *name))
+                g_ptr_array_add(faults, ((const RtsVersion *)record->versions->pdata[i])->revealing);
     if (faults->len < 2 || faults->len < g_strv_length(version->faults))
         g_ptr_array_set_size(faults, 0);
     return faults;
 }
 
-static gboolean run_set(const Run *run, guint version_index, guint set_index, GPtrArray *findings, GError **error)
+/* `revealing` is room for the Setting's. */
+static gboolean run_set(const Run *run, guint version_index, guint set_index, GPtrArray *findings, GPtrArray *revealing,
+                        GError **error)
 {
     const RtsVersion *version = run->versions->pdata[version_index];
     const RtsSuiteSet *set = run->sets->pdata[set_index];
     g_autoptr(GPtrArray) faults = known_faults(run->record, version);
     g_autofree RtsTrial *trials = g_new0(RtsTrial, set->count);
     for (guint i = 0; i < set->count; i++) {
+        if (i == revealing->len)
+            g_ptr_array_add(revealing, rts_test_set_new(run->record->pool_size));
+        rts_test_set_intersect(revealing->pdata[i], set->suites[i].tests, version->revealing);
         trials[i].suite_size = set->suites[i].size;
-        trials[i].suite_revealing = rts_test_set_count_common(set->suites[i].tests, version->revealing);
+        trials[i].suite_revealing = rts_test_set_count(revealing->pdata[i]);
     }
-    const Setting setting = {version, set, faults, trials};
-    const double suite_seconds = sum_over(run->pool.tests, set->test_seconds);
+    const Setting setting = {version, set, faults, revealing};
     for (guint i = 0; i < run->technique_count; i++) {
         const char *technique = run->work->plan->techniques[i];
         const Selections *shared = &run->shared[set_index * run->technique_count + i];
@@ -179,7 +207,7 @@ static gboolean run_set(const Run *run, guint version_index, guint set_index, GP
             .kind = set->kind,
             .technique = technique,
             .analysis_seconds = shared->tests != NULL ? 0 : analysis_seconds(version, technique),
-            .suite_seconds = suite_seconds,
+            .suite_seconds = set->seconds,
             .trials = trials,
             .count = set->count,
         };
@@ -204,9 +232,10 @@ static gboolean run_version(guint index, G_GNUC_UNUSED guint worker, gpointer da
 {
     const Run *run = data;
     g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(findings_free);
+    g_autoptr(GPtrArray) revealing = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(findings, (int)run->technique_count);
     for (guint i = 0; i < run->sets->len; i++)
-        if (!run_set(run, index, i, findings, error))
+        if (!run_set(run, index, i, findings, revealing, error))
             return FALSE;
     rts_progress_advance(run->progress, 1);
     return TRUE;
@@ -237,15 +266,10 @@ gboolean rts_trials_run(sqlite3 *database, RtsTrialWriter *writer, const RtsSubj
                         const GPtrArray *versions, const GPtrArray *sets, guint jobs, GError **error)
 {
     const guint technique_count = g_strv_length(work->plan->techniques), shared_count = sets->len * technique_count;
-    g_autoptr(RtsTestSet) pool = rts_test_set_new(record->pool_size);
-    rts_test_set_fill(pool);
-    guint pool_size = 0;
-    g_autofree guint *members = rts_test_set_members(pool, &pool_size);
     g_autofree gint64 *cells = g_new0(gint64, versions->len * shared_count);
     g_autofree Selections *shared = g_new0(Selections, shared_count);
     g_autoptr(RtsProgress) progress = rts_progress_start(versions->len, "%s: trials", work->name);
-    Run run = {work,   record,  versions, sets, technique_count, cells, shared, {pool, members, pool_size},
-               writer, progress};
+    Run run = {work,   record,  versions, sets, technique_count, cells, shared, writer, progress};
 
     const gboolean done = number_missing_cells(database, &run, error) &&
                           rts_parallel_for(jobs, shared_count, select_for_all_versions, &run, error) &&

@@ -7,6 +7,3 @@
 /* Writes the cells that the database lacks for the versions (RtsVersion) and the sets (RtsSuiteSet). */
 gboolean rts_trials_run(sqlite3 *database, RtsTrialWriter *writer, const RtsSubjectWork *work, const RtsRecord *record,
                         const GPtrArray *versions, const GPtrArray *sets, guint jobs, GError **error);
-
-/* The record's version of this name, or NULL. */
-const RtsVersion *rts_record_version_named(const RtsRecord *record, const char *name);

@@ -33,7 +33,7 @@ static void series_add(Series *series, const GArray *values, double y)
 static void series_finish(Series *series, RtsFigure *figure, guint kind, double half_height, GString *plot)
 {
     g_autoptr(GString) boxes = series->boxes, outliers = series->outliers;
-    g_autofree char *median = rts_kind_point(kind, 0.85), *outlier = rts_kind_point(kind, 0.4);
+    g_autofree char *median = rts_kind_point(kind, 1), *outlier = rts_kind_point(kind, 0.4);
     if (boxes->len == 0)
         return;
     rts_figure_add(figure, "$boxes%u << END\n%sEND\n", kind, boxes->str);

@@ -26,8 +26,8 @@ static void set_range(RtsFigure *figure, const RtsTable *data, const char *panel
     range[1] = -INFINITY;
     for (guint i = 0; i < rules->len; i++) {
         g_autoptr(GArray) own = rts_data_values(data, (const char *const[]){panel, rules->pdata[i]}, 2, OWN_K);
-        range[0] = MIN(range[0], rts_data_quantile(own, 0.25));
-        range[1] = MAX(range[1], rts_data_quantile(own, 0.75));
+        range[0] = MIN(range[0], rts_data_quantile(own, 0.35));
+        range[1] = MAX(range[1], rts_data_quantile(own, 0.65));
     }
     const double margin = MAX((range[1] - range[0]) / 4, 0.5);
     range[0] -= margin;

@@ -28,8 +28,8 @@ WITH claim(place, claim, rule, lack) AS (VALUES
          'Subject and version, with their interactions with technique, explain at least 5% of the variation in '
          || 'effectiveness (all kinds together).', 'two versions and varying effectiveness'),
     (13, 'Results depend on how suites are composed.',
-         'Suite kind, with its interactions, explains at least 1% of the variation in size or in effectiveness.',
-         'two suite kinds')),
+         'For one of the seven techniques, median size or effectiveness differs by over 5 points between kinds.',
+         'two kinds of suite for the same versions')),
 pooled AS MATERIALIZED (
     SELECT suite_kind, technique, max(median) FILTER (WHERE measure = 'size') AS size,
            max(median) FILTER (WHERE measure = 'effectiveness') AS effectiveness,
@@ -55,9 +55,9 @@ randoms AS (
     FROM pooled AS a JOIN pooled AS b USING (suite_kind) JOIN pooled AS c USING (suite_kind)
     WHERE (a.technique, b.technique, c.technique) = ('random25', 'random50', 'random75')),
 verdict(place, suite_kind, holds, evidence) AS (
-    SELECT 1, suite_kind, size < other_size, percent(size) || '; next ' || percent(other_size) FROM against_minimization
+    SELECT 1, suite_kind, size < other_size, percent(size) || ', next ' || percent(other_size) FROM against_minimization
     UNION ALL SELECT 2, suite_kind, effectiveness < other_effectiveness,
-                     percent(effectiveness) || '; next ' || percent(other_effectiveness) FROM against_minimization
+                     percent(effectiveness) || ', next ' || percent(other_effectiveness) FROM against_minimization
     UNION ALL SELECT 3, suite_kind, k < 5, 'k = ' || significant(k)
               FROM break_even WHERE technique = 'minimization' AND rule = 'mixture'
     UNION ALL SELECT iif(technique = 'safe', 4, 10), suite_kind, (lost = 0) = (technique = 'safe'),
@@ -65,20 +65,22 @@ verdict(place, suite_kind, holds, evidence) AS (
     UNION ALL SELECT 5, suite_kind, most - least >= 0.25, percent(least) || ' to ' || percent(most) FROM safe_spread
     UNION ALL SELECT 6, suite_kind, hardly >= 2, printf('%d of %d subjects', hardly, subjects) FROM safe_spread
     UNION ALL SELECT 7, suite_kind, on_largest = least,
-                     printf('%s %s; lowest %s', largest, percent(on_largest), percent(least)) FROM safe_spread
-    UNION ALL SELECT 8, suite_kind, k <= suite_size / 10, 'k = ' || significant(k) || printf('; suite %.0f', suite_size)
+                     printf('%s %s, lowest %s', largest, percent(on_largest), percent(least)) FROM safe_spread
+    UNION ALL SELECT 8, suite_kind, k <= suite_size / 10, 'k = ' || significant(k) || printf(', suite %.0f', suite_size)
               FROM break_even JOIN losses USING (technique, suite_kind)
               WHERE technique = 'safe' AND rule = 'mixture' AND p = 0.05
     UNION ALL SELECT 9, suite_kind, abs(d.size - s.size) <= 0.05 AND abs(d.effectiveness - s.effectiveness) <= 0.01,
-                     printf('size %s and %s; effectiveness %s and %s', percent(d.size), percent(s.size),
+                     printf('size %s and %s, effectiveness %s and %s', percent(d.size), percent(s.size),
                             percent(d.effectiveness), percent(s.effectiveness))
               FROM pooled AS d JOIN pooled AS s USING (suite_kind) WHERE (d.technique, s.technique) = ('dataflow', 'safe')
     UNION ALL SELECT 11, suite_kind, b - a > c - b AND c - b > 1 - c,
                      printf('%s, %s, %s, 100%%', percent(a), percent(b), percent(c)) FROM randoms
     UNION ALL SELECT 12, '', sum(share) >= 0.05, percent(sum(share))
               FROM variation WHERE measure = 'effectiveness' AND (source LIKE '%subject' OR source LIKE '%version')
-    UNION ALL SELECT 13, '', max(share) >= 0.01, group_concat(measure || ' ' || percent(share), '; ')
-              FROM (SELECT measure, sum(share) AS share FROM variation WHERE source LIKE 'suite kind%' GROUP BY 1))
+    UNION ALL SELECT 13, '', max(gap) > 0.05, printf('%s of %s: %s to %s', measure, technique, percent(least), percent(most))
+              FROM (SELECT *, min(median) AS least, max(median) AS most, max(median) - min(median) AS gap
+                    FROM estimate JOIN paper_technique USING (technique) WHERE subject IS NULL
+                    GROUP BY technique, measure HAVING count(*) > 1 AND min(versions) = max(versions)))
 SELECT c.place, claim, rule, k.suite_kind, holds, iif(holds IS NULL, 'needs ' || lack, evidence)
 FROM claim AS c JOIN (SELECT suite_kind, place FROM suite_kind UNION ALL SELECT '', 0) AS k
      ON (k.suite_kind = '') = (c.place >= 12)

@@ -13,13 +13,13 @@ FROM (SELECT sum(suites) AS trials FROM tally WHERE scope = 'all'), (SELECT coun
 WITH kinds AS (SELECT suite_kind, ' on ' || suite_kind || ' suites' AS phrase, place FROM suite_kind),
 medians AS (
     SELECT technique, measure, group_concat(percent(median), ' and ') AS brief,
-           group_concat(percent(median) || phrase, ' and ') AS full
+           group_concat(percent(median) || ' of ' || suite_kind || ' suites', ' and ') AS full
     FROM (SELECT * FROM estimate JOIN kinds USING (suite_kind) WHERE subject IS NULL ORDER BY place) GROUP BY 1, 2),
 losses AS (
     SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed FROM summary_detail WHERE scope = 'all' GROUP BY 1),
 techniques AS (
     SELECT CASE technique WHEN 'safe' THEN 1 WHEN 'minimization' THEN 2 ELSE 10 + place END AS rank,
-           printf('%s selects a median of %s. ', technique, s.full) ||
+           printf('%s selects, on the median version, %s. ', technique, s.full) ||
            CASE WHEN revealed = 0 THEN 'No suite reveals a fault, so there is none to lose.'
                 WHEN lost = 0 THEN 'It never loses a fault that the suite finds.'
                 ELSE printf('Its median effectiveness is %s, and it loses the fault in %,d of the %,d trials whose suite '
@@ -49,7 +49,12 @@ SELECT sentence FROM (
            iif(e.reason IS NULL, printf('By the exact rule, %s is %s', analysis, e.full),
                printf('By the exact rule, %s is not defined: %s', analysis, e.reason)) ||
            iif(m.reason IS NULL, '; by the mixture rule, ' || m.brief, '') || '.'
-    FROM balance AS e JOIN balance AS m USING (analysis) WHERE (e.rule, m.rule) = ('exact', 'mixture'))
+    FROM balance AS e JOIN balance AS m USING (analysis) WHERE (e.rule, m.rule) = ('exact', 'mixture')
+    UNION ALL
+    SELECT 5, printf('Of the %d conclusions of Graves et al. that this experiment can judge, %d hold for every kind of '
+                     || 'suite, %d for some, and %d for none.', count(*), sum(always), sum(ever - always), sum(NOT ever))
+    FROM (SELECT min(holds) AS always, max(holds) AS ever FROM conclusion WHERE holds IS NOT NULL GROUP BY place)
+    WHERE EXISTS (SELECT 1 FROM paper) HAVING count(*) > 0)
 ORDER BY rank;
 
 SELECT printf('With the measured times, %s costs less than running the whole suite on %d of %d subjects (%s suites).',
@@ -64,14 +69,8 @@ SELECT printf('From coverage alone, safe''s mean size on a subject is predicted 
 FROM suite_set JOIN estimate USING (subject, suite_kind)
 WHERE technique = 'safe' AND measure = 'size' AND predicted_size IS NOT NULL GROUP BY technique;
 
-SELECT 'The largest source of variation is ' || group_concat(printf('%s for %s (%s)', source, measure, percent(share)), ' and ') || '.'
+SELECT group_concat(printf('Of the variation in %s, the largest part (%s) is due to %s.', measure, percent(share), source), ' ')
 FROM (SELECT measure, source, max(share) AS share FROM variation WHERE share IS NOT NULL GROUP BY measure ORDER BY measure DESC);
-
-SELECT printf('Of the paper''s %d conclusions that this experiment can judge, %d hold for every kind of suite.',
-              count(*), sum(holds))
-       || coalesce(' These do not: ' || group_concat(claim, ' ') FILTER (WHERE NOT holds), '')
-FROM (SELECT claim, min(holds) AS holds FROM conclusion WHERE holds IS NOT NULL GROUP BY place)
-WHERE EXISTS (SELECT 1 FROM paper) HAVING count(*) > 0;
 
 SELECT 'The subjects. ' || group_concat(names || ': ' || rtrim(note, '.') || '.', ' ')
 FROM (SELECT group_concat(subject, ', ') AS names, note FROM subject_detail WHERE note != '' GROUP BY note ORDER BY min(place))

@@ -103,7 +103,7 @@ pairs AS (
     WHERE covers IN (SELECT covers FROM member JOIN suite_set AS s USING (subject) WHERE s.suite_kind = kinds.suite_kind)
     UNION ALL
     SELECT rowid, *, '', -1 FROM paper_value WHERE suites IS NULL AND covers IN (SELECT covers FROM member))
-SELECT row_number() OVER (ORDER BY source, min(figure.rowid, iif(figure LIKE '% wins', 0, 99)),
+SELECT row_number() OVER (ORDER BY source < 'Section 4' OR source > 'T', source, min(figure.rowid, iif(figure LIKE '% wins', 0, 99)),
                           iif(source LIKE 'Table%', place, 0), covers = 'all', covers, figure.rowid, place),
        source, description, unit, covers, suite_kind, pairs.value, whole.value, whole.low, whole.high, first.value,
        CASE WHEN whole.value IS NOT NULL THEN NULL

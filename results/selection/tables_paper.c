@@ -156,13 +156,14 @@ const RtsNamedTable rts_table_conclusions = {
     .name = "conclusions",
     .title = "The conclusions of Graves et al. (2001), judged on this experiment",
     .note = "The wording and the rules are ours; the paper states no thresholds.",
-    .columns = (const RtsColumn[]){{"conclusion", "Conclusion", .style = RTS_ROW_GROUP},
-                                   {"rule", "Rule", .style = RTS_ROW_GROUP},
-                                   {"suite_kind", "Suites", .style = RTS_TEXT},
+    .columns = (const RtsColumn[]){{"conclusion", "Conclusion", .style = RTS_TEXT},
                                    {"verdict", "Verdict", .style = RTS_TEXT},
+                                   {"rule", "Rule", .style = RTS_TEXT},
                                    {"evidence", "Evidence", .style = RTS_TEXT},
                                    {0}},
-    .sql = "SELECT claim, rule, iif(suite_kind = '', 'all', suite_kind),"
-           " CASE holds WHEN 1 THEN 'holds' WHEN 0 THEN 'does not hold' ELSE 'not defined' END, evidence"
-           " FROM conclusion ORDER BY rowid",
+    .sql = "SELECT claim, CASE WHEN count(holds) = 0 THEN 'not defined' WHEN min(holds) THEN 'holds'"
+           " WHEN max(holds) THEN 'holds for ' || group_concat(suite_kind, ', ') FILTER (WHERE holds) || ' only'"
+           " ELSE 'does not hold' END, rule, iif(count(holds) = 0, min(evidence),"
+           " group_concat(iif(suite_kind = '', '', suite_kind || ': ') || evidence, '; '))"
+           " FROM conclusion GROUP BY place",
 };

@@ -1,0 +1,238 @@
+/* The analyses on trials that are made up here, so that each figure can be worked out on paper. */
+#include <math.h>
+
+#include "harness/experiment/study.h"
+#include "results/selection/analyses.h"
+#include "results/selection/tables.h"
+#include "results/selection/trials.h"
+#include "results/table_format.h"
+#include "tests/support/experiment.h"
+
+enum { SUITES = 10, SIZE = 40 };
+
+static sqlite3 *database_new(void)
+{
+    sqlite3 *database = NULL;
+    assert_int_equal(sqlite3_open(":memory:", &database), SQLITE_OK);
+    assert_query(database, rts_selection_study.schema, "");
+    assert_query(database, "INSERT INTO level VALUES (0.5), (0.9)", "");
+    return database;
+}
+
+/* Each suite has 40 tests of a second each, one of which reveals if `reveals`. The first `kept` selections have it. */
+static void add_cell(sqlite3 *database, const char *subject, const char *version, const char *kind,
+                     const char *technique, guint selected, gboolean reveals, guint kept)
+{
+    g_autofree char *sql = g_strdup_printf(
+        "INSERT OR IGNORE INTO technique SELECT '%4$s', count(*), '%4$s' NOT LIKE 'r%%', '%4$s' = 'safe', '' FROM technique;"
+        "INSERT OR IGNORE INTO suite_kind SELECT '%3$s', count(*) FROM suite_kind;"
+        "INSERT OR IGNORE INTO subject_detail(subject, place, lines, pool_size, machine, note, profile_seconds, test_seconds)"
+        " SELECT '%1$s', count(*), 9, 1608, 'm', '', 90, 1 FROM subject_detail;"
+        "INSERT OR IGNORE INTO version_detail(subject, version, revealing, machine) VALUES ('%1$s', '%2$s', %5$d, 'm');"
+        "INSERT OR IGNORE INTO suite_set(subject, suite_kind, suites) VALUES ('%1$s', '%3$s', 10);"
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 10)"
+        " INSERT OR IGNORE INTO suite SELECT '%1$s', '%3$s', i, 40, x'' FROM n;"
+        "SELECT count(*) + 1 FROM cell",
+        subject, version, kind, technique, reveals);
+    RtsTrial trials[SUITES];
+    for (guint i = 0; i < SUITES; i++)
+        trials[i] = (RtsTrial){SIZE, selected, (guint)reveals, reveals && i < kept};
+    const RtsTrialCell cell = {(gint64)query_number(database, sql), subject, version, kind, technique, 12, SIZE,
+                               selected, NAN, trials, SUITES};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(database, &error);
+    assert_true(rts_trial_writer_add(writer, &cell, &error) && rts_trial_writer_commit(writer, &error));
+}
+
+/* random25 keeps the fault in 5 of the 10 suites, random50 in 8, random75 in 9. */
+static void add_version(sqlite3 *database, const char *subject, const char *version, guint minimization_keeps,
+                        guint safe_selects)
+{
+    const gboolean reveals = safe_selects > 0;
+    add_cell(database, subject, version, "coverage", "minimization", 1, reveals, minimization_keeps);
+    add_cell(database, subject, version, "coverage", "safe", safe_selects, reveals, 10);
+    add_cell(database, subject, version, "coverage", "random25", 10, reveals, 5);
+    add_cell(database, subject, version, "coverage", "random50", 20, reveals, 8);
+    add_cell(database, subject, version, "coverage", "random75", 30, reveals, 9);
+    add_cell(database, subject, version, "coverage", "retest-all", 40, reveals, 10);
+}
+
+static void analyse(sqlite3 *database)
+{
+    g_autoptr(GError) error = NULL;
+    rts_analyses_run(database, 2, &error);
+    assert_no_error(error);
+    for (const RtsNamedTable *const *named = rts_selection_tables; *named != NULL; named++) {
+        g_autoptr(RtsTable) table = rts_named_table_make(*named, database, &error);
+        assert_no_error(error);
+        assert_int_equal(table->cells->len % table->columns->len, 0);
+    }
+}
+
+static void assert_table_says(sqlite3 *database, const RtsNamedTable *named, RtsFormat format, const char *part)
+{
+    g_autoptr(RtsTable) table = rts_named_table_make(named, database, NULL);
+    g_autofree char *text = rts_table_format(table, format);
+    assert_contains(text, part);
+}
+
+static sqlite3 *worked_example(const char *first, const char *second)
+{
+    sqlite3 *database = database_new();
+    add_version(database, first, "v1", 0, 10);
+    add_version(database, first, "v2", 2, 20);
+    add_version(database, second, "v3", 4, 25);
+    add_version(database, second, "v4", 7, 40);
+    add_version(database, second, "unrevealed", 0, 0);
+    analyse(database);
+    return database;
+}
+
+/*
+ * The mixture finds the fault with chance size/20 up to 10 tests, then 0.03 more a test. To match minimization's 0, 0.2,
+ * 0.4 and 0.7 it needs 0, 4, 8 and 16.67 tests. The exact rule finds it with chance size/40, so needs 0, 8, 16 and 28.
+ */
+static void minimization_breaks_even_as_worked_out(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = worked_example("a", "b");
+    assert_query(database,
+                 "SELECT version, round(k, 2) FROM own_k WHERE technique = 'minimization' AND scope = 'all' AND rule = 'mixture'",
+                 "v1|-1.0\nv2|3.0\nv3|7.0\nv4|15.67");
+    assert_query(database,
+                 "SELECT rule, p, round(k, 6), round(k_low, 2), round(k_high, 2), random_wins, technique_wins, ties"
+                 " FROM break_even WHERE technique = 'minimization'",
+                 "mixture|0.0|5.0|-1.0|15.67|2|2|0\nexact|0.0|11.0|-1.0|27.0|2|2|0");
+    assert_query(database,
+                 "SELECT subject, level, round(k, 6) FROM break_even_detail WHERE technique = 'minimization' AND"
+                 " rule = 'exact' AND scope = 'all'",
+                 "|0.5|11.0\n|0.9|27.0\na|0.5|3.0\nb|0.5|21.0");
+    assert_table_says(database, &rts_table_3, RTS_FORMAT_CSV,
+                      "ties\ncoverage,5,a,2,0,0\ncoverage,5,b,0,2,0\ncoverage,5,all,2,2,0\n");
+}
+
+/* At safe's 10, 20, 25 and 40 tests the mixture is short by 0.5, 0.2, 0.15 and 0. It is within 0.05 from 35 tests on. */
+static void safe_breaks_even_as_worked_out(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = worked_example("a", "b");
+    assert_query(database, "SELECT rule, p, round(k, 6) FROM break_even WHERE technique = 'safe'",
+                 "mixture|0.0|17.5\nmixture|0.01|16.5\nmixture|0.05|12.5\nexact|0.0|17.5\nexact|0.01|17.1\nexact|0.05|15.5");
+    assert_query(database,
+                 "SELECT rule, round(p, 6) FROM shortfall WHERE technique = 'safe' AND scope = 'all' AND subject IS NULL",
+                 "mixture|0.175\nexact|0.4375");
+    assert_table_says(database, &rts_table_4, RTS_FORMAT_CSV, "coverage,0.175,a,0,2,0\ncoverage,0.175,b,2,0,0\n");
+    assert_table_says(database, &rts_table_retest_all, RTS_FORMAT_CSV, "safe,coverage,all,40,19,21\nsafe,coverage,a,40,15,25\n");
+}
+
+/* On a, safe saves 25 of 40 seconds for 12; the profile of 90 seconds is then repaid by the seventh version. */
+static void cost_is_as_worked_out_and_keeps_to_one_machine(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = worked_example("a", "b");
+    const char *sql = "SELECT subject, versions, analysis_tests, selected_seconds, versions_paid, round(pays_from, 3),"
+                      " round(pays_from_with_profile, 3), versions_to_repay_profile, reason FROM cost WHERE technique = 'safe'";
+    assert_query(database,
+                 "UPDATE version_detail SET machine = 'other' WHERE subject = 'b' AND version != 'v4'", "");
+    analyse(database);
+    assert_query(database, sql, "a|2|12.0|15.0|2|0.48|2.28|7|\nb|1|12.0|40.0|0||||the technique leaves out no test");
+    assert_query(database, "UPDATE cell SET analysis_seconds = NULL WHERE version = 'v1'", "");
+    analyse(database);
+    assert_table_says(database, &rts_table_cost, RTS_FORMAT_TEXT, "the record has no time for this analysis");
+}
+
+/* Minimization keeps 13 of 40 revealing tests, and leaves out (4 * 38 + 1.3) / 39 + 39 / 40 of the others in 5 versions. */
+static void outcomes_are_counted(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = worked_example("a", "b");
+    g_autofree char *row =
+        g_strdup_printf("coverage,minimization,10,13,27,0.675,0.325,%.12g\n", ((4 * 38 + 1.3) / 39 + 39.0 / 40) / 5);
+    assert_table_says(database, &rts_table_outcomes, RTS_FORMAT_CSV, row);
+    assert_query(database,
+                 "SELECT measure, round(median, 6), round(mean, 6) FROM estimate WHERE technique = 'minimization' AND subject IS NULL",
+                 "effectiveness|0.4|0.46\nsize|0.025|0.025");
+}
+
+/* Sizes are sums of orthogonal effects of known size, so each share is that size squared over the sum of the squares. */
+static void variation_recovers_planted_effects(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = database_new();
+    for (int i = 0; i < 16; i++) {
+        const int t = i & 1 ? 1 : -1, s = i & 2 ? 1 : -1, v = i & 4 ? 1 : -1, k = i & 8 ? 1 : -1;
+        const int selected = 20 + 6 * t + 4 * s + 3 * v + 2 * k + 1 * t * s + 2 * t * v * s + 1 * k * t;
+        add_cell(database, s > 0 ? "a" : "b", v > 0 ? "v1" : "v2", k > 0 ? "coverage" : "random",
+                 t > 0 ? "safe" : "file", (guint)selected, TRUE, 10);
+    }
+    add_cell(database, "lacks a kind", "v1", "coverage", "safe", 3, TRUE, 10);
+    analyse(database);
+    assert_query(database, "SELECT round(share * 71, 6) FROM variation WHERE measure = 'size' ORDER BY place",
+                 "36.0\n16.0\n9.0\n4.0\n1.0\n4.0\n1.0");
+    assert_query(database, "SELECT DISTINCT share, reason FROM variation WHERE measure = 'effectiveness'",
+                 "|the measure does not vary");
+}
+
+/* Over six versions, "all one way" has p = 2/64, and with the smallest difference reversed 4/64. */
+static void comparisons_are_corrected_by_holm(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = database_new();
+    const guint sizes[][6] = {{20, 20, 20, 20, 20, 20}, {21, 18, 17, 16, 15, 14}, {19, 13, 11, 9, 7, 5}};
+    for (guint v = 0; v < 6; v++)
+        for (guint t = 0; t < 3; t++)
+            add_cell(database, "a", (const char *[]){"1", "2", "3", "4", "5", "6"}[v], "coverage",
+                     (const char *[]){"file", "function", "safe"}[t], sizes[t][v], TRUE, 10);
+    analyse(database);
+    assert_query(database,
+                 "SELECT first, second, higher, lower, round(effect * 21), p_value * 64, p_holm * 64 FROM comparison"
+                 " WHERE measure = 'size' ORDER BY 1, 2",
+                 "file|function|5|1|19.0|4.0|6.0\nfile|safe|6|0|21.0|2.0|6.0\nfunction|safe|6|0|21.0|2.0|6.0");
+    assert_query(database, "SELECT DISTINCT p_value, p_holm, effect, reason FROM comparison WHERE measure = 'effectiveness'",
+                 "|||the two are equal on every version");
+}
+
+static void degenerate_data_is_not_defined_with_the_reason(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = database_new();
+    analyse(database);
+    add_version(database, "a", "unrevealed", 0, 0);
+    analyse(database);
+    assert_query(database, "SELECT DISTINCT k, k_low, random_wins, reason FROM break_even_detail",
+                 "|||no suite reveals any version");
+    assert_table_says(database, &rts_table_3, RTS_FORMAT_TEXT, "Not defined: no suite reveals any version.");
+    assert_table_says(database, &rts_table_comparisons, RTS_FORMAT_TEXT, "Not defined: there is only one version.");
+    assert_table_says(database, &rts_table_variation, RTS_FORMAT_TEXT, "Not defined: there is only one subject.");
+
+    g_autoptr(sqlite3) lacking = database_new();
+    add_cell(lacking, "a", "v1", "coverage", "minimization", 1, TRUE, 2);
+    add_cell(lacking, "a", "v1", "coverage", "random25", 10, TRUE, 5);
+    analyse(lacking);
+    assert_query(lacking, "SELECT rule, round(k, 6), k_low, ties FROM break_even", "mixture|||\nexact|7.0||1");
+    assert_table_says(lacking, &rts_table_3, RTS_FORMAT_TEXT, "the mixture rule needs random50, random75, retest-all");
+    assert_table_says(lacking, &rts_table_4, RTS_FORMAT_CSV, "not defined: the experiment lacks safe");
+    assert_table_says(lacking, &rts_table_conclusions, RTS_FORMAT_CSV, "the suite finds.,not defined,");
+}
+
+static void the_paper_appears_only_beside_its_own_subjects(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) ours = worked_example("tcas", "tcas"), mixed = worked_example("tcas", "b"),
+                       other_pool = worked_example("space", "space");
+    assert_query(mixed, "SELECT count(*) FROM paper", "0");
+    assert_query(other_pool, "SELECT count(*) FROM paper", "0");
+    assert_query(ours, "SELECT paper, round(ours, 6), round(first_100, 6) FROM paper WHERE figure = 'Minimization: k'", "2.7|5.0|5.0");
+    assert_query(ours, "SELECT source, paper, ours FROM paper WHERE subject = 'tcas' AND figure LIKE '%by random'",
+                 "Table 3|36.0|2.0\nTable 4|10.0|2.0");
+    assert_query(ours, "SELECT reason FROM paper WHERE figure LIKE 'Dataflow%'", "the experiment lacks dataflow");
+    assert_query(ours, "SELECT place, holds FROM conclusion WHERE place IN (1, 2, 3, 4, 5, 8)",
+                 "1|1\n2|1\n3|0\n4|1\n5|\n8|0");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(minimization_breaks_even_as_worked_out),
+        cmocka_unit_test(safe_breaks_even_as_worked_out),
+        cmocka_unit_test(cost_is_as_worked_out_and_keeps_to_one_machine),
+        cmocka_unit_test(outcomes_are_counted),
+        cmocka_unit_test(variation_recovers_planted_effects),
+        cmocka_unit_test(comparisons_are_corrected_by_holm),
+        cmocka_unit_test(degenerate_data_is_not_defined_with_the_reason),
+        cmocka_unit_test(the_paper_appears_only_beside_its_own_subjects),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
