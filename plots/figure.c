@@ -1,6 +1,7 @@
 #include "plots/figure.h"
 
 #include "harness/core/embed.h"
+#include "harness/core/files.h"
 #include "harness/core/parallel.h"
 #include "harness/core/tool.h"
 
@@ -39,16 +40,13 @@ static GString *shortened(const char *text, guint longest)
         g_string_truncate(result, (gsize)(g_utf8_offset_to_pointer(valid, head) - valid));
         g_string_append_printf(result, "…%s", g_utf8_offset_to_pointer(valid, length - tail));
     }
+    g_string_replace(result, "&#", "&\u200b#", 0); /* the SVG terminal would pass a character reference on */
     return result;
 }
 
 /* Octal escapes leave gnuplot nothing to substitute or run, and need no knowledge of how it pairs quotes. */
-static void quote(RtsFigure *figure, const char *text, guint longest, gboolean is_format)
+static void add_quoted(RtsFigure *figure, const GString *shown)
 {
-    g_autoptr(GString) shown = shortened(text, longest);
-    g_string_replace(shown, "&#", "&\u200b#", 0); /* the SVG terminal would pass a character reference on */
-    if (is_format)
-        g_string_replace(shown, "%", "%%", 0);
     g_string_append_c(figure->script, '"');
     for (const char *c = shown->str; *c != '\0'; c++) {
         if (g_ascii_ispunct(*c) && strchr("_-.,:()%=/+", *c) == NULL)
@@ -61,12 +59,20 @@ static void quote(RtsFigure *figure, const char *text, guint longest, gboolean i
 
 void rts_figure_quote(RtsFigure *figure, const char *text, guint longest)
 {
-    quote(figure, text, longest, FALSE);
+    g_autoptr(GString) shown = shortened(text, longest);
+    add_quoted(figure, shown);
 }
 
 void rts_figure_quote_tic(RtsFigure *figure, const char *text, guint longest)
 {
-    quote(figure, text, longest, TRUE);
+    enum { MOST_BYTES = 49 }; /* gnuplot cuts a longer label, even inside a character */
+    g_autoptr(GString) shown = shortened(text, longest);
+    for (guint length = longest > 0 ? longest : MOST_BYTES; shown->len > MOST_BYTES; length--) {
+        g_string_free(shown, TRUE);
+        shown = shortened(text, length);
+    }
+    g_string_replace(shown, "%", "%%", 0);
+    add_quoted(figure, shown);
 }
 
 char *rts_figure_script(const RtsFigure *figure)
@@ -100,8 +106,7 @@ static gboolean draw(guint index, G_GNUC_UNUSED guint worker, gpointer data, GEr
     g_autofree char *file = g_strconcat(figure->name, ".gp", NULL);
     g_autofree char *path = g_build_filename(drawing->folder, file, NULL);
     const RtsToolCall call = {.argv = RTS_WORDS("gnuplot", "--default-settings", file), .folder = drawing->folder};
-    return g_file_set_contents_full(path, script, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) &&
-           rts_tool_run(&call, NULL, error);
+    return rts_file_write(path, script, -1, error) && rts_tool_run(&call, NULL, error);
 }
 
 gboolean rts_figures_draw(const GPtrArray *figures, const char *folder, guint jobs, GError **error)

@@ -139,7 +139,7 @@ static gboolean write_table(const char *folder, const char *name, const RtsTable
 {
     g_autofree char *path = g_strdup_printf("%s/%s.%s", folder, name, rts_format_extension(format));
     g_autofree char *text = rts_table_format(table, format);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return rts_file_write(path, text, -1, error);
 }
 
 static gboolean write_tables(const RtsPage *page, const char *folder, GError **error)
@@ -203,7 +203,7 @@ static gboolean write_html(const RtsPage *page, const char *path, const char *fi
             return FALSE;
     }
     g_string_append_printf(html, "%s</main>\n</body>\n</html>\n", page->body->str + written);
-    return g_file_set_contents_full(path, html->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return rts_file_write(path, html->str, -1, error);
 }
 
 gboolean rts_page_write(const RtsPage *page, const char *folder, const char *stamp, guint jobs, GError **error)

@@ -24,9 +24,11 @@ static void add_cell(sqlite3 *database, const char *subject, const char *version
                      const char *technique, guint selected, gboolean reveals, guint kept)
 {
     g_autofree char *sql = g_strdup_printf(
-        "INSERT OR IGNORE INTO technique SELECT '%4$s', count(*), '%4$s' NOT LIKE 'r%%', '%4$s' = 'safe', '' FROM technique;"
+        "INSERT OR IGNORE INTO technique SELECT '%4$s', count(*), '%4$s' NOT LIKE 'r%%', '%4$s' = 'safe', '' FROM "
+        "technique;"
         "INSERT OR IGNORE INTO suite_kind SELECT '%3$s', count(*) FROM suite_kind;"
-        "INSERT OR IGNORE INTO subject_detail(subject, place, lines, pool_size, machine, note, profile_seconds, test_seconds)"
+        "INSERT OR IGNORE INTO subject_detail(subject, place, lines, pool_size, machine, note, profile_seconds, "
+        "test_seconds)"
         " SELECT '%1$s', count(*), 9, 1608, 'm', '', 90, 1 FROM subject_detail;"
         "INSERT OR IGNORE INTO version_detail(subject, version, revealing, machine) VALUES ('%1$s', '%2$s', %5$d, 'm');"
         "INSERT OR IGNORE INTO suite_set(subject, suite_kind, suites) VALUES ('%1$s', '%3$s', 10);"
@@ -37,8 +39,17 @@ static void add_cell(sqlite3 *database, const char *subject, const char *version
     RtsTrial trials[SUITES];
     for (guint i = 0; i < SUITES; i++)
         trials[i] = (RtsTrial){SIZE, selected, (guint)reveals, reveals && i < kept};
-    const RtsTrialCell cell = {(gint64)query_number(database, sql), subject, version, kind, technique, 12, SIZE,
-                               selected, NAN, trials, SUITES};
+    const RtsTrialCell cell = {(gint64)query_number(database, sql),
+                               subject,
+                               version,
+                               kind,
+                               technique,
+                               12,
+                               SIZE,
+                               selected,
+                               NAN,
+                               trials,
+                               SUITES};
     g_autoptr(GError) error = NULL;
     g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(database, &error);
     assert_true(rts_trial_writer_add(writer, &cell, &error) && rts_trial_writer_commit(writer, &error));
@@ -89,14 +100,16 @@ static sqlite3 *worked_example(const char *first, const char *second)
 }
 
 /*
- * The mixture finds the fault with chance size/20 up to 10 tests, then 0.03 more a test. To match minimization's 0, 0.2,
- * 0.4 and 0.7 it needs 0, 4, 8 and 16.67 tests. The exact rule finds it with chance size/40, so needs 0, 8, 16 and 28.
+ * The mixture finds the fault with chance size/20 up to 10 tests, then 0.03 more a test. To match minimization's 0,
+ * 0.2, 0.4 and 0.7 it needs 0, 4, 8 and 16.67 tests. The exact rule finds it with chance size/40, so needs 0, 8, 16
+ * and 28.
  */
 static void minimization_breaks_even_as_worked_out(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sqlite3) database = worked_example("a", "b");
     assert_query(database,
-                 "SELECT version, round(k, 2) FROM own_k WHERE technique = 'minimization' AND scope = 'all' AND rule = 'mixture'",
+                 "SELECT version, round(k, 2) FROM own_k WHERE technique = 'minimization' AND scope = 'all' AND rule = "
+                 "'mixture'",
                  "v1|-1.0\nv2|3.0\nv3|7.0\nv4|15.67");
     assert_query(database,
                  "SELECT rule, p, round(k, 6), round(k_low, 2), round(k_high, 2), random_wins, technique_wins, ties"
@@ -110,27 +123,31 @@ static void minimization_breaks_even_as_worked_out(G_GNUC_UNUSED void **state)
                       "ties\ncoverage,5,a,2,0,0\ncoverage,5,b,0,2,0\ncoverage,5,all,2,2,0\n");
 }
 
-/* At safe's 10, 20, 25 and 40 tests the mixture is short by 0.5, 0.2, 0.15 and 0. It is within 0.05 from 35 tests on. */
+/* At safe's 10, 20, 25 and 40 tests the mixture is short by 0.5, 0.2, 0.15 and 0. It is within 0.05 from 35 tests on.
+ */
 static void safe_breaks_even_as_worked_out(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sqlite3) database = worked_example("a", "b");
-    assert_query(database, "SELECT rule, p, round(k, 6) FROM break_even WHERE technique = 'safe'",
-                 "mixture|0.0|17.5\nmixture|0.01|16.5\nmixture|0.05|12.5\nexact|0.0|17.5\nexact|0.01|17.1\nexact|0.05|15.5");
-    assert_query(database,
-                 "SELECT rule, round(p, 6) FROM shortfall WHERE technique = 'safe' AND scope = 'all' AND subject IS NULL",
-                 "mixture|0.175\nexact|0.4375");
+    assert_query(
+        database, "SELECT rule, p, round(k, 6) FROM break_even WHERE technique = 'safe'",
+        "mixture|0.0|17.5\nmixture|0.01|16.5\nmixture|0.05|12.5\nexact|0.0|17.5\nexact|0.01|17.1\nexact|0.05|15.5");
+    assert_query(
+        database,
+        "SELECT rule, round(p, 6) FROM shortfall WHERE technique = 'safe' AND scope = 'all' AND subject IS NULL",
+        "mixture|0.175\nexact|0.4375");
     assert_table_says(database, &rts_table_4, RTS_FORMAT_CSV, "coverage,0.175,a,0,2,0\ncoverage,0.175,b,2,0,0\n");
-    assert_table_says(database, &rts_table_retest_all, RTS_FORMAT_CSV, "safe,coverage,all,40,19,21\nsafe,coverage,a,40,15,25\n");
+    assert_table_says(database, &rts_table_retest_all, RTS_FORMAT_CSV,
+                      "safe,coverage,all,40,19,21\nsafe,coverage,a,40,15,25\n");
 }
 
 /* On a, safe saves 25 of 40 seconds for 12; the profile of 90 seconds is then repaid by the seventh version. */
 static void cost_is_as_worked_out_and_keeps_to_one_machine(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sqlite3) database = worked_example("a", "b");
-    const char *sql = "SELECT subject, versions, analysis_tests, selected_seconds, versions_paid, round(pays_from, 3),"
-                      " round(pays_from_with_profile, 3), versions_to_repay_profile, reason FROM cost WHERE technique = 'safe'";
-    assert_query(database,
-                 "UPDATE version_detail SET machine = 'other' WHERE subject = 'b' AND version != 'v4'", "");
+    const char *sql =
+        "SELECT subject, versions, analysis_tests, selected_seconds, versions_paid, round(pays_from, 3),"
+        " round(pays_from_with_profile, 3), versions_to_repay_profile, reason FROM cost WHERE technique = 'safe'";
+    assert_query(database, "UPDATE version_detail SET machine = 'other' WHERE subject = 'b' AND version != 'v4'", "");
     analyse(database);
     assert_query(database, sql, "a|2|12.0|15.0|2|0.48|2.28|7|\nb|1|12.0|40.0|0||||the technique leaves out no test");
     assert_query(database, "UPDATE cell SET analysis_seconds = NULL WHERE version = 'v1'", "");
@@ -138,7 +155,8 @@ static void cost_is_as_worked_out_and_keeps_to_one_machine(G_GNUC_UNUSED void **
     assert_table_says(database, &rts_table_cost, RTS_FORMAT_TEXT, "the record has no time for this analysis");
 }
 
-/* Minimization keeps 13 of 40 revealing tests, and leaves out (4 * 38 + 1.3) / 39 + 39 / 40 of the others in 5 versions. */
+/* Minimization keeps 13 of 40 revealing tests, and leaves out (4 * 38 + 1.3) / 39 + 39 / 40 of the others in 5
+ * versions. */
 static void outcomes_are_counted(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sqlite3) database = worked_example("a", "b");
@@ -146,11 +164,13 @@ static void outcomes_are_counted(G_GNUC_UNUSED void **state)
         g_strdup_printf("coverage,minimization,10,13,27,0.675,0.325,%.12g\n", ((4 * 38 + 1.3) / 39 + 39.0 / 40) / 5);
     assert_table_says(database, &rts_table_outcomes, RTS_FORMAT_CSV, row);
     assert_query(database,
-                 "SELECT measure, round(median, 6), round(mean, 6) FROM estimate WHERE technique = 'minimization' AND subject IS NULL",
+                 "SELECT measure, round(median, 6), round(mean, 6) FROM estimate WHERE technique = 'minimization' AND "
+                 "subject IS NULL",
                  "effectiveness|0.4|0.46\nsize|0.025|0.025");
 }
 
-/* Sizes are sums of orthogonal effects of known size, so each share is that size squared over the sum of the squares. */
+/* Sizes are sums of orthogonal effects of known size, so each share is that size squared over the sum of the squares.
+ */
 static void variation_recovers_planted_effects(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sqlite3) database = database_new();
@@ -182,7 +202,8 @@ static void comparisons_are_corrected_by_holm(G_GNUC_UNUSED void **state)
                  "SELECT first, second, higher, lower, round(effect * 21), p_value * 64, p_holm * 64 FROM comparison"
                  " WHERE measure = 'size' ORDER BY 1, 2",
                  "file|function|5|1|19.0|4.0|6.0\nfile|safe|6|0|21.0|2.0|6.0\nfunction|safe|6|0|21.0|2.0|6.0");
-    assert_query(database, "SELECT DISTINCT p_value, p_holm, effect, reason FROM comparison WHERE measure = 'effectiveness'",
+    assert_query(database,
+                 "SELECT DISTINCT p_value, p_holm, effect, reason FROM comparison WHERE measure = 'effectiveness'",
                  "|||the two are equal on every version");
 }
 
@@ -214,7 +235,8 @@ static void the_paper_appears_only_beside_its_own_subjects(G_GNUC_UNUSED void **
                        other_pool = worked_example("space", "space");
     assert_query(mixed, "SELECT count(*) FROM paper", "0");
     assert_query(other_pool, "SELECT count(*) FROM paper", "0");
-    assert_query(ours, "SELECT paper, round(ours, 6), round(first_100, 6) FROM paper WHERE figure = 'Minimization: k'", "2.7|5.0|5.0");
+    assert_query(ours, "SELECT paper, round(ours, 6), round(first_100, 6) FROM paper WHERE figure = 'Minimization: k'",
+                 "2.7|5.0|5.0");
     assert_query(ours, "SELECT source, paper, ours FROM paper WHERE subject = 'tcas' AND figure LIKE '%by random'",
                  "Table 3|36.0|2.0\nTable 4|10.0|2.0");
     assert_query(ours, "SELECT reason FROM paper WHERE figure LIKE 'Dataflow%'", "the experiment lacks dataflow");

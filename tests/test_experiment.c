@@ -8,7 +8,7 @@ static int run_sample(void **state)
 {
     RtsScratch *folder = scratch_new();
     sample_write(folder, "a");
-    write_file(folder, "a/subject.conf", "[subject]\nnote = a stand-in\n");
+    replace_file(folder, "a/subject.conf", "[subject]\ndescription = a stand-in\n");
     experiment_write(folder, "subjects = a\nsuites = 133");
     rtslab_in(folder, "run");
     *state = folder;
@@ -46,7 +46,8 @@ static void check_trial(sqlite3_stmt *row)
     } else if (g_str_equal(technique, "minimization")) {
         guint changes_reached = 0;
         for (guint branch = 1; branch <= 3; branch++)
-            changes_reached += (version == branch || (version == 5 && branch < 3)) && count_members(members, branch, sample_reaches) > 0;
+            changes_reached += (version == branch || (version == 5 && branch < 3)) &&
+                               count_members(members, branch, sample_reaches) > 0;
         assert_int_equal(selected, changes_reached);
     } else if (!g_str_equal(technique, "dataflow")) {
         const double percentage = g_str_equal(technique, "retest-all") ? 100 : g_ascii_strtod(technique + 6, NULL);
@@ -60,7 +61,8 @@ static void every_trial_follows_from_its_suite(void **state)
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
         database, NULL,
         "SELECT substr(version, 2), technique, suite_size, selected, suite_revealing, selected_revealing, members"
-        " FROM trial JOIN suite USING (subject, suite_kind, suite)", "");
+        " FROM trial JOIN suite USING (subject, suite_kind, suite)",
+        "");
     guint count = 0;
     for (; rts_database_next(rows); count++)
         check_trial(rows);
@@ -80,8 +82,9 @@ static void summaries_follow_from_the_trials(void **state)
                  " FROM trial, (VALUES ('all', 133), ('first 100', 100)) WHERE suite <= column2 GROUP BY 1, 2, 3, 4)"
                  " USING (scope, version, suite_kind, technique) GROUP BY scope",
                  "all|70|1\nfirst 100|70|1");
-    const double surplus = query_number(database, "SELECT avg(selected_revealing - 1.0 * suite_revealing * selected / suite_size)"
-                                                  " FROM trial WHERE technique LIKE 'random%'");
+    const double surplus =
+        query_number(database, "SELECT avg(selected_revealing - 1.0 * suite_revealing * selected / suite_size)"
+                               " FROM trial WHERE technique LIKE 'random%'");
     assert_true(fabs(surplus) < 0.06);
 }
 
@@ -120,17 +123,18 @@ static void the_report_needs_the_database_alone(void **state)
         assert_true(g_str_has_prefix(pdf, "%PDF"));
     }
     assert_refused(copy, 2, "did you mean 'break-even'?", "table", ".", "breakeven");
-    assert_refused(copy, 2, "did you mean 'latex'?", "table", ".", "1", "--format", "tex");
+    assert_refused(copy, 2, "did you mean 'latex'?", "table", ".", "1", "--format", "latx");
 }
 
 static void jobs_and_other_subjects_change_no_trial(void **state)
 {
     sample_write(*state, "0 other");
-    write_file(*state, "more.conf", "[x]\nsubjects = 0*, a\nsuites = 133\ntechniques = minimization, Random50");
+    replace_file(*state, "more.conf", "[x]\nsubjects = 0*, a\nsuites = 133\ntechniques = minimization, Random50");
     rtslab_in(*state, "run", "--jobs", "1", "--out", "one");
     rtslab_in(*state, "run", "--jobs", "5", "--out", "more", "--config", "more.conf");
     assert_same_results(*state, "out/x", "one/x");
-    const char *sql = "SELECT * FROM trial WHERE subject = 'a' AND technique IN ('minimization', 'random50') ORDER BY 2, 3, 4, 5";
+    const char *sql =
+        "SELECT * FROM trial WHERE subject = 'a' AND technique IN ('minimization', 'random50') ORDER BY 2, 3, 4, 5";
     g_autoptr(sqlite3) alone = results_open(*state, "out/x"), among = results_open(*state, "more/x");
     g_autofree char *rows = query(alone, sql);
     assert_query(among, sql, rows);
@@ -141,15 +145,16 @@ static void given_suites_take_the_place_of_generated_ones(G_GNUC_UNUSED void **s
     g_autoptr(RtsScratch) folder = scratch_new();
     sample_write(folder, "a");
     sample_write(folder, "b");
-    write_file(folder, "a/suites/mine/s1", "1\n2\n11\n");
-    write_file(folder, "a/suites/mine/s2", "70\n");
+    replace_file(folder, "a/suites/mine/s1", "1\n2\n11\n");
+    replace_file(folder, "a/suites/mine/s2", "70\n");
     experiment_write(folder, "subjects = a, b\nsuite-kinds = mine\ntechniques = safe");
     g_autoptr(Ran) ran = run_in(folder, RTS_WORDS("rtslab", "run"));
     assert_int_equal(ran->status, 0);
     assert_contains(ran->err, "b has no mine suites");
     g_autoptr(sqlite3) database = results_open(folder, "out/x");
-    assert_query(database, "SELECT * FROM trial WHERE version = 'v1'", "a|v1|mine|1|safe|3|2|1|1\na|v1|mine|2|safe|1|0|0|0");
-    write_file(folder, "a/suites/mine/s2", "4\n");
+    assert_query(database, "SELECT * FROM trial WHERE version = 'v1'",
+                 "a|v1|mine|1|safe|3|2|1|1\na|v1|mine|2|safe|1|0|0|0");
+    replace_file(folder, "a/suites/mine/s2", "4\n");
     rtslab_in(folder, "run");
     assert_query(database, "SELECT * FROM trial WHERE version = 'v1' AND suite = 2", "a|v1|mine|2|safe|1|1|1|1");
 }
@@ -161,7 +166,7 @@ static void odd_names_stay_text(G_GNUC_UNUSED void **state)
     const char *name = "=é <i>_'\"%d `touch ran`";
     sample_write(folder, name);
     sample_write_version(folder, name, "-v'6 & $x", "n * 2", "n * 3");
-    write_file(folder, "experiments.conf", "[my 'x' <1>]\nsubjects = =*\nsuites = 5\n");
+    replace_file(folder, "experiments.conf", "[my 'x' <1>]\nsubjects = =*\nsuites = 5\n");
     rtslab_in(folder, "run", "--out", "file:o?ut");
     g_autofree char *results = g_build_filename(folder, "file:o?ut", "my 'x' <1>", NULL);
     g_autofree char *page = read_file(results, "report.html"), *csv = read_file(results, "tables/table2.csv");
@@ -177,8 +182,10 @@ static void mistakes_name_the_line_and_the_nearest_word(void **state)
         {"[x]\nsubject = a", "bad.conf:2: unknown key 'subject'; did you mean 'subjects'?"},
         {"[x]\nsuites = 4", "bad.conf:1: [x] needs 'subjects"},
         {"[x]\n\nsubjects = a, aa", "bad.conf:3: no subject folder matches 'aa'"},
-        {"[x]\nsubjects = a\ntechniques = safe, minimisation", "bad.conf:3: unknown technique 'minimisation'; did you mean"},
-        {"[x]\nsubjects = a\nsuite-kinds = covrage", "bad.conf:3: unknown suite kind 'covrage'; did you mean 'coverage'?"},
+        {"[x]\nsubjects = a\ntechniques = safe, minimisation",
+         "bad.conf:3: unknown technique 'minimisation'; did you mean"},
+        {"[x]\nsubjects = a\nsuite-kinds = covrage",
+         "bad.conf:3: unknown suite kind 'covrage'; did you mean 'coverage'?"},
         {"[x]\nsubjects = a\nsuites = 100001", "bad.conf:3: suites takes a whole number from 1 to 100000"},
         {"[x]\nsubjects = a\nlevels = 0.9", "bad.conf:3: levels takes whole percentages"},
         {"[x]\nsubjects = a\ntechniques =", "bad.conf:3: techniques lists nothing"},
@@ -186,9 +193,9 @@ static void mistakes_name_the_line_and_the_nearest_word(void **state)
         {"[../x]\nsubjects = a", "bad.conf:1: an experiment names its folder"},
         {"# nothing", "no experiment"},
     };
-    write_file(*state, "one/x/file", "");
+    replace_file(*state, "one/x/file", "");
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-        write_file(*state, "bad.conf", cases[i][0]);
+        replace_file(*state, "bad.conf", cases[i][0]);
         assert_refused(*state, 1, cases[i][1], "run", "--config", "bad.conf");
     }
     assert_refused(*state, 2, "has no experiment 'xx'; did you mean 'x'?", "run", "xx");
@@ -199,7 +206,7 @@ static void a_database_that_is_damaged_or_later_is_refused_and_kept(void **state
 {
     g_autoptr(RtsScratch) folder = scratch_new();
     g_autofree char *config = g_build_filename(*state, "experiments.conf", NULL);
-    write_file(folder, "out/x/results.db", "Somebody's own notes, which are no database of any kind.");
+    replace_file(folder, "out/x/results.db", "Somebody's own notes, which are no database of any kind.");
     assert_refused(folder, 1, "results.db: file is not a database", "run", "--config", config);
     g_autofree char *notes = read_file(folder, "out/x/results.db");
     assert_contains(notes, "own notes");

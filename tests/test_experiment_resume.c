@@ -40,7 +40,8 @@ static void assert_update_keeps(const char *folder, const char *column, const ch
     assert_query(database, "UPDATE cell SET suite_seconds = 77", "");
     rtslab_in(folder, "run");
     g_autofree char *sql = g_strdup_printf(
-        "SELECT group_concat(c, ' ') FROM (SELECT DISTINCT %s AS c FROM cell WHERE suite_seconds = 77 ORDER BY 1)", column);
+        "SELECT group_concat(c, ' ') FROM (SELECT DISTINCT %s AS c FROM cell WHERE suite_seconds = 77 ORDER BY 1)",
+        column);
     assert_query(database, sql, kept);
     assert_as_fresh(folder, "out/x");
 }
@@ -68,7 +69,7 @@ static void changed_sources_leave_no_stale_row(void **state)
     sample_write_version(*state, "a", "v1", "n * 2", "n * 2 + n / 9"); /* v5 is made of it */
     remove_path(*state, "a/versions/v3");
     assert_update_keeps(*state, "version", "v2 v4");
-    write_file(*state, "a/pool.txt", "3\n20\n50\n30\n");
+    replace_file(*state, "a/pool.txt", "3\n20\n50\n30\n");
     assert_update_keeps(*state, "version", "");
 }
 
@@ -76,11 +77,12 @@ static void what_does_not_build_is_named_and_the_rest_is_kept(void **state)
 {
     experiment_write(*state, "subjects = a, b\nsuites = 12\n" FEW);
     sample_write_version(*state, "a", "v3", "n / 66", "no_such_name");
-    write_file(*state, "b/src/main.c", "int main(void) { return nor_this; }");
+    replace_file(*state, "b/src/main.c", "int main(void) { return nor_this; }");
     for (guint attempt = 0; attempt < 2; attempt++) {
         g_autoptr(Ran) ran = run_in(*state, RTS_WORDS("rtslab", "run"));
         assert_int_equal(ran->status, 1);
-        assert_true(g_regex_match_simple("a v3 is left out.*no_such_name.*b is left out.*nor_this", ran->err, G_REGEX_DOTALL, 0));
+        assert_true(g_regex_match_simple("a v3 is left out.*no_such_name.*b is left out.*nor_this", ran->err,
+                                         G_REGEX_DOTALL, 0));
         assert_contains(ran->out, "incomplete");
     }
     g_autofree char *page = read_file(*state, "out/x/report.html");
@@ -93,7 +95,7 @@ static void what_does_not_build_is_named_and_the_rest_is_kept(void **state)
 static void every_run_names_the_tests_that_vary(void **state)
 {
     experiment_write(*state, "subjects = a\nsuites = 3\ntechniques = safe");
-    write_file(*state, "a/pool.txt", "1\n$PROGRAM 1; cat /proc/sys/kernel/random/uuid\n");
+    replace_file(*state, "a/pool.txt", "1\n$PROGRAM 1; cat /proc/sys/kernel/random/uuid\n");
     for (guint attempt = 0; attempt < 2; attempt++)
         assert_refused(*state, 0, "a: 1 test varies from run to run on the base, and so reveals nothing: 2", "run");
 }
@@ -113,8 +115,9 @@ static void a_killed_run_is_unfinished_and_resumes(void **state)
 {
     g_autofree char *reached = g_build_filename(*state, "reached", NULL);
     g_autofree char *conf = g_strdup_printf(
-        "[subject]\nprogram = p\nbuild = test -e '%1$s' || { touch '%1$s'; sleep 2; exit 1; }; $CC -o p main.c\n", reached);
-    write_file(*state, "b/subject.conf", conf);
+        "[subject]\nprogram = p\nbuild = test -e '%1$s' || { touch '%1$s'; sleep 2; exit 1; }; $CC -o p main.c\n",
+        reached);
+    replace_file(*state, "b/subject.conf", conf);
     experiment_write(*state, "subjects = a\nsuites = 12\n" FEW);
     rtslab_in(*state, "run");
     experiment_write(*state, "subjects = a, b\nsuites = 13\n" FEW);
@@ -136,7 +139,8 @@ static void a_run_that_cannot_write_fails_and_resumes(void **state)
     experiment_write(*state, "subjects = a, b\nsuites = 3000\n" FEW);
     rtslab_in(*state, "run", "--out", "fresh");
     g_autofree char *program = g_canonicalize_filename(RTS_BUILD "/rtslab", NULL);
-    g_autoptr(Ran) ran = run_in(*state, RTS_WORDS("sh", "-c", "trap '' XFSZ; ulimit -f 2600; exec \"$0\" run", program));
+    g_autoptr(Ran) ran =
+        run_in(*state, RTS_WORDS("sh", "-c", "trap '' XFSZ; ulimit -f 2600; exec \"$0\" run", program));
     assert_contains(ran->err, "results.db");
     assert_int_equal(ran->status, 1);
     assert_refused(*state, 1, "unfinished", "report", "out/x");

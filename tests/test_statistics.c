@@ -7,9 +7,9 @@
 #include "results/statistics.h"
 #include "tests/support/support.h"
 
-#define assert_near(value, wanted, tolerance)                    \
-    do {                                                         \
-        if (!(fabs((value) - (wanted)) <= (tolerance)))          \
+#define assert_near(value, wanted, tolerance)                          \
+    do {                                                               \
+        if (!(fabs((value) - (wanted)) <= (tolerance)))                \
             fail_msg("%.12g is not %.12g", (value), (double)(wanted)); \
     } while (0)
 
@@ -99,7 +99,7 @@ static double rank_sum(const double *differences, guint count, guint64 positive)
     double sum = 0;
     for (guint i = 0; i < count; i++)
         for (guint j = 0; j < count && differences[i] != 0 && (positive >> i & 1); j++)
-            sum += differences[j] == 0 ? 0
+            sum += differences[j] == 0                            ? 0
                    : fabs(differences[j]) == fabs(differences[i]) ? (i == j ? 1 : 0.5)
                                                                   : fabs(differences[j]) < fabs(differences[i]);
     return sum;

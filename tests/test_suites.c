@@ -13,7 +13,8 @@ static int load_sample(void **state)
     sample_write(folder, ".");
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) failures = g_ptr_array_new();
-    *state = rts_record_load(folder, &(RtsLoadOptions){.jobs = 2, .parts = RTS_PROFILE_EDGES, .failures = failures}, &error);
+    *state =
+        rts_record_load(folder, &(RtsLoadOptions){.jobs = 2, .parts = RTS_PROFILE_EDGES, .failures = failures}, &error);
     assert_no_error(error);
     return 0;
 }
@@ -90,7 +91,8 @@ static void a_pool_with_groups_gives_one_test_of_each(void **state)
 static void a_suite_follows_from_the_seed_and_its_number(void **state)
 {
     const RtsRecord *record = *state;
-    g_autoptr(GPtrArray) few = generate(record, record->groups, NULL, 3, 1), many = generate(record, record->groups, NULL, 30, 1),
+    g_autoptr(GPtrArray) few = generate(record, record->groups, NULL, 3, 1),
+                         many = generate(record, record->groups, NULL, 30, 1),
                          other = generate(record, record->groups, NULL, 3, 2);
     const RtsTestSet *third = few->pdata[2];
     assert_memory_equal(third->words, ((const RtsTestSet *)many->pdata[2])->words, 16);

@@ -6,7 +6,7 @@
 #include "results/table_format.h"
 #include "tests/support/support.h"
 
-#define ODD "=a_b \"c\" <d&#x41;> 5% `touch ran` é|\\,'@e $f{}"
+#define ODD "=a_b \"c\" <d&#x41;> 5% `echo 1` é|\\,'@e $f{}"
 
 static RtsTable *sample(const char *text)
 {
@@ -64,7 +64,7 @@ static void markup_is_escaped(G_GNUC_UNUSED void **state)
     g_autofree char *latex = formatted(ODD, RTS_FORMAT_LATEX), *html = formatted(ODD, RTS_FORMAT_HTML);
     g_autofree char *markdown = formatted("a_b _c_ | <i> [x](y)", RTS_FORMAT_MARKDOWN);
     assert_contains(latex, "=a\\_b \\texttt{\\char34}c\\texttt{\\char34} \\textless{}d\\&\\#x41;\\textgreater{} 5\\% "
-                           "\\textasciigrave{}touch ran\\textasciigrave{} é\\textbar{}\\textbackslash{},'@e \\$f\\{\\} & "
+                           "\\textasciigrave{}echo 1\\textasciigrave{} é\\textbar{}\\textbackslash{},'@e \\$f\\{\\} & "
                            "$-$1.3 {[}$-$2.0, 0.5] & 50.0\\% \\\\\n");
     assert_contains(latex, "\\caption{Sample}\n\\label{tab:sample}");
     assert_contains(html, "&quot;c&quot; &lt;d&amp;#x41;&gt;");
@@ -77,8 +77,12 @@ static void rounding_hides_no_loss_and_shows_no_negative_zero(G_GNUC_UNUSED void
         double value;
         RtsStyle style;
         const char *text;
-    } cases[] = {{0.99999, RTS_PERCENT, "99.9%"}, {1, RTS_PERCENT, "100.0%"},         {-0.001, RTS_TENTHS, "0.0"},
-                 {12345.6, RTS_SIGNIFICANT, "12346"}, {0.0012345, RTS_SIGNIFICANT, "0.00123"}, {2.6, RTS_COUNT, "3"}};
+    } cases[] = {{0.99999, RTS_PERCENT, "99.9%"},
+                 {1, RTS_PERCENT, "100.0%"},
+                 {-0.001, RTS_TENTHS, "0.0"},
+                 {12345.6, RTS_SIGNIFICANT, "12346"},
+                 {0.0012345, RTS_SIGNIFICANT, "0.00123"},
+                 {2.6, RTS_COUNT, "3"}};
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = rts_number_format(cases[i].value, cases[i].style);
         assert_string_equal(text, cases[i].text);
@@ -100,7 +104,9 @@ static void write_page(const char *folder, const char *figure_name, const char *
     rts_figure_quote(figure, ODD, 0);
     rts_figure_add(figure, "\nset xtics (");
     rts_figure_quote_tic(figure, ODD, 0);
-    rts_figure_add(figure, " 0)\nplot '+' using 1:1 with points pointtype 7\n");
+    rts_figure_add(figure, " 0, ");
+    rts_figure_quote_tic(figure, "漢漢漢漢漢漢漢漢漢漢漢漢漢漢漢漢漢漢漢漢", 22);
+    rts_figure_add(figure, " 5)\nplot '+' using 1:1 with points pointtype 7\n");
     rts_page_add_figure(page, figure);
     rts_page_add_table(page, sample(ODD));
     rts_page_write(page, folder, stamp, 2, &error);
@@ -115,7 +121,7 @@ static void gnuplot_draws_a_name_as_it_is(G_GNUC_UNUSED void **state)
     g_autoptr(GString) text = g_string_new(NULL);
     const GMarkupParser parser = {.text = add_svg_text};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, text, NULL);
-    assert_true(g_markup_parse_context_parse(context, svg, -1, NULL));
+    assert_true(g_utf8_validate(svg, -1, NULL) && g_markup_parse_context_parse(context, svg, -1, NULL));
     g_string_replace(text, "\u200b", "", 0);
     assert_int_equal(g_string_replace(text, ODD, "", 0), 2);
     assert_null(strstr(html, "<d&"));

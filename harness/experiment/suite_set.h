@@ -12,7 +12,7 @@ typedef struct {
     RtsSuite *suites; /* the same, as techniques take them */
     guint count;
     double *test_seconds;  /* for each pool test: its time, times the share of the suites that hold it */
-    double seconds; /* their sum: the mean time of a suite */
+    double seconds;        /* their sum: the mean time of a suite */
     double predicted_size; /* of a safe selection, as a share of the suite */
 } RtsSuiteSet;
 

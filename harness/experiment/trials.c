@@ -269,7 +269,7 @@ gboolean rts_trials_run(sqlite3 *database, RtsTrialWriter *writer, const RtsSubj
     g_autofree gint64 *cells = g_new0(gint64, versions->len * shared_count);
     g_autofree Selections *shared = g_new0(Selections, shared_count);
     g_autoptr(RtsProgress) progress = rts_progress_start(versions->len, "%s: trials", work->name);
-    Run run = {work,   record,  versions, sets, technique_count, cells, shared, writer, progress};
+    Run run = {work, record, versions, sets, technique_count, cells, shared, writer, progress};
 
     const gboolean done = number_missing_cells(database, &run, error) &&
                           rts_parallel_for(jobs, shared_count, select_for_all_versions, &run, error) &&

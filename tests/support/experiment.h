@@ -16,6 +16,8 @@ gboolean sample_reveals(guint version, guint n);
 /* Lays another version over the sample's base, in which `from` is replaced by `to`. */
 void sample_write_version(const char *folder, const char *name, const char *version, const char *from, const char *to);
 
+#define replace_file(folder, path, text) assert_true(rts_file_put(folder, path, text, NULL))
+
 /* Writes folder/experiments.conf with one section, [x]. */
 void experiment_write(const char *folder, const char *keys);
 
@@ -23,11 +25,11 @@ void experiment_write(const char *folder, const char *keys);
 #define rtslab_in(folder, ...) g_free(output_in((folder), RTS_WORDS("rtslab", __VA_ARGS__)))
 
 /* Runs rtslab in the folder, which must end with this status and say this on standard error. */
-#define assert_refused(folder, wanted, message, ...)                              \
-    do {                                                                          \
+#define assert_refused(folder, wanted, message, ...)                               \
+    do {                                                                           \
         g_autoptr(Ran) refused = run_in(folder, RTS_WORDS("rtslab", __VA_ARGS__)); \
-        assert_contains(refused->err, message);                                   \
-        assert_int_equal(refused->status, wanted);                                \
+        assert_contains(refused->err, message);                                    \
+        assert_int_equal(refused->status, wanted);                                 \
     } while (0)
 
 /* Opens folder/results/results.db as any other program would. */
@@ -37,10 +39,10 @@ sqlite3 *results_open(const char *folder, const char *results);
 char *query(sqlite3 *database, const char *sql);
 double query_number(sqlite3 *database, const char *sql);
 
-#define assert_query(database, sql, wanted)           \
-    do {                                              \
-        g_autofree char *rows = query(database, sql); \
-        assert_string_equal(rows, wanted);            \
+#define assert_query(database, sql, wanted)              \
+    do {                                                 \
+        g_autofree char *queried = query(database, sql); \
+        assert_string_equal(queried, wanted);            \
     } while (0)
 
 /* Fails unless the two hold the same rows, but for measured times. */
