@@ -35,7 +35,7 @@ typedef enum {
     RTS_EDGE_FALSE,
     RTS_EDGE_CASE, /* for the values from low to high */
     RTS_EDGE_DEFAULT,
-    RTS_EDGE_ASIDE, /* way number `low` out of the middle of an expression: a jump, a failed assertion */
+    RTS_EDGE_ASIDE, /* to the failure of assertion number `low` in the node */
 } RtsEdgeKind;
 
 typedef struct {

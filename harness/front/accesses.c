@@ -377,8 +377,8 @@ void rts_accesses_read(const RtsBody *body, const RtsSyntax *syntax, gboolean us
     }
 }
 
-/* `register` forbids taking an address. Old code lets it stand for `register int`. */
-static void drop_register(const RtsBody *body, RtsSpan whole)
+/* Old code lets it stand for `register int`. */
+void rts_accesses_drop_register(const RtsBody *body, RtsSpan whole)
 {
     const RtsTokens *tokens = body->tokens;
     for (guint i = whole.first; i < whole.end; i++) {
@@ -392,10 +392,10 @@ static void drop_register(const RtsBody *body, RtsSpan whole)
     }
 }
 
-void rts_accesses_enter(const RtsBody *body, RtsSpan whole, RtsSpan braces, const GArray *parameters)
+void rts_accesses_enter(const RtsBody *body, RtsSpan braces, const GArray *parameters)
 {
     const Reader *reader = &(Reader){body, RTS_ACCESS_SURE, FALSE};
-    drop_register(body, whole);
+
     g_autoptr(GString) hooks = g_string_new(NULL);
     for (guint i = 0; i < parameters->len; i++) {
         const RtsToken *token = &body->tokens->at[g_array_index(parameters, guint, i)];

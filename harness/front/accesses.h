@@ -8,4 +8,7 @@
 void rts_accesses_read(const RtsBody *body, const RtsSyntax *syntax, gboolean used);
 
 /* For the entry: the parameters, whose tokens are given, are defined by the call. */
-void rts_accesses_enter(const RtsBody *body, RtsSpan whole, RtsSpan braces, const GArray *parameters);
+void rts_accesses_enter(const RtsBody *body, RtsSpan braces, const GArray *parameters);
+
+/* Removes each `register`, which forbids taking an address, once the function's declarations have been read. */
+void rts_accesses_drop_register(const RtsBody *body, RtsSpan whole);

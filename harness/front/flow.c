@@ -348,6 +348,16 @@ static guint read_simple(Flow *flow, const RtsSyntax *syntax, guint first)
     return span.end;
 }
 
+/* The branches of a statement meet in a node of their own, as in the graphs that the paper's suites were made from. */
+static guint add_join(Flow *flow, guint first, guint end)
+{
+    if (!flow->nodes->failed && flow->nodes->open->len > 0) {
+        const guint join = rts_nodes_add(flow->nodes, RTS_NODE_INERT, end - 1);
+        AFTER(((RtsSpan){first, end}), "%s", PROBE(add_open_edge(flow, join, RTS_EDGE_NEXT)));
+    }
+    return end;
+}
+
 /* Returns the token after the statement. */
 static guint read_statement(Flow *flow, const RtsSyntax *syntax, guint first)
 {
@@ -358,15 +368,15 @@ static guint read_statement(Flow *flow, const RtsSyntax *syntax, guint first)
     case CXCursor_CompoundStmt:
         return read_compound(flow, syntax, first);
     case CXCursor_IfStmt:
-        return read_if(flow, syntax, first);
+        return add_join(flow, first, read_if(flow, syntax, first));
     case CXCursor_WhileStmt:
-        return read_while(flow, syntax, first);
+        return add_join(flow, first, read_while(flow, syntax, first));
     case CXCursor_DoStmt:
-        return read_do(flow, syntax, first);
+        return add_join(flow, first, read_do(flow, syntax, first));
     case CXCursor_ForStmt:
-        return read_for(flow, syntax, first);
+        return add_join(flow, first, read_for(flow, syntax, first));
     case CXCursor_SwitchStmt:
-        return read_switch(flow, syntax, first);
+        return add_join(flow, first, read_switch(flow, syntax, first));
     case CXCursor_CaseStmt:
     case CXCursor_DefaultStmt:
         return read_case(flow, syntax, first);

@@ -53,11 +53,13 @@ static void read_body(RtsNodes *nodes, const RtsDefinition *definition, const Rt
     /* Assembly may depend on `register`, which probes of accesses must remove. */
     nodes->blind = rts_span_has(body->tokens, braces, RTS_WORDS(RTS_ASSEMBLY_WORDS));
     if (!nodes->blind) {
-        rts_accesses_enter(body, (RtsSpan){definition->header.first, braces.end}, braces, parameters);
+        rts_accesses_enter(body, braces, parameters);
         const guint term = rts_terms_of_parameters(body, definition->cursor, braces, parameters);
         RTS_NODE(body->graph, RTS_ENTRY)->term = term;
     }
     rts_flow_read(nodes, syntax);
+    if (!nodes->blind)
+        rts_accesses_drop_register(body, (RtsSpan){definition->header.first, braces.end});
 }
 
 /* Returns whether the body has a pragma, which may bind to the statement after it so that no probe fits between. */

@@ -30,6 +30,18 @@ static void hash_terms(const RtsGraph *graph)
     }
 }
 
+/* A declaration is not deleted just because the version no longer uses its variable. */
+static void keep_declarations(const RtsGraph *graph, const RtsGraph *base)
+{
+    g_autoptr(GHashTable) statements = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < base->nodes->len; i++)
+        if (RTS_NODE(base, i)->kind == RTS_NODE_STATEMENT)
+            g_hash_table_add(statements, RTS_HASH_KEY(RTS_NODE(base, i)->hash));
+    for (guint i = 0; i < graph->nodes->len; i++)
+        if (g_hash_table_contains(statements, RTS_HASH_KEY(RTS_NODE(graph, i)->hash)))
+            RTS_NODE(graph, i)->kind = RTS_NODE_STATEMENT;
+}
+
 static RtsGraph *finish_graph(RtsSymbols *symbols, guint unit, const RtsDraft *draft)
 {
     RtsGraph *graph = rts_graph_new();
@@ -62,8 +74,12 @@ static void add_function(RtsProgram *program, RtsSymbols *symbols, const RtsMode
     while (rts_program_find(program, function.key) != NULL) /* gcc lets `extern inline` be defined again */
         function.key = rts_hash_number(function.key, 0);
     const RtsFunction *before = base != NULL ? rts_program_find(base, function.key) : NULL;
-    if (before != NULL && before->graph->identity == graph->identity)
+    if (before != NULL && before->graph->identity == graph->identity) {
         function.graph = before->graph;
+    } else if (before != NULL) {
+        keep_declarations(graph, before->graph);
+        graph->identity = rts_graph_hash(graph);
+    }
     rts_program_add_function(program, &function);
 }
 

@@ -205,15 +205,22 @@ guint rts_nodes_add_declaration(RtsNodes *nodes, const RtsSyntax *declaration)
     g_autoptr(GArray) declarators = declare(nodes, declaration);
     const guint node = rts_nodes_add(nodes, RTS_NODE_INERT, declaration->span.first);
     const gboolean may_have_terms = read_accesses(nodes, declaration, FALSE);
-    const RtsDeclarator *last = NULL;
-    guint active = 0;
+    g_autoptr(GPtrArray) active = g_ptr_array_new(), unused = g_ptr_array_new();
     for (guint i = 0; i < declarators->len; i++) {
-        const RtsDeclarator *declarator = &g_array_index(declarators, RtsDeclarator, i);
-        if (!is_active(body, syntax_of(body->tokens, declaration, declarator), declarator))
-            continue;
-        last = declarator;
-        active++;
+        RtsDeclarator *declarator = &g_array_index(declarators, RtsDeclarator, i);
+        const RtsSyntax *syntax = syntax_of(body->tokens, declaration, declarator);
+        if (is_active(body, syntax, declarator))
+            g_ptr_array_add(active, declarator);
+        else if (syntax->count > 0)
+            g_ptr_array_add(unused, declarator);
+    }
+    /* One that only sets unused variables stays inert, but has the hash and terms that it would have with a use. */
+    const GPtrArray *counted = active->len > 0 ? active : unused;
+    if (active->len > 0)
         RTS_NODE(body->graph, node)->kind = RTS_NODE_STATEMENT;
+    for (guint i = 0; i < counted->len; i++) {
+        const RtsDeclarator *declarator = counted->pdata[i];
+
         g_array_append_val(body->names->named, declarator->entity);
         rts_nodes_digest(nodes, node, declarator->initialiser);
         RtsEntity *entity = RTS_ENTITY(body->model, declarator->entity);
@@ -224,7 +231,8 @@ guint rts_nodes_add_declaration(RtsNodes *nodes, const RtsSyntax *declaration)
         if (RTS_NODE(body->graph, node)->blind)
             entity->flags |= RTS_ENTITY_ESCAPES;
     }
-    if (active == 1 && may_have_terms && nodes->cleanups == 0) {
+    if (counted->len == 1 && may_have_terms && nodes->cleanups == 0) {
+        const RtsDeclarator *last = counted->pdata[0];
         const guint term = rts_terms_of_initialiser(body, last, syntax_of(body->tokens, declaration, last)->children);
         RTS_NODE(body->graph, node)->term = term;
     }

@@ -63,8 +63,5 @@ RtsBuild *rts_probed_build(const RtsBuilder *builder, const RtsReading *reading,
         terms += model->term_count;
     }
     g_autoptr(GBytes) runtime = g_bytes_new_static(hooks_object, (gsize)(hooks_object_end - hooks_object));
-    RtsBuild *build = rts_builder_build_rewritten(builder, texts, runtime, error);
-    if (build == NULL)
-        g_prefix_error(error, "the base builds, but not with probes: ");
-    return build;
+    return rts_builder_build_rewritten(builder, texts, runtime, error);
 }

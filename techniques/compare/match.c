@@ -144,7 +144,7 @@ void rts_find_changed_edges(const RtsChange *change, RtsFindings *findings)
         const RtsFunction *function = RTS_FUNCTION(change->base, i);
         g_autoptr(RtsMatch) match = rts_match(change, function);
         for (guint edge = 0; match != NULL && edge < function->graph->edges->len; edge++)
-            if (rts_match_edge_changed(match, edge))
+            if (rts_match_edge_changed(match, edge) && !rts_edge_is_idle(change, function, edge))
                 rts_findings_add(findings, function, rts_graph_target(function->graph, edge),
                                  "a changed edge leads here", rts_profile_took(change->profile, function, edge));
     }

@@ -10,6 +10,12 @@ const RtsGraph *rts_version_graph(const RtsChange *change, const RtsFunction *fu
     return counterpart != NULL ? counterpart->graph : NULL;
 }
 
+gboolean rts_edge_is_idle(const RtsChange *change, const RtsFunction *function, guint edge)
+{
+    return RTS_EDGE(function->graph, edge)->kind == RTS_EDGE_ASIDE &&
+           rts_test_set_count(rts_profile_took(change->profile, function, edge)) == 0;
+}
+
 /* Whether one case of the node takes all values that the edge does. */
 static gboolean has_case_for(const RtsGraph *graph, guint node, const RtsEdge *wanted)
 {
@@ -87,7 +93,7 @@ GArray *rts_walk(const RtsChange *change, const RtsFunction *function)
     for (guint i = 0; i < pending->len; i++) {
         const Pair pair = g_array_index(pending, Pair, i);
         for (guint edge = RTS_NODE(base, pair.base)->first_edge; edge != RTS_NONE; edge = RTS_EDGE(base, edge)->next) {
-            if (!dangerous[edge] && !follow(&walk, edge, pair.version)) {
+            if (!dangerous[edge] && !rts_edge_is_idle(change, function, edge) && !follow(&walk, edge, pair.version)) {
                 dangerous[edge] = TRUE;
                 g_array_append_val(dangers, ((RtsDanger){edge, rts_graph_target(base, edge), reason}));
             }

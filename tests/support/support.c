@@ -42,11 +42,8 @@ RtsScratch *scratch_new(void)
 
 void write_file(const char *folder, const char *path, const char *text)
 {
-    g_autofree char *whole = g_build_filename(folder, path, NULL);
-    g_autofree char *parent = g_path_get_dirname(whole);
     g_autoptr(GError) error = NULL;
-    if (rts_folder_make(parent, &error))
-        g_file_set_contents_full(whole, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+    rts_file_put(folder, path, text, -1, &error);
     assert_no_error(error);
 }
 

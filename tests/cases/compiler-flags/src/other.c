@@ -1,0 +1,1 @@
+int sign(void) { return (char)200 > 0; }

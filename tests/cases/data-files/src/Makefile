@@ -1,0 +1,2 @@
+all:
+	$(CC) -o program main.c

@@ -1,0 +1,2 @@
+#include "clamp.h"
+int far(int x) { return clamp(x); }
