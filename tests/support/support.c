@@ -43,7 +43,7 @@ RtsScratch *scratch_new(void)
 void write_file(const char *folder, const char *path, const char *text)
 {
     g_autoptr(GError) error = NULL;
-    rts_file_put(folder, path, text, -1, &error);
+    rts_file_put(folder, path, text, &error);
     assert_no_error(error);
 }
 
