@@ -100,12 +100,16 @@ static void take_trace(guint test, G_GNUC_UNUSED guint worker, guint8 *trace, gb
 
 static void traces_hold_start_up_crashes_and_children(void **way)
 {
+    NEEDS_SERVER();
     g_autofree char *pool = repeat_lines("1\n2\n3\n4\n$PROGRAM 1; $PROGRAM 6\n", TRACED_TESTS / 5);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.script = library_script, .pool = pool, .way = *way});
     Traces traces = {0};
+    const RtsRunnerCounts before = rts_runner_counts(rig->runner);
     g_autoptr(GError) error = NULL;
     rts_runner_trace(rig->runner, &rig->version, TRACE_SIZE, take_trace, &traces, &error);
     assert_no_error(error);
+    assert_int_equal(rts_runner_counts(rig->runner).in_process_runs - before.in_process_runs,
+                     g_str_equal(*way, "in-process") ? 2 * TRACED_TESTS / 5 : 0);
     const guint expected[] = {0x03, 0x05, 0x09, 0x31, 0x43};
     for (guint test = 0; test < TRACED_TESTS; test++) {
         assert_int_equal(traces.calls[test], 1);

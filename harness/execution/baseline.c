@@ -49,8 +49,8 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
         runner->long_limits[test] = scale_limits(outcome, &long_slack, LONG_FACTOR);
         runner->short_limits[test] =
             is_cut_short ? runner->long_limits[test] : scale_limits(outcome, &short_slack, SHORT_FACTOR);
-        if (runner->invocations->tests[test].is_framed && !is_cut_short)
-            runner->ways[test] = runner->fastest_way;
+        if (runner->invocations->tests[test].is_framed && !is_cut_short && runner->fastest_way != RTS_WAY_FRESH)
+            runner->ways[test] = RTS_WAY_IN_PROCESS;
         if (outcome->end == RTS_END_TIME)
             rts_test_set_add(runner->baseline.timed_out, test);
         if (has_crashed(runner->subject->pool->tests->pdata[test], outcome))
@@ -60,28 +60,35 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
 }
 
 /* A test on which the base differs between two ways always gets a fresh process; it may also be one that varies. */
-static gboolean choose_ways(RtsRunner *runner, GError **error)
+static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     for (guint test = 0; test < runner->pool_size; test++)
         if (runner->ways[test] != RTS_WAY_FRESH)
             rts_test_set_add(tests, test);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    const RtsCrew crew = {
-        runner,
-        RTS_ALL_WORKERS,
-        {.build = runner->base, .way = runner->fastest_way, .limits = runner->long_limits, .outcomes = outcomes}};
+    const RtsCrew crew = {runner,
+                          RTS_ALL_WORKERS,
+                          {.build = runner->base, .way = way, .limits = runner->long_limits, .outcomes = outcomes}};
     if (!rts_crew_run(&crew, tests, error))
         return FALSE;
     g_autoptr(RtsTestSet) differing = rts_crew_differing(&crew, tests);
     for (RTS_EACH_TEST(test, tests)) {
         const gboolean differs = rts_test_set_contains(differing, test);
-        runner->ways[test] = differs ? RTS_WAY_FRESH : outcomes[test].way;
+        if (differs || outcomes[test].way != way)
+            runner->ways[test] = differs ? RTS_WAY_FRESH : outcomes[test].way;
         runner->steady_runs[test] += !differs;
         if (differs && outcomes[test].way == RTS_WAY_FRESH)
             rts_test_set_add(runner->baseline.varying, test);
     }
     return TRUE;
+}
+
+/* Even where versions must fork, a run in process shows which tests have no source of chance. */
+static gboolean choose_ways(RtsRunner *runner, GError **error)
+{
+    return try_way(runner, RTS_WAY_IN_PROCESS, error) &&
+           (runner->fastest_way != RTS_WAY_FORK || try_way(runner, RTS_WAY_FORK, error));
 }
 
 /* So that a test that prints the time prints another. */

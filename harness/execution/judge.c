@@ -11,8 +11,8 @@
 
 enum {
     LONG_TRIALS = 3,
-    LEAST_SAMPLE = 8, /* of the tests that seem to reveal the version, and as many of the others */
-    TESTS_PER_FURTHER_SAMPLE = 1000,
+    LEAST_SAMPLE = 5, /* of the tests that seem to reveal the version, and as many of the others */
+    TESTS_PER_FURTHER_SAMPLE = 2000,
 };
 
 static void add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random)

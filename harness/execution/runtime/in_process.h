@@ -5,7 +5,7 @@
 
 #include <ucontext.h>
 
-enum { STREAM_COUNT = 3, SIGNAL_COUNT = 64, MOST_MAPPINGS = 64, MOST_SPANS = 256 };
+enum { STREAM_COUNT = 3, SIGNAL_COUNT = 64, MOST_MAPPINGS = 64, MOST_SHADOWS = 16, MOST_SPANS = 256 };
 
 /* The kernel's, which differs from the C library's. */
 typedef struct {
@@ -32,9 +32,10 @@ typedef struct {
     bool is_running;
     bool has_heap;
     bool has_key;
-    unsigned closed_streams; /* these three have a bit each */
+    unsigned closed_streams; /* these have a bit each */
     uint64_t open_files;
     uint64_t handled_signals; /* for them `actions` counts, rather than `first_actions` */
+    uint32_t lent_shadows;
     uint32_t mapping_count;
     long input_position;
     int64_t first_tick; /* the processor time when the clock first ticked on it */
@@ -46,6 +47,7 @@ typedef struct {
     uint32_t test_count;
     uint32_t stub_count;
 
+    uint64_t copied_size;
     char *copies[RTS_MOST_REGIONS];
     unsigned char *saved_pages[RTS_MOST_REGIONS];
     long fault_count; /* the spans hold while no further page comes into use */
@@ -56,6 +58,8 @@ typedef struct {
     long heap_key;
     size_t used_heap_pages;
     Mapping mappings[MOST_MAPPINGS];
+    uint32_t shadow_count;
+    Mapping shadows[MOST_SHADOWS];
     dev_t steady_device;
     struct stat output_status[STREAM_COUNT - 1];
     uint32_t output_sizes[STREAM_COUNT - 1];
@@ -64,6 +68,11 @@ typedef struct {
 
 #define PROCESS ((Process *)(SERVER + 1))
 #define TEST (&PROCESS->test)
+
+static inline long page_end(long address)
+{
+    return (address + PAGE_BYTES - 1) & -PAGE_BYTES;
+}
 
 static inline RtsJob *current_job(void)
 {
@@ -76,6 +85,9 @@ _Noreturn void conclude(RtsJobState state, int status);
 /* snapshot.c. Restoring tells whether the test may have brought further pages into use. */
 void take_snapshot(void);
 bool restore_snapshot(void);
+
+/* Adds new anonymous memory to the snapshot, if there is room. */
+bool add_to_snapshot(const Mapping *mapping);
 
 /* calls.c */
 void forbid_calls(void);

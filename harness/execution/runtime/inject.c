@@ -143,6 +143,7 @@ bool inject_server(pid_t subject, const RtsJob *job, RtsEntry *entry)
     if (!has_one_thread(subject) || !list_regions(subject, entry) || !poke(subject, start, SYSCALL_THEN_BREAKPOINT) ||
         !map_server(subject, &r) || !poke(subject, start, code))
         return false;
+    entry->is_probed = fcntl(RTS_FD_TRACE, F_GETFD) >= 0;
     r.rip = RTS_SERVER_ADDRESS;
     r.rsp = RTS_SERVER_STACK - sizeof r.rip; /* as after a call */
     return ptrace(PTRACE_SETREGS, subject, NULL, &r) == 0 && ptrace(PTRACE_DETACH, subject, NULL, NULL) == 0;

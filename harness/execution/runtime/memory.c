@@ -8,11 +8,6 @@
 
 enum { MOST_KEPT_HEAP = 256 << 10 };
 
-static long page_end(long address)
-{
-    return (address + PAGE_BYTES - 1) & -PAGE_BYTES;
-}
-
 static RtsRegion kept_heap(void)
 {
     return (RtsRegion){(uint64_t)page_end(PROCESS->first_break), (uint64_t)page_end(PROCESS->real_break), false};
@@ -55,15 +50,41 @@ static long move_break(long address)
     return address;
 }
 
+/* Probes ask for the same large mappings in every test. These are restored like variables, and lent again. */
+static bool is_shadow(const long *arguments)
+{
+    return MAILBOX->entry.is_probed && arguments[2] == (PROT_READ | PROT_WRITE) &&
+           (arguments[3] & ~MAP_FIXED_NOREPLACE) == (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+}
+
+static long lend_shadow(long address, long size)
+{
+    for (uint32_t i = 0; i < PROCESS->shadow_count; i++) {
+        const Mapping *shadow = &PROCESS->shadows[i];
+        if (!(TEST->lent_shadows >> i & 1) && shadow->size == size && (address == 0 || address == shadow->start)) {
+            TEST->lent_shadows |= 1U << i;
+            return shadow->start;
+        }
+    }
+    return 0;
+}
+
 static long map(const Call *call)
 {
     const long *a = call->arguments;
     require(!(a[3] & (MAP_FIXED | MAP_GROWSDOWN)) && (a[3] & MAP_TYPE) == MAP_PRIVATE &&
             ((a[3] & MAP_ANONYMOUS) || is_opened(a[4])) && TEST->mapping_count < MOST_MAPPINGS);
-    const long address = pass_on(call);
-    if (address >= 0)
-        PROCESS->mappings[TEST->mapping_count++] = (Mapping){address, a[1]};
-    return address;
+    const long lent = is_shadow(a) ? lend_shadow(a[0], a[1]) : 0;
+    if (lent != 0)
+        return lent;
+    const Mapping mapping = {pass_on(call), a[1]};
+    if (mapping.start >= 0 && is_shadow(a) && PROCESS->shadow_count < MOST_SHADOWS && add_to_snapshot(&mapping)) {
+        TEST->lent_shadows |= 1U << PROCESS->shadow_count;
+        PROCESS->shadows[PROCESS->shadow_count++] = mapping;
+    } else if (mapping.start >= 0) {
+        PROCESS->mappings[TEST->mapping_count++] = mapping;
+    }
+    return mapping.start;
 }
 
 static Mapping *find_mapping(const Call *call)
@@ -101,9 +122,8 @@ long call_on_memory(const Call *call)
     case SYS_mremap:
         return remap(call);
     case SYS_madvise:
-        find_mapping(call);
-        require(call->arguments[2] == MADV_NOHUGEPAGE);
-        return pass_on(call);
+        require(call->arguments[2] == MADV_NOHUGEPAGE); /* the server has no huge pages */
+        return 0;
     case SYS_munmap:
         return unmap(call);
     default:

@@ -48,22 +48,37 @@ static void grow_stack(RtsRegion *stack)
     (void)*(volatile char *)stack->start;
 }
 
+static void save_region(uint32_t index)
+{
+    const RtsRegion *region = &SERVER->regions[index];
+    const unsigned char *used = find_used_pages(region);
+    const size_t count = page_count(region), size = (count + count / PAGE_BYTES + 2) * PAGE_BYTES;
+    char *copy = (char *)COPIES_ADDRESS + PROCESS->copied_size;
+    const long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    if (used == NULL || KERNEL(mmap, copy, size, PROT_READ | PROT_WRITE, flags, -1) != (long)copy)
+        give_up();
+    PROCESS->copied_size += size;
+    PROCESS->copies[index] = copy;
+    PROCESS->saved_pages[index] = memcpy(copy + count * PAGE_BYTES, used, count);
+    copy_pages(copy, (const char *)region->start, used, count);
+    PROCESS->fault_count = 0;
+}
+
 void take_snapshot(void)
 {
     grow_stack(&SERVER->regions[SERVER->region_count - 1]);
-    uint64_t next = COPIES_ADDRESS;
-    for (uint32_t i = 0; i < SERVER->region_count; i++) {
-        const RtsRegion *region = &SERVER->regions[i];
-        const unsigned char *used = find_used_pages(region);
-        const size_t count = page_count(region), size = (count + count / PAGE_BYTES + 2) * PAGE_BYTES;
-        if (used == NULL ||
-            KERNEL(mmap, next, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1) != (long)next)
-            give_up();
-        PROCESS->copies[i] = (char *)next;
-        PROCESS->saved_pages[i] = memcpy(PROCESS->copies[i] + count * PAGE_BYTES, used, count);
-        copy_pages(PROCESS->copies[i], (const char *)region->start, used, count);
-        next += size;
-    }
+    for (uint32_t i = 0; i < SERVER->region_count; i++)
+        save_region(i);
+}
+
+bool add_to_snapshot(const Mapping *mapping)
+{
+    const RtsRegion region = {(uint64_t)mapping->start, (uint64_t)page_end(mapping->start + mapping->size), false};
+    if (SERVER->region_count == RTS_MOST_REGIONS || page_count(&region) > MOST_REGION_PAGES)
+        return false;
+    SERVER->regions[SERVER->region_count] = region;
+    save_region(SERVER->region_count++);
+    return true;
 }
 
 static void restore_region(uint32_t index, bool shrinks)
