@@ -17,12 +17,14 @@ RtsPicker *rts_picker_new(guint test_count)
 {
     RtsPicker *picker = g_new0(RtsPicker, 1);
     picker->places = g_new(RtsPlace, test_count);
+    picker->spare = g_new(RtsPlace, test_count);
     return picker;
 }
 
 void rts_picker_free(RtsPicker *picker)
 {
     g_free(picker->places);
+    g_free(picker->spare);
     g_free(picker);
 }
 
@@ -52,15 +54,15 @@ static guint64 tie_breaker(guint64 salt, guint index)
 }
 
 /* Moves the places that are at least the pivot to the front, without a branch, and returns their number. */
-static guint partition(RtsPlace *places, guint count, RtsPlace pivot)
+static guint partition(RtsPlace *places, guint count, RtsPlace pivot, RtsPlace *spare)
 {
     gsize better = 0;
     for (guint i = 0; i < count; i++) {
         const RtsPlace place = places[i];
-        places[i] = places[better];
-        places[better] = place;
+        places[better] = spare[i - better] = place;
         better += place >= pivot;
     }
+    memcpy(places + better, spare, (count - better) * sizeof *places);
     return (guint)better;
 }
 
@@ -114,7 +116,7 @@ static guint keep_affordable(const Pick *pick, RtsPlace *places, guint count)
 static void take_best(Pick *pick, RtsPlace *places, guint count)
 {
     while ((count = keep_affordable(pick, places, count)) > 0 && !take_all(pick, places, count)) {
-        const guint better = partition(places, count, choose_pivot(pick, places, count));
+        const guint better = partition(places, count, choose_pivot(pick, places, count), pick->picker->spare);
         take_best(pick, places, better);
         places += better;
         count -= better;

@@ -18,6 +18,7 @@ typedef struct {
     guint count;      /* of the selected */
     double cost;      /* theirs, in the budget's unit */
     RtsPlace *places; /* the selected come first, in no order */
+    RtsPlace *spare;
 } RtsPicker;
 
 RtsPicker *rts_picker_new(guint test_count);

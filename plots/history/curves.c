@@ -98,8 +98,8 @@ RtsFigure *rts_sessions_figure(sqlite3 *database, GError **error)
                        rts_table_cell(figure->data, row, 2)->value, rts_table_cell(figure->data, row, 4)->value);
     rts_figure_add(figure,
                    "END\nstats $counts using 2:4 nooutput; set xrange [0.5:%u.5]; set xtics 0, whole_step(%u)\n"
-                   "set multiplot layout 2,1 margins 0.11,0.98,0.14,0.92 spacing 0,0.06\n"
-                   "set key at screen 0.98,1 right top horizontal samplen 2; set format x ''; set ylabel 'Tests'\n"
+                   "set multiplot layout 2,1 margins 0.15,0.97,0.2,0.9 spacing 0,0.06\n"
+                   "set key at screen 0.97,0.99 right top horizontal samplen 2; set format x ''; set ylabel 'Tests'\n"
                    "set yrange [0:1.05 * STATS_max_x]; set ytics 0, whole_step(STATS_max_x)\n"
                    "plot $counts using 1:3 with histeps linestyle 1 linewidth 0.8 title 'ran', \\\n"
                    "    $counts using 1:2 with histeps linestyle 4 dashtype 1 title 'alive'\n"

@@ -94,21 +94,29 @@ static void add_dots(RtsFigure *figure, const Grid *grid, const guint *counts)
     rts_figure_add(figure, "END\n");
 }
 
+/* The plot stays in dots, and only its tics count cells: gnuplot is slow to compute a place for each dot. */
+static void add_axis(RtsFigure *figure, char axis, guint cells, guint cells_per_dot)
+{
+    const double end = (double)cells / cells_per_dot - 0.5;
+    rts_figure_add(figure, "set %crange [%g:%g]; set %ctics ('1' %g)\n", axis, axis == 'x' ? -0.5 : end,
+                   axis == 'x' ? end : -0.5, axis, 0.5 / cells_per_dot - 0.5);
+    rts_figure_add(figure, "step = int(whole_step(%u)); set for [i = step:%u:step] %ctics add (sprintf('%%d', i) (i - 0.5) / %u - 0.5)\n",
+                   cells, cells, axis, cells_per_dot);
+}
+
 static void add_plot(RtsFigure *figure, const Grid *grid)
 {
     rts_figure_add(figure, RTS_WHOLE_STEP "set palette maxcolors %d; set palette defined (", SHADE_COUNT);
     for (Shade shade = 0; shade < SHADE_COUNT; shade++)
         rts_figure_add(figure, "%s%u '%s'", shade > 0 ? ", " : "", shade, shades[shade].colour);
-    rts_figure_add(
-        figure,
-        ")\nset cbrange [-0.5:%d.5]; unset colorbox; unset grid; set border front\n"
-        "set xrange [0.5:%u.5]; set yrange [%u.5:0.5]; set xtics 0, whole_step(%u); set ytics 0, whole_step(%u)\n"
-        "set xlabel 'Session'; set ylabel 'Test, in the order of their names'\n"
-        "set key outside top center horizontal Left reverse samplen 1.5\n"
-        "plot $dots matrix using (($1 + 0.5) * %u + 0.5):(($2 + 0.5) * %u + 0.5):3 with image %s notitle",
-        SHADE_COUNT - 1, grid->session_count, grid->tests->len, grid->session_count, grid->tests->len,
-        grid->sessions_per_dot, grid->tests_per_dot,
-        grid->rows * grid->columns <= MOST_SMALL_DOTS ? "pixels" : ""); /* viewers blur a small image */
+    rts_figure_add(figure, ")\nset cbrange [-0.5:%d.5]; unset colorbox; unset grid; set border front\n", SHADE_COUNT - 1);
+    add_axis(figure, 'x', grid->session_count, grid->sessions_per_dot);
+    add_axis(figure, 'y', grid->tests->len, grid->tests_per_dot);
+    rts_figure_add(figure,
+                   "set xlabel 'Session'; set ylabel 'Test, in the order of their names'\n"
+                   "set key outside top center horizontal Left reverse samplen 1.5\n"
+                   "plot $dots matrix with image %s notitle",
+                   grid->rows * grid->columns <= MOST_SMALL_DOTS ? "pixels" : ""); /* viewers blur a small image */
     for (Shade shade = 0; shade < SHADE_COUNT; shade++)
         rts_figure_add(
             figure, ", \\\n    keyentry with boxes fillcolor rgb '%s' fillstyle solid border rgb '#555555' title '%s'",

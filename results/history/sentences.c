@@ -33,7 +33,8 @@ static const char *const leaders =
     "  WHERE NOT oracle AND mean NOTNULL)"
     " SELECT printf('%s, %s: %s has %.1f%%%s.', a.heading, a.meaning, a.technique, 100 * a.mean,"
     "  iif(b.technique ISNULL, '', printf(', %s %s with %.1f%%',"
-    "  iif(a.low > b.high OR a.high < b.low, 'ahead of', 'not clearly apart from'), b.technique, 100 * b.mean)))"
+    "  CASE WHEN a.low ISNULL THEN 'followed by' WHEN a.low > b.high OR a.high < b.low THEN 'ahead of'"
+    "  ELSE 'not clearly apart from' END, b.technique, 100 * b.mean)))"
     " FROM ranked a LEFT JOIN ranked b ON b.position = a.position AND b.place = 2 WHERE a.place = 1 ORDER BY "
     "a.position";
 
