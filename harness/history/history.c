@@ -38,6 +38,19 @@ void rts_intake_free(RtsIntake *intake)
     g_free(intake);
 }
 
+void rts_colours_strip(char *text)
+{
+    char *end = text;
+    while (*text != '\0') {
+        const gsize length = g_str_has_prefix(text, "\033[") ? 2 + strspn(text + 2, "0123456789;") : 0;
+        if (length > 0 && text[length] == 'm')
+            text += length + 1;
+        else
+            *end++ = *text++;
+    }
+    *end = '\0';
+}
+
 char *rts_name_clean(const char *name, const char *kind, GError **error)
 {
     g_autofree char *clean = g_strndup(name, MIN(strlen(name), RTS_LONGEST_NAME + 1));
@@ -45,6 +58,7 @@ char *rts_name_clean(const char *name, const char *kind, GError **error)
         rts_fail(error, RTS_ERROR_INPUT, "the name of a %s is longer than %d bytes", kind, RTS_LONGEST_NAME);
         return NULL;
     }
+    rts_colours_strip(clean);
     for (char *c = clean; *c != '\0'; c++)
         if (g_ascii_iscntrl(*c))
             *c = ' ';

@@ -73,6 +73,9 @@ static inline const RtsSession *rts_history_session(const RtsHistory *history, g
 void rts_history_free(RtsHistory *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsHistory, rts_history_free)
 
+/* Removes the codes that colour a terminal's text. */
+void rts_colours_strip(char *text);
+
 /*
  * A name as a history has it: with spaces for control characters, as names are printed one a line, and with one
  * spelling of each accent. `kind` is "test" or "session", for the error. The caller frees it.

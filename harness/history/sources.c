@@ -134,6 +134,33 @@ static void warn_of_strangers(const RtsHistory *history)
                  history->sessions->len);
 }
 
+static gboolean share_a_session(const RtsHistory *history, guint a, guint b)
+{
+    for (guint i = 0; i < history->sessions->len; i++) {
+        const guint8 *statuses = rts_history_session(history, i)->statuses;
+        if (rts_status_is_alive(statuses[a]) && rts_status_is_alive(statuses[b]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Tests may well be named so, which is why they are not merged. */
+static void warn_of_twins(const RtsHistory *history)
+{
+    g_autoptr(GHashTable) tests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint test = 0; test < history->tests->len; test++) {
+        g_autofree char *plain = g_utf8_normalize(history->tests->pdata[test], -1, G_NORMALIZE_NFKC);
+        char *folded = g_utf8_casefold(plain, (gssize)strlen(plain) - (g_str_has_suffix(plain, ".") ? 1 : 0));
+        const guint twin = GPOINTER_TO_UINT(g_hash_table_lookup(tests, folded));
+        g_hash_table_insert(tests, folded, GUINT_TO_POINTER(test + 1));
+        if (twin > 0 && !share_a_session(history, twin - 1, test)) {
+            rts_warn("'%s' and '%s' count as two tests; if they are one, spell them alike",
+                     (const char *)history->tests->pdata[twin - 1], (const char *)history->tests->pdata[test]);
+            return;
+        }
+    }
+}
+
 RtsHistory *rts_history_read(const char *const *paths, const RtsReading *reading, GError **error)
 {
     g_autoptr(RtsIntake) intake = rts_intake_new();
@@ -147,5 +174,6 @@ RtsHistory *rts_history_read(const char *const *paths, const RtsReading *reading
             return NULL;
     RtsHistory *history = rts_intake_finish(g_steal_pointer(&intake));
     warn_of_strangers(history);
+    warn_of_twins(history);
     return history;
 }

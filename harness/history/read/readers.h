@@ -27,6 +27,7 @@ typedef struct {
     const char *stem;   /* the file's name within the session's folder, without its extension */
     gboolean alone;     /* the file is the whole session, so its name is the session's and not that of its tests */
     gboolean is_report; /* set by the reader: XML may be something else */
+    gboolean is_cut_short; /* set by the reader: the report says that more tests were to run */
 } RtsReport;
 
 gboolean rts_read_junit(RtsReport *report, const char *bytes, gsize size, GError **error);

@@ -77,8 +77,11 @@ static gboolean read_report(RtsReport *report, Form form, GError **error)
     if (form == JUNIT) /* XML says itself how it is encoded */
         return g_file_get_contents(report->path, &text, &size, error) && rts_read_junit(report, text, size, error);
     text = rts_text_read(report->path, NULL, error);
-    return text != NULL && (form == TAP ? rts_read_tap : rts_read_trs)(report, text, error) &&
-           (report->is_report || rts_fail(error, RTS_ERROR_INPUT, "%s: holds no test result", report->path));
+    if (text == NULL || !(form == TAP ? rts_read_tap : rts_read_trs)(report, text, error))
+        return FALSE;
+    if (report->is_cut_short && report->session->name != NULL)
+        rts_warn("%s ends before its plan does; the tests that it does not name count as not run", report->path);
+    return report->is_report || rts_fail(error, RTS_ERROR_INPUT, "%s: holds no test result", report->path);
 }
 
 /* Other files, other XML among them, are passed over. */
@@ -141,7 +144,7 @@ static gboolean compare_entries(GPtrArray *entries, gboolean *repeat, GError **e
     guint repeating = 0;
     for (guint i = 0; i < entries->len;) {
         const guint known = intake->tests->len;
-        RtsSession session = {0};
+        RtsSession session = {0}; /* without a name, as this is only a look */
         const gboolean read = read_any(intake, &session, entries->pdata[i], error);
         guint tests = 0;
         for (guint test = 0; test < session.length; test++)

@@ -19,7 +19,7 @@ typedef struct {
     gboolean has_plan;
     gboolean plan_was_first;
     guint64 planned;
-    gboolean bailed_out;
+    
 } Tap;
 
 static const char *skip_blanks(const char *text)
@@ -87,19 +87,15 @@ static gboolean note(const Tap *tap, const char *group, const Result *result, GE
     return rts_report_note(tap->report, result->line, name->str, result->status, RTS_NO_DURATION, error);
 }
 
-/* A program that died leaves no "not ok", so the fail goes to a test that stands for the plan. */
 static gboolean end_group(Tap *tap, const char *group, GError **error)
 {
-    if (tap->bailed_out || (tap->has_plan && tap->planned != tap->results->len)) {
-        const Result result = {g_strdup("(plan)"), tap->line, RTS_STATUS_FAILED};
-        g_array_append_val(tap->results, result);
-    }
+    tap->report->is_cut_short |= tap->has_plan && tap->planned > tap->results->len;
     for (guint i = 0; i < tap->results->len; i++)
         if (!note(tap, group, &g_array_index(tap->results, Result, i), error))
             return FALSE;
     tap->groups += tap->results->len > 0;
     g_array_set_size(tap->results, 0);
-    tap->has_plan = tap->bailed_out = FALSE;
+    tap->has_plan = FALSE;
     return TRUE;
 }
 
@@ -117,7 +113,7 @@ static gboolean read_line(Tap *tap, const char *text, GError **error)
         tap->plan_was_first = tap->results->len == 0;
         tap->planned = g_ascii_strtoull(text + 3, NULL, 10);
     } else if (g_str_has_prefix(text, "Bail out!")) {
-        tap->bailed_out = tap->report->is_report = TRUE;
+        tap->report->is_cut_short = tap->report->is_report = TRUE;
     } else if (g_str_has_prefix(text, "# ") && (rest = after_verdict(text + 2)) != NULL &&
                g_str_has_prefix(rest, "- ")) {
         return end_group(tap, skip_blanks(rest + 2), error);
@@ -140,6 +136,7 @@ gboolean rts_read_tap(RtsReport *report, const char *text, GError **error)
         g_autofree char *line = g_strndup(text, length);
         text += length + (text[length] != '\0') + (text[length] == '\r' && text[length + 1] == '\n');
         tap.line++;
+        rts_colours_strip(line);
         if (!read_line(&tap, g_strchomp(line), error))
             return FALSE;
     }

@@ -1,0 +1,28 @@
+/* What the harnesses for the readers of histories share. tests/data/history has seeds. */
+#pragma once
+
+#include <stdint.h>
+
+#include "harness/history/read/readers.h"
+#include "harness/history/timeline.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A reader either succeeds or says why not, and what it read can be put to use. Frees the intake and the error. */
+static inline int check_intake(RtsIntake *intake, gboolean read, GError *error)
+{
+    g_assert(read == (error == NULL));
+    g_clear_error(&error);
+    g_autoptr(RtsHistory) history = rts_intake_finish(intake);
+    if (read && history->sessions->len > 0) {
+        g_autoptr(RtsTimeline) timeline = rts_timeline_new(history, &RTS_DEFAULT_PREPARATION, NULL);
+        g_assert(timeline == NULL || timeline->patched_fails <= timeline->fail_count);
+    }
+    return 0;
+}
+
+static inline RtsReport empty_report(void)
+{
+    RtsIntake *intake = rts_intake_new();
+    return (RtsReport){.intake = intake, .session = rts_intake_session(intake, "1", NULL), .path = "in", .stem = "in"};
+}
