@@ -14,10 +14,10 @@ static void the_models_and_their_preparation(void **state)
     write_file(folder, "m.csv", MATRIX);
     assert_history_prints(folder, MATRIX, "export", "m.csv");
     assert_history_prints(folder, "test,1,2,3,5\na,F,F,P,F\nb,P,P,F,P\nc,X,P,P,X\n", "export", "m.csv", "-m", "status");
-    assert_history_prints(folder, "test,2,3\na,P,P\nb,P,F\n", "export", "m.csv", "-m", "status", "--patching", "non-faulty",
-                          "--from", "2", "--to", "4", "--exclude", "c*");
-    assert_history_prints(folder, "test,1,3,5\na,F,P,F\nb,P,F,P\n", "export", "m.csv", "-m", "status", "--min-runs", "2",
-                          "--max-nulls", "40%");
+    assert_history_prints(folder, "test,2,3\na,P,P\nb,P,F\n", "export", "m.csv", "-m", "status", "--patching",
+                          "non-faulty", "--from", "2", "--to", "4", "--exclude", "c*");
+    assert_history_prints(folder, "test,1,3,5\na,F,P,F\nb,P,F,P\n", "export", "m.csv", "-m", "status", "--min-runs",
+                          "2", "--max-nulls", "40%");
     assert_history_fails(folder, 2, "--from does not apply to the raw data", "export", "m.csv", "--from", "2");
 
     write_file(folder, "w.csv", "test,1,2,3\na,F,P,P\nb,P,P,X\n");
@@ -37,15 +37,24 @@ static void analysis_of_a_worked_example(void **state)
     static const struct {
         const char *figure;
         double value;
-    } expected[] = {{"tests", 3},           {"sessions", 4},       {"dropped_tests", 1},    {"dropped_sessions", 1},
-                    {"alive_cells", 10},    {"fail_density", 0.3}, {"null_density", 0.2},   {"patched_share", 0.25},
-                    {"failing_sessions", 3}, {"median_run", 2},    {"most_run", 3},         {"patched_failing_sessions", 4}};
+    } expected[] = {{"tests", 3},
+                    {"sessions", 4},
+                    {"dropped_tests", 1},
+                    {"dropped_sessions", 1},
+                    {"alive_cells", 10},
+                    {"fail_density", 0.3},
+                    {"null_density", 0.2},
+                    {"patched_share", 0.25},
+                    {"failing_sessions", 3},
+                    {"median_run", 2},
+                    {"most_run", 3},
+                    {"patched_failing_sessions", 4}};
     for (guint i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_near(csv_number(summary, expected[i].figure, "value"), expected[i].value, 1e-9);
     g_autofree char *spread = history(folder, "analyse", "m.csv", "--table", "spread", "--format", "csv");
     assert_near(csv_number(spread, "0.2", "share_of_fails"), 2.0 / 3, 1e-9);
-    assert_history_prints(folder, "test,runs,fails,flips,flip_rate\na,3,2,2,1\nb,4,1,2,0.666666666667\n", "analyse", "m.csv",
-                          "--table", "flipping", "--format", "csv");
+    assert_history_prints(folder, "test,runs,fails,flips,flip_rate\na,3,2,2,1\nb,4,1,2,0.666666666667\n", "analyse",
+                          "m.csv", "--table", "flipping", "--format", "csv");
 }
 
 static void scenarios_of_a_worked_example(void **state)
@@ -80,7 +89,8 @@ static void intervals_are_students_and_jobs_change_nothing(void **state)
     double values[3], mean = 0, squares = 0;
     for (guint i = 0; i < 3; i++) {
         const char seed[] = {(char)('1' + i), '\0'};
-        g_autofree char *one = history(folder, "evaluate", "h.db", "-f", "csv", "--seeds", "1", "--seed", seed, "--techniques", "ran");
+        g_autofree char *one =
+            history(folder, "evaluate", "h.db", "-f", "csv", "--seeds", "1", "--seed", seed, "--techniques", "ran");
         values[i] = csv_number(one, "ran", "tsr40");
         mean += values[i] / 3;
         assert_true(isnan(csv_number(one, "ran", "tsr40_low")));
@@ -148,7 +158,8 @@ static void an_experiment_with_odd_names(void **state)
 {
     (void)state;
     g_autoptr(RtsScratch) folder = scratch_new();
-    write_file(folder, "it's here/m.csv", "test,`touch x`,<i>\n=1+1,F,P\n<script>é_%s,P,F\n'); DROP TABLE test;--,P,P\n");
+    write_file(folder, "it's here/m.csv",
+               "test,`touch x`,<i>\n=1+1,F,P\n<script>é_%s,P,F\n'); DROP TABLE test;--,P,P\n");
     write_file(folder, "experiments.conf", "[Odd one]\nHistory = it's here/m.csv\nseeds = 2\nshare = 0.5\n");
     g_autofree char *headline = output_in(folder, RTS_WORDS("rtslab", "run"));
     assert_contains(headline, "TSR40");

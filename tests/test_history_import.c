@@ -61,10 +61,11 @@ static void sessions_are_added_once_and_in_order(void **state)
     write_file(folder, "old.csv", "Name,Cycle,Verdict,Duration\na,1,0,0.1\na,3,1,0.2\nb,3,0,\n");
     write_file(folder, "r.xml", SUITE(PASS("a") FAIL("c")));
     import(folder, "h.db", "old.csv");
-    assert_history_prints(folder,
-                          "Sessions: 1 added, 0 replaced, 0 there already.\nResults taken in: 1 passed, 1 failed, 0 skipped.\n"
-                          "h.db has 3 tests in 3 sessions.\n",
-                          "import", "h.db", "r.xml", "--session", "2");
+    assert_history_prints(
+        folder,
+        "Sessions: 1 added, 0 replaced, 0 there already.\nResults taken in: 1 passed, 1 failed, 0 skipped.\n"
+        "h.db has 3 tests in 3 sessions.\n",
+        "import", "h.db", "r.xml", "--session", "2");
     assert_history_prints(folder, "test,1,2,3\na,P,P,F\nb,X,X,P\nc,X,F,X\n", "export", "h.db");
 
     g_autoptr(GBytes) before = bytes_of(folder, "h.db");
@@ -145,7 +146,8 @@ static void format_1_still_opens(void **state)
 {
     (void)state;
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsHistory) history = rts_history_read(RTS_WORDS("tests/data/history/format-1.db"), &(RtsReading){0}, &error);
+    g_autoptr(RtsHistory) history =
+        rts_history_read(RTS_WORDS("tests/data/history/format-1.db"), &(RtsReading){0}, &error);
     assert_no_error(error);
     g_autofree char *text = history_text(history);
     assert_contains(text, "1 2 9 10 11|Circle.area XXXXP|Square.DISABLED_side XXXX0|Square.area XXXXF|");

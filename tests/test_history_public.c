@@ -1,4 +1,5 @@
-/* Six public histories and real test reports, against figures from elsewhere. They lie beside the checkout, if at all. */
+/* Six public histories and real test reports, against figures from elsewhere. They lie beside the checkout, if at all.
+ */
 #include <math.h>
 
 #include "tests/support/histories.h"
@@ -22,7 +23,10 @@ static const struct {
     const char *name, *deviation;
     double tolerance, goal;
 } figures[FIGURE_COUNT] = {
-    {"tsr40", "tsr40_sd", 0.02, 0.94}, {"fdr20", NULL, 0.04, 0.69}, {"for2020", NULL, 0.07, 0.40}, {"sd3", "sd3_sd", 0.02, 0.88},
+    {"tsr40", "tsr40_sd", 0.02, 0.94},
+    {"fdr20", NULL, 0.04, 0.69},
+    {"for2020", NULL, 0.07, 0.40},
+    {"sd3", "sd3_sd", 0.02, 0.88},
 };
 
 static char *run_on(const char *command, guint history)
@@ -53,7 +57,8 @@ static double compare(const char *ours, const char *expected, guint history, gui
     g_autofree char *row = g_strjoin(",", histories[history].name, name, NULL);
     const double value = csv_number(ours, techniques[technique], figures[figure].name);
     const double wanted = csv_number(expected, row, figures[figure].name);
-    const double deviation = figures[figure].deviation != NULL ? csv_number(expected, row, figures[figure].deviation) : 0;
+    const double deviation =
+        figures[figure].deviation != NULL ? csv_number(expected, row, figures[figure].deviation) : 0;
     if (isnan(value) && isnan(wanted))
         return 0;
     if (!(fabs(value - wanted) <= MAX(2 * deviation, figures[figure].tolerance)))
@@ -82,7 +87,8 @@ static void table_3_agrees_and_adaptive_meets_its_goals(void **state)
         for (guint technique = 0; technique < TECHNIQUE_COUNT; technique++)
             assert_near(differences[technique][figure] / HISTORY_COUNT, 0, 0.02);
         const gboolean lower_is_better = g_str_has_prefix(figures[figure].name, "for");
-        assert_true(lower_is_better ? adaptive[figure] <= figures[figure].goal : adaptive[figure] >= figures[figure].goal);
+        assert_true(lower_is_better ? adaptive[figure] <= figures[figure].goal
+                                    : adaptive[figure] >= figures[figure].goal);
     }
 }
 
@@ -93,10 +99,17 @@ static void real_reports_give_their_counts(void **state)
         const char *name;
         guint passed, failed, skipped;
     } reports[] = {
-        {"surefire_flaky.xml", 3, 2, 2},    {"pytest.xml", 4, 4, 2},         {"gtest.xml", 3, 2, 2},
-        {"ctest.xml", 2, 3, 2},             {"cmocka_two_groups.xml", 3, 1, 1}, {"cmocka_two_groups.tap", 3, 1, 1},
-        {"perl_test_more.tap", 3, 2, 2},    {"automake_pass.trs", 1, 0, 0},  {"automake_fail.trs", 0, 1, 0},
-        {"automake_skip.trs", 0, 0, 1},     {"automake_multi.trs", 0, 1, 0},
+        {"surefire_flaky.xml", 3, 2, 2},
+        {"pytest.xml", 4, 4, 2},
+        {"gtest.xml", 3, 2, 2},
+        {"ctest.xml", 2, 3, 2},
+        {"cmocka_two_groups.xml", 3, 1, 1},
+        {"cmocka_two_groups.tap", 3, 1, 1},
+        {"perl_test_more.tap", 3, 2, 2},
+        {"automake_pass.trs", 1, 0, 0},
+        {"automake_fail.trs", 0, 1, 0},
+        {"automake_skip.trs", 0, 0, 1},
+        {"automake_multi.trs", 0, 1, 0},
     };
     if (!g_file_test(SHARED "/reports", G_FILE_TEST_IS_DIR))
         skip();

@@ -141,8 +141,9 @@ static void junit_goes_by_what_the_tools_mean(void **state)
     (void)state;
     expect_sample("suites.xml", "suites|Circle.area P|Square.DISABLED_side 0|Square.area F|Square.known[a<b;\"c\"] 0"
                                 "|Square.shaky P|Square.twice F|inner.deep P|lost F|off 0|ran P|shapes.shallow P");
-    expect("r.log", "<?xml version='1.0'?><testsuite name='s'><testcase name='a'/></testsuite>\n"
-                    "<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='\xe9'/></testsuite>",
+    expect("r.log",
+           "<?xml version='1.0'?><testsuite name='s'><testcase name='a'/></testsuite>\n"
+           "<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='\xe9'/></testsuite>",
            NULL, "r.log|s.a P|\u00e9 P");
     expect_refusal("r.xml", "<testsuite/>\n<testsuite>\n<testcase name='a'/>\n<testc", "r.xml:4: faulty XML");
     expect_refusal("r.xml", "<testsuite>\n<testcase/></testsuite>", "r.xml:2: a test has no name");

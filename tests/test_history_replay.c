@@ -104,9 +104,11 @@ static void assert_same(double value, double expected)
         assert_near(value, expected, 1e-9);
 }
 
-static void check_window(const RtsWindow *window, const Cells *data, const Positions *positions, guint first, guint width)
+static void check_window(const RtsWindow *window, const Cells *data, const Positions *positions, guint first,
+                         guint width)
 {
-    double alive = 0, selected = 0, fails = 0, detected = 0, failing_tests = 0, detected_tests = 0, area = 0, faulty = 0;
+    double alive = 0, selected = 0, fails = 0, detected = 0, failing_tests = 0, detected_tests = 0, area = 0,
+           faulty = 0;
     for (guint test = 0; test < TESTS; test++) {
         const double fails_before = fails, detected_before = detected;
         for (guint session = first; session < first + width; session++) {
@@ -189,7 +191,8 @@ static void picking_equals_sorting(void **state)
     for (guint round = 0; round < 400; round++) {
         double priorities[MOST];
         float costs[MOST];
-        const RtsCandidates candidates = {.count = rts_random_below(random, round % 3 ? MOST : 5), .costs = round % 2 ? costs : NULL};
+        const RtsCandidates candidates = {.count = rts_random_below(random, round % 3 ? MOST : 5),
+                                          .costs = round % 2 ? costs : NULL};
         for (guint i = 0; i < candidates.count; i++) {
             priorities[i] = rts_random_below(random, 1 + round % 50) - 10.0;
             costs[i] = (float)(rts_random_below(random, 4) * rts_random_below(random, 9));
@@ -224,7 +227,8 @@ static void ties_are_fair_and_budgets_round_down(void **state)
     const double priorities[COUNT] = {0};
     guint picked[COUNT] = {0};
     for (guint round = 0; round < ROUNDS; round++) {
-        rts_picker_pick(picker, &(RtsCandidates){.count = COUNT}, priorities, rts_share_of(round % 2 ? 0.29 : 0.299, COUNT), random);
+        rts_picker_pick(picker, &(RtsCandidates){.count = COUNT}, priorities,
+                        rts_share_of(round % 2 ? 0.29 : 0.299, COUNT), random);
         assert_int_equal(picker->count, 29);
         for (guint i = 0; i < picker->count; i++)
             picked[rts_place_index(picker->places[i])]++;
@@ -247,7 +251,8 @@ static void only_oracles_see_what_they_did_not_select(void **state)
             g_autoptr(RtsHistory) history = history_of(&raw);
             g_autoptr(RtsTimeline) timeline =
                 rts_timeline_new(history, &(RtsPreparation){.patching = RTS_PATCH_NON_FAULTY, .most_nulls = 1}, NULL);
-            positions[turn] = replay_positions(&(RtsReplayPlan){timeline, &technique, {RTS_BUDGET_TIME, 0.4}, FALSE, 1});
+            positions[turn] =
+                replay_positions(&(RtsReplayPlan){timeline, &technique, {RTS_BUDGET_TIME, 0.4}, FALSE, 1});
             for (guint cell = 0; cell < TESTS * SESSIONS; cell++) {
                 char *symbol = &raw.cells[cell / SESSIONS][cell % SESSIONS];
                 if (positions[turn].at[cell / SESSIONS][cell % SESSIONS] == 0 && strchr("PF", *symbol) != NULL)

@@ -83,8 +83,11 @@ static void names_are_checked(void **state)
     assert_true(rts_history_technique_find("Faz_tweak", &technique, NULL));
     assert_near(technique.parameters[1], 0.05, 0);
     static const char *const faulty[][2] = {
-        {"adaptiv", "did you mean 'adaptive'"}, {"faz-twaek", "did you mean 'faz-tweak'"}, {"faz:1/2/3", "from 0 to 1"},
-        {"faz:0.1/0.2", "ALPHA/BETA/GAMMA"},    {"divran0", "N from 1"},
+        {"adaptiv", "did you mean 'adaptive'"},
+        {"faz-twaek", "did you mean 'faz-tweak'"},
+        {"faz:1/2/3", "from 0 to 1"},
+        {"faz:0.1/0.2", "ALPHA/BETA/GAMMA"},
+        {"divran0", "N from 1"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(faulty); i++) {
         g_autoptr(GError) error = NULL;
@@ -124,20 +127,29 @@ static void adaptive_learns_whether_fails_last(void **state)
     assert_true(after_a_fail[1] > 10 * after_a_fail[0]);
 }
 
-/* Tests 60 and 140 have failed equally often, and both sat out. Only 60 used to fail with those that fail now. */
-static void adaptive_learns_what_fails_together(void **state)
+/* Tests 60 and 140 each have their companions. The priorities of both, and of 21 and 120, after they sat out. */
+static void sit_out_while(const guint *failing, double *priorities)
 {
-    (void)state;
     g_autoptr(Bench) bench = bench_new("adaptive", TESTS);
     for (guint i = 0; i < 5; i++) {
         tell_lists(bench, LIST(20, 60, 100), LIST(0));
-        tell_lists(bench, LIST(0), LIST(0));
         tell_lists(bench, LIST(140, 170, 190), LIST(0));
-        tell_lists(bench, LIST(0), LIST(0));
+        for (guint quiet = 0; quiet < 10; quiet++)
+            tell_lists(bench, LIST(0), LIST(0));
     }
-    const double *priorities = tell_lists(bench, LIST(20, 100), LIST(60, 140, 21, 120));
-    assert_true(priorities[60] > 1.5 * priorities[140]);
-    assert_true(priorities[21] > 1.5 * priorities[120]); /* a neighbour */
+    memcpy(priorities, tell_lists(bench, failing, LIST(60, 140, 21, 120)), TESTS * sizeof *priorities);
+}
+
+static void adaptive_learns_what_fails_together(void **state)
+{
+    (void)state;
+    double first[TESTS], second[TESTS];
+    sit_out_while(LIST(20, 100), first);
+    sit_out_while(LIST(170, 190), second);
+    assert_true(first[60] > 1.5 * first[140]);
+    assert_true(second[140] > 1.5 * second[60]);
+    assert_true(first[21] > 1.5 * second[21]); /* a neighbour */
+    assert_near(first[120] / second[120], 1, 0.2);
 }
 
 /* Half of the tests always fail, which is more than the budget holds. */

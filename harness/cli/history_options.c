@@ -91,8 +91,12 @@ gboolean rts_history_show(const RtsCommand *command, char **words, RtsSettingGro
         return FALSE;
     if (!compares && named[0] != NULL && parts_for(named[0]) != 0)
         return rts_fail(error, RTS_ERROR_USAGE, "the table '%s' is made by 'rtslab history evaluate'", table);
+    const RtsNamedTable *const *tables = table != NULL ? named : defaults;
+    if (out == NULL && parts_for(tables[0]) != RTS_EVALUATE_SLIDING &&
+        (g_hash_table_contains(settings->texts, "share") || g_hash_table_contains(settings->texts, "window")))
+        rts_warn("--share and --window change only the tables metrics, sliding and reach; a scenario has its own");
     if (out == NULL)
-        return print_tables(settings, table != NULL ? named : defaults, format, (guint)jobs, error);
+        return print_tables(settings, tables, format, (guint)jobs, error);
     if (table != NULL || format_name != NULL)
         return rts_fail(error, RTS_ERROR_USAGE,
                         "--out writes files in every format; 'rtslab table DIR' then prints one");

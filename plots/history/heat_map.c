@@ -100,8 +100,10 @@ static void add_axis(RtsFigure *figure, char axis, guint cells, guint cells_per_
     const double end = (double)cells / cells_per_dot - 0.5;
     rts_figure_add(figure, "set %crange [%g:%g]; set %ctics ('1' %g)\n", axis, axis == 'x' ? -0.5 : end,
                    axis == 'x' ? end : -0.5, axis, 0.5 / cells_per_dot - 0.5);
-    rts_figure_add(figure, "step = int(whole_step(%u)); set for [i = step:%u:step] %ctics add (sprintf('%%d', i) (i - 0.5) / %u - 0.5)\n",
-                   cells, cells, axis, cells_per_dot);
+    rts_figure_add(
+        figure,
+        "step = int(whole_step(%u)); set for [i = step:%u:step] %ctics add (sprintf('%%d', i) (i - 0.5) / %u - 0.5)\n",
+        cells, cells, axis, cells_per_dot);
 }
 
 static void add_plot(RtsFigure *figure, const Grid *grid)
@@ -109,7 +111,8 @@ static void add_plot(RtsFigure *figure, const Grid *grid)
     rts_figure_add(figure, RTS_WHOLE_STEP "set palette maxcolors %d; set palette defined (", SHADE_COUNT);
     for (Shade shade = 0; shade < SHADE_COUNT; shade++)
         rts_figure_add(figure, "%s%u '%s'", shade > 0 ? ", " : "", shade, shades[shade].colour);
-    rts_figure_add(figure, ")\nset cbrange [-0.5:%d.5]; unset colorbox; unset grid; set border front\n", SHADE_COUNT - 1);
+    rts_figure_add(figure, ")\nset cbrange [-0.5:%d.5]; unset colorbox; unset grid; set border front\n",
+                   SHADE_COUNT - 1);
     add_axis(figure, 'x', grid->session_count, grid->sessions_per_dot);
     add_axis(figure, 'y', grid->tests->len, grid->tests_per_dot);
     rts_figure_add(figure,

@@ -22,7 +22,8 @@ static const char *const scenarios = "SELECT printf('%s is %s%s.', heading, mean
 static const char *const share = "SELECT printf('Each session runs %g%% of the suite.', 100 * share) FROM history";
 
 static const char *const size =
-    "SELECT printf('%d tests in %d sessions; %s.', tests, sessions, iif(fails = 0, 'none failed, so nothing can be"
+    "SELECT printf('%d test%s in %d session%s; %s.', tests, iif(tests = 1, '', 's'), sessions,"
+    " iif(sessions = 1, '', 's'), iif(fails = 0, 'none failed, so nothing can be"
     " detected', printf('%.3g%% of the alive cells failed', 100.0 * fails / cells))) FROM history_total";
 
 /* The best technique that is no oracle, and whether the seeds set it apart from the next. */

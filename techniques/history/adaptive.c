@@ -16,7 +16,7 @@
 
 #include "techniques/history/technique.h"
 
-enum { LONGEST_WAIT = 255, COHORTS = 1024 };
+enum { LONGEST_WAIT = 255, LONG_STREAK = 3, COHORTS = 1024 };
 
 /* Traces stop fading here, far above the numbers that processors are slow with. */
 #define FAINT 1e-12F
@@ -26,19 +26,25 @@ typedef enum { SAT_OUT, PASSED, STILL_FAILED, BEGAN_TO_FAIL } Outcome;
 
 typedef struct {
     float exposure[RTS_CAUSE_COUNT];
-    float relapse, frailty, district; /* fading traces of the sessions in which fails began */
-    float age;                        /* sessions alive */
-    float due;                        /* the round in which it is overdue; 0 before its first run */
-    guint16 cohort;                   /* those that last began to fail in one session have the same; else 0 */
+    float relapse, frailty, bad_street; /* fading traces of the sessions in which fails began */
+    float age;                          /* sessions alive */
+    float due;                          /* the round in which it is overdue; 0 before its first run */
+    guint16 cohort;                     /* those that last began to fail in one session have the same; else 0 */
     guint8 wait;
     guint8 outcome; /* in this session */
-    guint8 failed;  /* when it last ran */
+    guint8 streak;  /* fails since its last pass, up to LONG_STREAK */
 } Test;
 
 /* Of some tests that ran and had passed before: how many, and how many of them began to fail. */
 typedef struct {
     float at_risk, began;
 } Tally;
+
+/* What happened on one side of a test, in the order of names. */
+typedef struct {
+    Tally district;
+    float street; /* fails that began */
+} Side;
 
 typedef struct {
     const double *constants;
@@ -48,7 +54,7 @@ typedef struct {
     double rounds; /* how many times the whole suite could have run so far */
     guint alive_count;
     guint *alive;
-    Tally *before; /* for each alive test, its neighbours on one side */
+    Side *before; /* each alive test */
     Tally cohorts[COHORTS];
     guint16 last_cohort;
     Test tests[];
@@ -76,7 +82,7 @@ static gpointer start(guint test_count, const double *constants, G_GNUC_UNUSED g
     Adaptive *adaptive = g_malloc0(sizeof(Adaptive) + test_count * sizeof(Test));
     adaptive->constants = constants;
     adaptive->alive = g_new(guint, test_count);
-    adaptive->before = g_new(Tally, test_count);
+    adaptive->before = g_new(Side, test_count);
     for (guint wait = 0; wait <= LONGEST_WAIT; wait++)
         adaptive->impatience[wait] =
             (float)pow(wait + constants[RTS_ADAPTIVE_GRACE], constants[RTS_ADAPTIVE_IMPATIENCE]);
@@ -107,10 +113,10 @@ static void live_a_session(Test *test, float short_fading, float long_fading)
     test->exposure[RTS_CAUSE_YOUTH] += 1 / test->age;
     test->exposure[RTS_CAUSE_RELAPSE] += test->relapse;
     test->exposure[RTS_CAUSE_FRAILTY] += test->frailty;
-    test->exposure[RTS_CAUSE_DISTRICT] += test->district;
+    test->exposure[RTS_CAUSE_BAD_STREET] += test->bad_street;
     test->relapse = test->relapse * short_fading + FAINT;
     test->frailty = test->frailty * long_fading + FAINT;
-    test->district = test->district * long_fading + FAINT;
+    test->bad_street = test->bad_street * short_fading + FAINT;
     test->outcome = SAT_OUT;
 }
 
@@ -150,7 +156,7 @@ static void note_run(Adaptive *adaptive, Test *test, Outcome outcome, float *exp
         test->exposure[cause] = 0;
     }
     test->outcome = (guint8)outcome;
-    test->failed = outcome != PASSED;
+    test->streak = (guint8)(outcome == PASSED ? 0 : MIN(test->streak + 1, LONG_STREAK));
     test->wait = 0;
     test->due = (float)adaptive->rounds + RTS_ROUNDS_UNTIL_OVERDUE;
 }
@@ -161,12 +167,12 @@ static void note_fail(Adaptive *adaptive, Test *test, double weight, float *expo
     const double given_one = -1 / expm1(-(double)expected_strikes(adaptive, test) - FAINT);
     for (RtsCause cause = 0; cause < RTS_CAUSE_COUNT; cause++)
         adaptive->fails[cause] += weight * given_one * adaptive->rates[cause] * test->exposure[cause];
-    if (!test->failed) {
+    if (test->streak == 0) {
         test->relapse += (float)weight;
         test->frailty += (float)weight;
     }
-    note_run(adaptive, test, test->failed ? STILL_FAILED : BEGAN_TO_FAIL, exposures);
-    test->exposure[RTS_CAUSE_UNMENDED] = 1;
+    note_run(adaptive, test, test->streak > 0 ? STILL_FAILED : BEGAN_TO_FAIL, exposures);
+    test->exposure[test->streak == LONG_STREAK ? RTS_CAUSE_NEGLECT : RTS_CAUSE_UNMENDED] = 1;
 }
 
 static Tally count_in(Tally tally, float kept, const Test *test)
@@ -183,33 +189,47 @@ static float evidence(Tally tally)
     return tally.began / (tally.at_risk + 1);
 }
 
-/* Tells the tests that sat out of the fails that began around them. Neighbours count less with each step away. */
+/* Walks past a test. Those that lie behind count less with each step. */
+static Side pass_by(Side side, const Test *test, float street_fading, float district_fading)
+{
+    return (Side){count_in(side.district, district_fading, test),
+                  count_in((Tally){0, side.street}, street_fading, test).began};
+}
+
+static void hear_news(Test *test, Side before, Side after, float storm, float companions)
+{
+    const Tally district = {before.district.at_risk + after.district.at_risk,
+                            before.district.began + after.district.began};
+    const float street = before.street + after.street, sat_out = (float)(test->outcome == SAT_OUT);
+    test->bad_street += street;
+    test->exposure[RTS_CAUSE_NEIGHBOUR] += sat_out * street;
+    test->exposure[RTS_CAUSE_DISTRICT] += sat_out * evidence(district);
+    test->exposure[RTS_CAUSE_STORM] += sat_out * storm;
+    test->exposure[RTS_CAUSE_COMPANION] += sat_out * companions;
+}
+
+/* Tells each test of the fails that began around it, in one walk up the names and one down. */
 static void spread_news(Adaptive *adaptive, Tally all)
 {
-    const float kept = fading(adaptive->constants[RTS_ADAPTIVE_REACH]), storm = evidence(all);
+    const float street_fading = fading(adaptive->constants[RTS_ADAPTIVE_STREET]);
+    const float district_fading = fading(adaptive->constants[RTS_ADAPTIVE_DISTRICT]);
     memset(adaptive->cohorts, 0, sizeof adaptive->cohorts);
-    Tally side = {0};
+    Side side = {0};
     for (guint i = 0; i < adaptive->alive_count; i++) {
         const Test *test = &adaptive->tests[adaptive->alive[i]];
         adaptive->before[i] = side;
-        side = count_in(side, kept, test);
+        side = pass_by(side, test, street_fading, district_fading);
         if (test->cohort != 0)
             adaptive->cohorts[test->cohort] = count_in(adaptive->cohorts[test->cohort], 1, test);
     }
     adaptive->last_cohort = (guint16)(adaptive->last_cohort % (COHORTS - 1) + 1);
-    side = (Tally){0};
+    side = (Side){0};
     for (guint i = adaptive->alive_count; i-- > 0;) {
         Test *test = &adaptive->tests[adaptive->alive[i]];
-        const float near =
-            evidence((Tally){side.at_risk + adaptive->before[i].at_risk, side.began + adaptive->before[i].began});
-        const float sat_out = (float)(test->outcome == SAT_OUT);
-        test->district += near;
-        test->exposure[RTS_CAUSE_STORM] += sat_out * storm;
-        test->exposure[RTS_CAUSE_NEIGHBOUR] += sat_out * near;
-        test->exposure[RTS_CAUSE_COMPANION] += sat_out * evidence(adaptive->cohorts[test->cohort]);
+        hear_news(test, adaptive->before[i], side, evidence(all), evidence(adaptive->cohorts[test->cohort]));
         if (test->outcome == BEGAN_TO_FAIL)
             test->cohort = adaptive->last_cohort;
-        side = count_in(side, kept, test);
+        side = pass_by(side, test, street_fading, district_fading);
     }
 }
 
@@ -239,23 +259,13 @@ const RtsHistoryMethod rts_adaptive = {
     .name = "adaptive",
     .defaults =
         (const double[RTS_ADAPTIVE_COUNT]){
-            [RTS_CAUSE_CHANCE] = 0.002,
-            [RTS_CAUSE_YOUTH] = 0.01,
-            [RTS_CAUSE_UNMENDED] = 0.5,
-            [RTS_CAUSE_RELAPSE] = 0.02,
-            [RTS_CAUSE_FRAILTY] = 0.005,
-            [RTS_CAUSE_DISTRICT] = 0.005,
-            [RTS_CAUSE_STORM] = 0.2,
-            [RTS_CAUSE_NEIGHBOUR] = 0.2,
-            [RTS_CAUSE_COMPANION] = 0.2,
-            [RTS_ADAPTIVE_PRIOR] = 1,
-            [RTS_ADAPTIVE_RATE_MEMORY] = 100,
-            [RTS_ADAPTIVE_SHORT_MEMORY] = 10,
-            [RTS_ADAPTIVE_LONG_MEMORY] = 100,
-            [RTS_ADAPTIVE_REACH] = 3,
-            [RTS_ADAPTIVE_CROWDING] = 0.5,
-            [RTS_ADAPTIVE_IMPATIENCE] = 0.5,
-            [RTS_ADAPTIVE_GRACE] = 1,
+            [RTS_CAUSE_CHANCE] = 0.002,       [RTS_CAUSE_YOUTH] = 0.01,         [RTS_CAUSE_UNMENDED] = 0.5,
+            [RTS_CAUSE_NEGLECT] = 0.5,        [RTS_CAUSE_RELAPSE] = 0.02,       [RTS_CAUSE_FRAILTY] = 0.005,
+            [RTS_CAUSE_BAD_STREET] = 0.005,   [RTS_CAUSE_NEIGHBOUR] = 0.05,     [RTS_CAUSE_DISTRICT] = 0.2,
+            [RTS_CAUSE_STORM] = 0.2,          [RTS_CAUSE_COMPANION] = 0.2,      [RTS_ADAPTIVE_PRIOR] = 1,
+            [RTS_ADAPTIVE_RATE_MEMORY] = 100, [RTS_ADAPTIVE_SHORT_MEMORY] = 10, [RTS_ADAPTIVE_LONG_MEMORY] = 100,
+            [RTS_ADAPTIVE_STREET] = 2,        [RTS_ADAPTIVE_DISTRICT] = 10,     [RTS_ADAPTIVE_CROWDING] = 0.5,
+            [RTS_ADAPTIVE_IMPATIENCE] = 0.5,  [RTS_ADAPTIVE_GRACE] = 2,
         },
     .parameter_count = RTS_ADAPTIVE_COUNT,
     .start = start,

@@ -11,26 +11,26 @@ RtsHistory *history_from(const char *name, const char *text, const RtsReading *r
 char *history_text(const RtsHistory *history);
 
 /* Runs `rtslab history ...` in a folder, where it must succeed, and compares what it prints. */
-#define assert_history_prints(folder, expected, ...)                                             \
-    do {                                                                                         \
+#define assert_history_prints(folder, expected, ...)                                               \
+    do {                                                                                           \
         g_autofree char *printed = output_in(folder, RTS_WORDS("rtslab", "history", __VA_ARGS__)); \
-        assert_string_equal(printed, expected);                                                  \
+        assert_string_equal(printed, expected);                                                    \
     } while (0)
 
 /* The same, where it must fail with that status and say that. */
-#define assert_history_fails(folder, wanted, message, ...)                            \
-    do {                                                                              \
+#define assert_history_fails(folder, wanted, message, ...)                                   \
+    do {                                                                                     \
         g_autoptr(Ran) failed = run_in(folder, RTS_WORDS("rtslab", "history", __VA_ARGS__)); \
-        assert_contains(failed->err, message);                                        \
-        assert_int_equal(failed->status, wanted);                                     \
+        assert_contains(failed->err, message);                                               \
+        assert_int_equal(failed->status, wanted);                                            \
     } while (0)
 
 /* In CSV without quotes, the number under a heading in the first row that starts with `row`. NaN if it is empty. */
 double csv_number(const char *csv, const char *row, const char *heading);
 
-#define assert_near(value, expected, tolerance)                                                       \
-    do {                                                                                              \
-        const double got = (value), wanted = (expected);                                              \
-        if (!(got - wanted <= (tolerance) && wanted - got <= (tolerance)))                            \
+#define assert_near(value, expected, tolerance)                                                      \
+    do {                                                                                             \
+        const double got = (value), wanted = (expected);                                             \
+        if (!(got - wanted <= (tolerance) && wanted - got <= (tolerance)))                           \
             fail_msg("%s is %.9g, not within %g of %.9g", #value, got, (double)(tolerance), wanted); \
     } while (0)

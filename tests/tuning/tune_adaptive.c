@@ -15,10 +15,10 @@
 #include "harness/history/sources.h"
 #include "techniques/history/adaptive.h"
 
-enum { GENERATIONS = 8, POPULATION = 48, ELITE = 12, REPORTED_SEEDS = 10, FIRST_SEARCH_SEED = 1000 };
+enum { GENERATIONS = 6, POPULATION = 64, ELITE = 24, REPORTED_SEEDS = 10, FIRST_SEARCH_SEED = 1000 };
 
-static const double first_guess[RTS_ADAPTIVE_COUNT] = {0.002, 0.01, 0.5, 0.02, 0.005, 0.005, 0.2, 0.2, 0.2,
-                                                       1,     100,  10,  100,  3,     0.5,   0.5, 1};
+static const double first_guess[RTS_ADAPTIVE_COUNT] = {0.002, 0.01, 0.5, 0.5, 0.02, 0.005, 0.005, 0.05, 0.2, 0.2,
+                                                       0.2,   1,    100, 10,  100,  2,     10,    0.5,  0.5, 2};
 
 /* The search adds up the first three. The last would take many times as long. */
 static const char *const scenarios[] = {"tsr40", "fdr20", "sd3", "for20/20"};
@@ -66,7 +66,7 @@ static RtsHistoryTechnique choose(const GPtrArray *timelines, guint left_out)
             for (guint j = 0; j < RTS_ADAPTIVE_COUNT; j++) {
                 const gboolean is_power = j == RTS_ADAPTIVE_CROWDING || j == RTS_ADAPTIVE_IMPATIENCE;
                 search->candidates[i].parameters[j] *=
-                    gsl_ran_lognormal(random, 0, (is_power ? 0.4 : 1) * pow(0.9, generation));
+                    gsl_ran_lognormal(random, 0, (is_power ? 0.3 : 0.8) * pow(0.9, generation));
             }
         }
         rts_parallel_for(g_get_num_processors(), POPULATION, score, search, NULL);

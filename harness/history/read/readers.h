@@ -24,9 +24,9 @@ typedef struct {
     RtsIntake *intake;
     RtsSession *session;
     const char *path;
-    const char *stem;   /* the file's name within the session's folder, without its extension */
-    gboolean alone;     /* the file is the whole session, so its name is the session's and not that of its tests */
-    gboolean is_report; /* set by the reader: XML may be something else */
+    const char *stem;      /* the file's name within the session's folder, without its extension */
+    gboolean alone;        /* the file is the whole session, so its name is the session's and not that of its tests */
+    gboolean is_report;    /* set by the reader: XML may be something else */
     gboolean is_cut_short; /* set by the reader: the report says that more tests were to run */
 } RtsReport;
 

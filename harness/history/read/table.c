@@ -121,7 +121,9 @@ static gboolean check_width(const Table *table, const RtsRow *row, GError **erro
                         row->count, table->width, table->sheet->separator);
     for (RtsRole role = RTS_ROLE_NAME; role <= RTS_ROLE_SESSION; role++)
         if (*field(table, row, role) == '\0')
-            return rts_fail(error, RTS_ERROR_INPUT, "this row has nothing under '%s'; remove it if it is no test's result", table->header[table->sheet->columns[role]]);
+            return rts_fail(error, RTS_ERROR_INPUT,
+                            "this row has nothing under '%s'; remove it if it is no test's result",
+                            table->header[table->sheet->columns[role]]);
     return TRUE;
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     gboolean has_plan;
     gboolean plan_was_first;
     guint64 planned;
-    
+
 } Tap;
 
 static const char *skip_blanks(const char *text)
