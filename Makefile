@@ -61,9 +61,12 @@ $(BUILD)/libsupport.a: $(SUPPORT)
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(BUILD)/libsupport.a $(BUILD)/librtslab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
+# One test builds a technique as a user would.
+FOR_TESTS := -DRTS_LINK_WITH='"$(CC) -std=c11 -D_GNU_SOURCE $(INCLUDES) $(WARNINGS) $(CFLAGS)"' -DRTS_LIBRARIES='"$(LIBS)"'
+
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(COMPILE) $(FOR_TESTS) -c -o $@ $<
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -82,7 +85,7 @@ OUR_CODE = $(shell find harness techniques suites results plots tests -name '*.[
 
 lint: $(BUILD)/commands.def
 	clang-format --dry-run --Werror $(OUR_CODE)
-	printf '%s\n' $(filter %.c,$(OUR_CODE)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE)
+	printf '%s\n' $(filter %.c,$(OUR_CODE)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(FOR_TESTS)
 
 format:
 	clang-format -i $(OUR_CODE)

@@ -251,7 +251,7 @@ static gboolean is_library(const Reader *reader, const RtsSyntax *callee)
     const guint flags = entity_at(reader, callee->span.first)->flags;
     if (flags & (RTS_ENTITY_DEFINED | RTS_ENTITY_UNLINKED))
         return FALSE;
-    return (flags & RTS_ENTITY_SYSTEM) || rts_library_defines(reader->body->tokens, callee->span.first);
+    return (flags & RTS_ENTITY_SYSTEM) || rts_library_defines(reader->body->tokens, callee->span.first, TRUE);
 }
 
 static void read_call(const Reader *reader, const RtsSyntax *call, gboolean used)

@@ -1,6 +1,7 @@
 #include "harness/front/names.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <gnu/lib-names.h>
 
 #include "harness/core/tool.h"
@@ -179,11 +180,16 @@ void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind ki
     g_array_set_size(names->named, 0);
 }
 
-gboolean rts_library_defines(const RtsTokens *tokens, guint token)
+gboolean rts_library_defines(const RtsTokens *tokens, guint token, gboolean as_function)
 {
     g_autofree char *name = g_strndup(tokens->text + tokens->at[token].offset, tokens->at[token].length);
     void *library = dlopen(LIBM_SO, RTLD_LAZY); /* which depends on libc */
-    const gboolean defined = library != NULL && dlsym(library, name) != NULL;
+    const void *address = library != NULL ? dlsym(library, name) : NULL;
+    Dl_info place;
+    void *symbol = NULL; /* dladdr1 is slow, and a function named like a library's variable is rare */
+    const gboolean defined =
+        address != NULL && (as_function || (dladdr1(address, &place, &symbol, RTLD_DL_SYMENT) != 0 && symbol != NULL &&
+                                            ELF64_ST_TYPE(((const Elf64_Sym *)symbol)->st_info) == STT_OBJECT));
     if (library != NULL)
         dlclose(library);
     return defined;

@@ -43,5 +43,5 @@ void rts_names_note_words(RtsNames *names, const char *text, gsize length);
 void rts_names_take_needs(RtsNames *names, guint entity);
 void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind kind, guint index);
 
-/* Whether the C library, which this process has loaded too, defines the token's name. */
-gboolean rts_library_defines(const RtsTokens *tokens, guint token);
+/* Whether the C library, which this process has loaded too, defines the token's name, or a variable of that name. */
+gboolean rts_library_defines(const RtsTokens *tokens, guint token, gboolean as_function);

@@ -174,6 +174,22 @@ static gboolean observe_versions(Observation *observation, const GPtrArray *vari
     return observed;
 }
 
+static void warn_of_lost_precision(const RtsRecord *record)
+{
+    const RtsFunction *first = NULL;
+    guint opaque = 0;
+    for (guint i = 0; i < record->base->functions->len; i++)
+        if (rts_graph_is_opaque(RTS_FUNCTION(record->base, i)->graph) && opaque++ == 0)
+            first = RTS_FUNCTION(record->base, i);
+    if (first != NULL)
+        rts_warn("%s: functions that did not parse count as one statement each: %u, such as %s (%s:%u)", record->name,
+                 opaque, first->name, first->file, first->line);
+    const RtsTestSet *untraced = record->profile->untraced;
+    if (rts_test_set_count(untraced) > 0)
+        rts_warn("%s: tests that left no trusted trace are selected for any change by safe techniques: %u, such as test %u",
+                 record->name, rts_test_set_count(untraced), rts_test_set_next(untraced, 0) + 1);
+}
+
 RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
                        const RtsLoadOptions *options, GError **error)
 {
@@ -189,6 +205,8 @@ RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gbo
     g_autofree char *path = rts_origin_describe(origin, subject, error) ? cache_path(origin, error) : NULL;
     if (path == NULL || !observe_base(&observation, path, error) || !observe_versions(&observation, variants, error))
         g_clear_pointer(&observation.record, rts_record_free);
+    else
+        warn_of_lost_precision(observation.record);
     if (error != NULL && g_error_matches(*error, RTS_ERROR, RTS_ERROR_STORE))
         g_prefix_error(error, "in the cache, where any file may be deleted: ");
     g_clear_pointer(&observation.cache, rts_store_close);

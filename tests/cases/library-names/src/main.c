@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 int opterr = 1;
+int gamma = 1;
 
 int main(int argc, char **argv)
 {
