@@ -143,7 +143,8 @@ static RtsDeclarator read_declarator(RtsNames *names, CXCursor cursor, guint nam
     const guint attributes = attribute_flags(tokens, specifiers) | attribute_flags(tokens, head);
     guint flags = storage_flags(names, cursor, equals != span.end) | attributes;
     const gboolean exported = (flags & RTS_ENTITY_DEFINED) && !(flags & RTS_ENTITY_UNLINKED);
-    if (rts_token_file(tokens, name)->system || (exported && rts_library_defines(tokens, name, cursor.kind == CXCursor_FunctionDecl)))
+    if (rts_token_file(tokens, name)->system ||
+        (exported && rts_library_defines(tokens, name, cursor.kind == CXCursor_FunctionDecl)))
         flags |= RTS_ENTITY_SYSTEM;
     /* The specifiers cannot name what is being declared: `T T;` hides the type only from here on. */
     RtsHash hash = rts_names_digest(names, names->setting, specifiers);

@@ -186,8 +186,9 @@ static void warn_of_lost_precision(const RtsRecord *record)
                  opaque, first->name, first->file, first->line);
     const RtsTestSet *untraced = record->profile->untraced;
     if (rts_test_set_count(untraced) > 0)
-        rts_warn("%s: tests that left no trusted trace are selected for any change by safe techniques: %u, such as test %u",
-                 record->name, rts_test_set_count(untraced), rts_test_set_next(untraced, 0) + 1);
+        rts_warn(
+            "%s: tests that left no trusted trace are selected for any change by safe techniques: %u, such as test %u",
+            record->name, rts_test_set_count(untraced), rts_test_set_next(untraced, 0) + 1);
 }
 
 RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
