@@ -11,6 +11,9 @@
 #include "harness/core/parallel.h"
 #include "harness/core/tool.h"
 
+/* A third of a small link's time goes into growing the linker's heap page by page. */
+#define FEWER_PAGE_FAULTS "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8000000"
+
 typedef struct {
     GBytes *text;
     GHashTable *included;
@@ -48,10 +51,11 @@ static void part_free(gpointer data)
 static gpointer open_plain(const RtsSubject *subject, G_GNUC_UNUSED const char *shared, G_GNUC_UNUSED GError **error)
 {
     Plain *plain = g_new(Plain, 1);
-    *plain = (Plain){.subject = subject,
-                     .environment = rts_build_environment(),
-                     .cflags = rts_arguments_parse(subject->cflags),
-                     .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+    *plain =
+        (Plain){.subject = subject,
+                .environment = g_environ_setenv(rts_build_environment(), "GLIBC_TUNABLES", FEWER_PAGE_FAULTS, FALSE),
+                .cflags = rts_arguments_parse(subject->cflags),
+                .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
     return plain;
 }
 

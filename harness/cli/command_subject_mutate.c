@@ -17,7 +17,7 @@ static gboolean check_numbers(int count, int faults, int least, int most, GError
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {
-    int count = 10, faults = 1, least = 1, most = G_MAXINT, jobs = rts_command_default_jobs();
+    int count = 10, faults = 1, least = 1, most = G_MAXINT, reaching = 0, jobs = rts_command_default_jobs();
     gint64 seed = 1;
     gboolean only_combined = FALSE;
     g_auto(GStrv) files = NULL;
@@ -25,6 +25,7 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "Write N versions (default: 10)", "N"},
         {"min-revealing", 0, 0, G_OPTION_ARG_INT, &least, "Keep faults that at least N tests reveal (default: 1)", "N"},
         {"max-revealing", 0, 0, G_OPTION_ARG_INT, &most, "Keep faults that at most N tests reveal", "N"},
+        {"max-reaching", 0, 0, G_OPTION_ARG_INT, &reaching, "Change only functions that 1 to N tests enter", "N"},
         {"faults", 0, 0, G_OPTION_ARG_INT, &faults, "Combine K faults, in K functions, in each version", "K"},
         {"only-combined", 0, 0, G_OPTION_ARG_NONE, &only_combined, "Write no versions for their single faults", NULL},
         {"files", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "Change only these sources; may be repeated", "PATTERN"},
@@ -35,8 +36,10 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     g_auto(GStrv) operands = rts_command_parse(command, words, options, 1, 1, error);
     if (operands == NULL || !rts_command_check_jobs(jobs, error) || !check_numbers(count, faults, least, most, error))
         return FALSE;
-    const RtsMutateOptions mutate = {(guint)count, (guint)faults, only_combined, (guint)least,
-                                     (guint)most,  files,         (guint64)seed, (guint)jobs};
+    if (reaching < 0)
+        return rts_fail(error, RTS_ERROR_USAGE, "--max-reaching takes a number of tests");
+    const RtsMutateOptions mutate = {(guint)count,    (guint)faults, only_combined, (guint)least, (guint)most,
+                                     (guint)reaching, files,         (guint64)seed, (guint)jobs};
     return rts_subject_mutate(operands[0], &mutate, error);
 }
 

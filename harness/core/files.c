@@ -114,15 +114,20 @@ gboolean rts_tree_copy(const char *from, const char *to, GError **error)
     return TRUE;
 }
 
+static gboolean hash_entry(const char *path, struct stat *status, RtsHash *hash, GError **error)
+{
+    g_autoptr(GBytes) content = read_content(path, status, error);
+    if (content == NULL)
+        return FALSE;
+    *hash = rts_hash_number(*hash, status->st_mode & (S_IFMT | S_IXUSR));
+    *hash = rts_hash_bytes(*hash, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    return TRUE;
+}
+
 gboolean rts_entry_hash(const char *path, RtsHash *hash, GError **error)
 {
     struct stat status;
-    g_autoptr(GBytes) content = read_content(path, &status, error);
-    if (content == NULL)
-        return FALSE;
-    *hash = rts_hash_number(*hash, status.st_mode & (S_IFMT | S_IXUSR));
-    *hash = rts_hash_bytes(*hash, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
-    return TRUE;
+    return hash_entry(path, &status, hash, error);
 }
 
 gboolean rts_file_write(const char *path, const void *bytes, gssize size, GError **error)
@@ -148,9 +153,12 @@ gboolean rts_paths_hash(const char *root, const GPtrArray *paths, RtsHash *hash,
 {
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *path = g_build_filename(root, paths->pdata[i], NULL);
-        g_autofree char *target = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+        struct stat status;
         *hash = rts_hash_text(*hash, paths->pdata[i]);
-        if (!rts_entry_hash(path, hash, error) || (target != NULL && !rts_entry_hash(target, hash, error)))
+        if (!hash_entry(path, &status, hash, error))
+            return FALSE;
+        g_autofree char *target = S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+        if (target != NULL && !rts_entry_hash(target, hash, error))
             return FALSE;
     }
     return TRUE;

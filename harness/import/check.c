@@ -54,17 +54,33 @@ static void print_share(const char *what, guint part, guint whole)
     printf("%u of %u %s (%.1f%%)", part, whole, what, whole > 0 ? 100.0 * part / whole : 0.0);
 }
 
+/* A header's function has a copy in each unit. It counts once, and is reached if any copy is. */
+static guint list_functions(const RtsRecord *record, GPtrArray *unparsed, GPtrArray *unreached)
+{
+    g_autoptr(GHashTable) reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < record->base->functions->len; i++) {
+        const RtsFunction *function = RTS_FUNCTION(record->base, i);
+        if (rts_test_set_count(rts_profile_took(record->profile, function, RTS_ENTRY_EDGE)) > 0)
+            g_hash_table_add(reached, place_of(function));
+    }
+    for (guint i = 0; i < record->base->functions->len; i++) {
+        const RtsFunction *function = RTS_FUNCTION(record->base, i);
+        g_autofree char *place = place_of(function);
+        if (!g_hash_table_add(seen, g_strdup(place)))
+            continue;
+        if (rts_graph_is_opaque(function->graph))
+            g_ptr_array_add(unparsed, g_strdup(place));
+        if (!g_hash_table_contains(reached, place))
+            g_ptr_array_add(unreached, g_strdup(place));
+    }
+    return g_hash_table_size(seen);
+}
+
 static void print_functions(const RtsRecord *record)
 {
     g_autoptr(GPtrArray) unparsed = list_new(), unreached = list_new();
-    const guint count = record->base->functions->len, edges = rts_profile_edge_count(record->profile);
-    for (guint i = 0; i < count; i++) {
-        const RtsFunction *function = RTS_FUNCTION(record->base, i);
-        if (rts_graph_is_opaque(function->graph))
-            g_ptr_array_add(unparsed, place_of(function));
-        if (rts_test_set_count(rts_profile_took(record->profile, function, RTS_ENTRY_EDGE)) == 0)
-            g_ptr_array_add(unreached, place_of(function));
-    }
+    const guint count = list_functions(record, unparsed, unreached), edges = rts_profile_edge_count(record->profile);
     guint covered = 0;
     for (guint edge = 0; edge < edges; edge++)
         covered += rts_test_set_count(rts_profile_edge_tests(record->profile, edge)) > 0;

@@ -13,6 +13,7 @@
 #include "harness/core/text.h"
 #include "harness/execution/runner.h"
 #include "harness/mutate/mutation.h"
+#include "harness/mutate/reach.h"
 #include "harness/subject/patch.h"
 
 typedef enum { UNTRIED, QUALIFIED, SPENT } State;
@@ -259,6 +260,9 @@ gboolean rts_subject_mutate(const char *folder, const RtsMutateOptions *options,
         (seeder.runner = rts_runner_new(seeder.subject, rts_builder_base(seeder.builder), options->jobs, error)) ==
             NULL ||
         rts_runner_run_base(seeder.runner, error) == NULL || (seeder.scratch = rts_scratch_new(error)) == NULL)
+        return FALSE;
+    if (options->most_reaching > 0 &&
+        !rts_mutations_keep_reached(seeder.mutations, folder, options->most_reaching, options->jobs, error))
         return FALSE;
     order_candidates(&seeder);
     note_versions(&seeder);

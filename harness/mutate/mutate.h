@@ -8,6 +8,7 @@ typedef struct {
     guint faults;                          /* in each version */
     gboolean only_combined;                /* the single faults of a version do not become versions too */
     guint least_revealing, most_revealing; /* for each single fault */
+    guint most_reaching;                   /* the tests that may enter a changed function; 0: any number */
     GStrv files;                           /* patterns for those to change, or NULL */
     guint64 seed;
     guint jobs;

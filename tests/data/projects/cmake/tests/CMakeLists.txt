@@ -1,0 +1,6 @@
+add_executable(check_half check_half.c)
+target_link_libraries(check_half numbers)
+add_test(NAME halves COMMAND check_half "it's; odd")
+set_tests_properties(halves PROPERTIES ENVIRONMENT "NUMBER=8" WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME off COMMAND check_half)
+set_tests_properties(off PROPERTIES DISABLED TRUE)

@@ -1,0 +1,6 @@
+#include "../part.h"
+
+int part(void)
+{
+    return PART;
+}

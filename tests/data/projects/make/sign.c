@@ -1,0 +1,4 @@
+int NAME(void)
+{
+    return SIGN * 2;
+}
