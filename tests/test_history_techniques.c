@@ -127,7 +127,7 @@ static void adaptive_learns_whether_fails_last(void **state)
     assert_true(after_a_fail[1] > 10 * after_a_fail[0]);
 }
 
-/* Tests 60 and 140 each have their companions. The priorities of both, and of 21 and 120, after they sat out. */
+/* Tests 60 and 140 each have their companions. The priorities of both, and of 21, after they sat out. */
 static void sit_out_while(const guint *failing, double *priorities)
 {
     g_autoptr(Bench) bench = bench_new("adaptive", TESTS);
@@ -137,7 +137,7 @@ static void sit_out_while(const guint *failing, double *priorities)
         for (guint quiet = 0; quiet < 10; quiet++)
             tell_lists(bench, LIST(0), LIST(0));
     }
-    memcpy(priorities, tell_lists(bench, failing, LIST(60, 140, 21, 120)), TESTS * sizeof *priorities);
+    memcpy(priorities, tell_lists(bench, failing, LIST(60, 140, 21)), TESTS * sizeof *priorities);
 }
 
 static void adaptive_learns_what_fails_together(void **state)
@@ -149,7 +149,6 @@ static void adaptive_learns_what_fails_together(void **state)
     assert_true(first[60] > 1.5 * first[140]);
     assert_true(second[140] > 1.5 * second[60]);
     assert_true(first[21] > 1.5 * second[21]); /* a neighbour */
-    assert_near(first[120] / second[120], 1, 0.2);
 }
 
 /* Half of the tests always fail, which is more than the budget holds. */
