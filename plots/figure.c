@@ -31,17 +31,34 @@ void rts_figure_add(RtsFigure *figure, const char *format, ...)
     va_end(arguments);
 }
 
-static GString *shortened(const char *text, guint longest)
+double rts_figure_measure(const char *text)
+{
+    double width = 0;
+    for (; *text != '\0'; text = g_utf8_next_char(text)) {
+        const gunichar c = g_utf8_get_char(text);
+        if (c < 128 && strchr("fijlrtI .,:;'!|()[]/-", (int)c) != NULL)
+            width += 0.65;
+        else if (g_unichar_iswide(c) || c == 0x2026 || (c < 128 && strchr("mwMW%@", (int)c) != NULL))
+            width += 1.7;
+        else
+            width += g_unichar_isupper(c) ? 1.25 : 1.08;
+    }
+    return width;
+}
+
+/* The text, with as much of its middle left out as the limits need. */
+static GString *shortened(const char *text, guint longest, gsize most_bytes)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *result = g_string_new(valid);
-    const glong length = g_utf8_strlen(valid, -1), head = longest / 2, tail = (glong)longest - head - 1;
-    if (longest > 0 && length > longest) {
-        g_string_truncate(result, (gsize)(g_utf8_offset_to_pointer(valid, head) - valid));
-        g_string_append_printf(result, "…%s", g_utf8_offset_to_pointer(valid, length - tail));
+    const glong length = g_utf8_strlen(valid, -1);
+    for (glong kept = length - 1;; kept--) {
+        g_string_replace(result, "&#", "&\u200b#", 0); /* the SVG terminal would pass a character reference on */
+        if (kept < 0 || (result->len <= most_bytes && (longest == 0 || rts_figure_measure(result->str) <= longest)))
+            return result;
+        g_string_printf(result, "%.*s…%s", (int)(g_utf8_offset_to_pointer(valid, (kept + 1) / 2) - valid), valid,
+                        g_utf8_offset_to_pointer(valid, length - kept / 2));
     }
-    g_string_replace(result, "&#", "&\u200b#", 0); /* the SVG terminal would pass a character reference on */
-    return result;
 }
 
 /* Octal escapes leave gnuplot nothing to substitute or run, and need no knowledge of how it pairs quotes. */
@@ -59,18 +76,14 @@ static void add_quoted(RtsFigure *figure, const GString *shown)
 
 void rts_figure_quote(RtsFigure *figure, const char *text, guint longest)
 {
-    g_autoptr(GString) shown = shortened(text, longest);
+    g_autoptr(GString) shown = shortened(text, longest, G_MAXSIZE);
     add_quoted(figure, shown);
 }
 
 void rts_figure_quote_tic(RtsFigure *figure, const char *text, guint longest)
 {
     enum { MOST_BYTES = 49 }; /* gnuplot cuts a longer label, even inside a character */
-    g_autoptr(GString) shown = shortened(text, longest);
-    for (guint length = longest > 0 ? longest : MOST_BYTES; shown->len > MOST_BYTES; length--) {
-        g_string_free(shown, TRUE);
-        shown = shortened(text, length);
-    }
+    g_autoptr(GString) shown = shortened(text, longest, MOST_BYTES);
     g_string_replace(shown, "%", "%%", 0);
     add_quoted(figure, shown);
 }
@@ -81,10 +94,10 @@ char *rts_figure_script(const RtsFigure *figure)
     return g_strdup_printf(
         "# gnuplot draws %s.svg and %s.pdf from this file, by loading it once for each.\n"
         "if (!exists('drawing')) {\n"
-        "    drawing = 1; set encoding utf8; point = 0.55\n"
+        "    drawing = 1; set encoding utf8; point = 0.55; lift = 0.6\n"
         "    set terminal svg size %.0f,%.0f dynamic noenhanced font 'DejaVu Sans,Verdana,sans-serif,9' "
         "background 'white' linewidth 0.7\n"
-        "    set output '%s.svg'; load '%s.gp'; unset multiplot; unset output; reset; point = 0.45\n"
+        "    set output '%s.svg'; load '%s.gp'; unset multiplot; unset output; reset; point = 0.45; lift = 0.35\n"
         "    set terminal pdfcairo size %.2fin,%.2fin noenhanced font 'DejaVu Sans,9' fontscale 0.75 "
         "linewidth 1.2\n"
         "    set output '%s.pdf'; load '%s.gp'; unset multiplot; unset output; exit\n"

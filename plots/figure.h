@@ -19,11 +19,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsFigure, rts_figure_free)
 void rts_figure_add(RtsFigure *figure, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /*
- * Appends the text as a gnuplot string, its middle left out if it has more than `longest` characters (0: no limit).
+ * Appends the text as a gnuplot string, its middle left out if it is wider than `longest` characters (0: no limit).
  * rts_figure_quote_tic is for the labels in `set xtics (...)`, which gnuplot reads as formats.
  */
 void rts_figure_quote(RtsFigure *figure, const char *text, guint longest);
 void rts_figure_quote_tic(RtsFigure *figure, const char *text, guint longest);
+
+/* About how wide the UTF-8 text is drawn, in characters of average width. */
+double rts_figure_measure(const char *text);
 
 /* The whole script, which writes NAME.svg and NAME.pdf into the current folder. The caller frees it. */
 char *rts_figure_script(const RtsFigure *figure);

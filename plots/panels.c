@@ -1,5 +1,7 @@
 #include "plots/panels.h"
 
+#include <math.h>
+
 /* In inches. */
 #define LINE 0.17
 #define STRIP 0.18
@@ -9,7 +11,7 @@
 
 double rts_panels_text_width(glong characters)
 {
-    return 0.068 * (double)characters;
+    return 0.064 * (double)characters;
 }
 
 static guint row_count(const RtsPanels *panels)
@@ -44,7 +46,7 @@ RtsFigure *rts_panels_begin(const RtsPanels *panels, const char *name, const cha
     const double bottom = EDGE + LINE + EDGE + (panels->x_label != NULL ? LINE : 0);
     const double height = top + (row_count(panels) - 1) * row_pitch(panels) + STRIP + panels->panel_height + bottom;
     RtsFigure *figure = rts_figure_new(name, caption, panels->width, height);
-    rts_figure_add(figure, "set multiplot\nset xtics offset 0, 0.35\nset ytics offset 0.4, 0\n");
+    rts_figure_add(figure, "set multiplot\nset xtics offset 0, lift\nset ytics offset 0.4, 0\n");
     if (panels->x_label != NULL) {
         rts_figure_add(figure, "set label ");
         rts_figure_quote(figure, panels->x_label, 0);
@@ -78,8 +80,11 @@ void rts_panels_enter(const RtsPanels *panels, RtsFigure *figure, guint index, c
                    "set object 1 rectangle from graph 0, 1 to screen %.4f, %.4f noclip back fillcolor rgb '#eeeeee' "
                    "fillstyle solid border linecolor rgb '#555555'\nset label ",
                    (left + width) / figure->width, (top + STRIP) / figure->height);
-    rts_figure_quote(figure, title, (guint)MAX(width / rts_panels_text_width(1), 4));
-    rts_figure_add(figure, " center at graph 0.5, screen %.4f\n", (top + STRIP / 2) / figure->height);
+    const double room = (width - EDGE) / rts_panels_text_width(1);
+    const gboolean small = rts_figure_measure(title) > floor(room);
+    rts_figure_quote(figure, title, (guint)MAX(small ? room * 9 / 7 : room, 4));
+    rts_figure_add(figure, " center at graph 0.5, screen %.4f%s\n", (top + STRIP / 2) / figure->height,
+                   small ? " font ',7'" : "");
 }
 
 void rts_panels_add_legend(const RtsPanels *panels, RtsFigure *figure, guint entry, const char *text, const char *point,

@@ -21,7 +21,7 @@ static char *describe(const RtsCell *cell, GPtrArray *reasons)
     if (isnan(cell->value))
         return g_strdup("");
     g_autofree char *value = rts_number_format(cell->value, cell->style);
-    if (isnan(cell->low) || isnan(cell->high))
+    if (!(cell->high - cell->low > 1e-12)) /* it has no width, or no bounds */
         return g_steal_pointer(&value);
     g_autofree char *low = rts_number_format(cell->low, cell->style);
     g_autofree char *high = rts_number_format(cell->high, cell->style);

@@ -152,8 +152,8 @@ static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, GPtrArray
                               .legend_columns = 3};
     RtsFigure *figure = rts_panels_begin(&panels, trellis->name, trellis->caption);
     rts_kind_legend_add(&panels, figure, kinds);
-    rts_figure_add(figure, "set xrange [-6:106]\nset xtics 0, %d, 100\nset grid noytics\n",
-                   panels.columns > 2 ? 50 : 25);
+    rts_figure_add(figure, "set xrange [-%1$d:100 + %1$d]\nset xtics 0, %2$d, 100\nset grid noytics\n",
+                   3 * (int)panels.columns, panels.columns > 2 ? 50 : 25);
     for (guint i = 0; i < count; i++) {
         rts_panels_enter(&panels, figure, i, subjects->pdata[i]);
         add_row_names(figure, techniques, rts_panels_label_y(&panels, i));

@@ -45,7 +45,7 @@ glong rts_data_longest(const GPtrArray *texts)
 {
     glong longest = 0;
     for (guint i = 0; i < texts->len; i++)
-        longest = MAX(longest, g_utf8_strlen(texts->pdata[i], -1));
+        longest = MAX(longest, (glong)rts_figure_measure(texts->pdata[i]) + 1);
     return longest;
 }
 
@@ -57,7 +57,7 @@ const char *rts_kind_colour(guint kind)
 
 char *rts_kind_point(guint kind, double size)
 {
-    static const int types[] = {7, 4, 9, 12, 5, 6};
+    static const int types[] = {7, 9, 5, 13, 11, 15};
     return g_strdup_printf("linecolor rgb '%s' pointtype %d pointsize point * %g", rts_kind_colour(kind),
                            types[kind % G_N_ELEMENTS(types)], size);
 }

@@ -28,7 +28,7 @@ gboolean rts_data_matches(const RtsTable *data, guint row, const char *const *te
 GArray *rts_data_values(const RtsTable *data, const char *const *texts, guint text_count, guint column);
 double rts_data_quantile(const GArray *sorted, double share);
 
-/* The number of characters in the longest of the texts. */
+/* The width of the widest of the texts, in characters. */
 glong rts_data_longest(const GPtrArray *texts);
 
 /* The suite kinds' looks, which differ in shape or fill as well as in colour. */

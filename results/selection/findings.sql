@@ -1,10 +1,10 @@
 -- The findings. Each row is one item, and a NULL is none; a run prints the first five.
 
-SELECT printf('%,d trials: %d technique%s on %d version%s of %s, with %s suites of each kind (%s).', trials,
+SELECT printf('%,d trials: %d technique%s on %d version%s of %s, with %s suite%s of each kind (%s).', trials,
               techniques, iif(techniques = 1, '', 's'), versions, iif(versions = 1, '', 's'),
               iif(subjects = 1, (SELECT subject || iif(note = '', '', ' (' || note || ')') FROM subject_detail),
                   subjects || ' subjects'),
-              iif(least = most, most, coalesce('up to ' || most, 'no')),
+              iif(least = most, most, coalesce('up to ' || most, 'no')), iif(most = 1, '', 's'),
               (SELECT group_concat(suite_kind, ', ') FROM (SELECT suite_kind FROM suite_kind ORDER BY place)))
 FROM (SELECT sum(suites) AS trials FROM tally WHERE scope = 'all'), (SELECT count(*) AS techniques FROM technique),
      (SELECT count(*) AS subjects, total(versions) AS versions FROM subject),

@@ -20,8 +20,9 @@ extern const RtsNamedTable rts_table_summary, rts_table_subject_summary, rts_tab
 RtsTable *rts_subject_table_make(sqlite3 *database, const char *subject, GError **error);
 
 /* What the definitions share. */
-#define RTS_INTERVAL_NOTE \
-    "In brackets: 95% bootstrap intervals from resampling versions; with one version they are not defined."
+#define RTS_INTERVAL_NOTE                                                                                           \
+    "In brackets: 95% bootstrap intervals from resampling versions. One that has no width is left out, and with a " \
+    "single version it is not defined."
 #define RTS_KIND_COLUMN                                \
     {                                                  \
         "suite_kind", "Suites", .style = RTS_ROW_GROUP \
