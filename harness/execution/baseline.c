@@ -39,7 +39,7 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
         runner->long_limits[test] = limits;
     const RtsCrew crew = {
         runner, RTS_ALL_WORKERS, {.build = runner->base, .limits = runner->long_limits, .outcomes = runner->expected}};
-    if (!rts_crew_run_fresh(&crew, all, error))
+    if (!rts_crew_run_in(&crew, RTS_WAY_FRESH, all, error))
         return FALSE;
     for (guint test = 0; test < runner->pool_size; test++) {
         const RtsOutcome *outcome = &runner->expected[test];
@@ -59,27 +59,25 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
     return TRUE;
 }
 
-/* A test on which the base differs between two ways always gets a fresh process; it may also be one that varies. */
+/* Tries a way on the tests that may take it. One on which the base differs there always gets a fresh process. */
 static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     for (guint test = 0; test < runner->pool_size; test++)
-        if (runner->ways[test] != RTS_WAY_FRESH)
+        if (MIN(runner->ways[test], MAX(runner->fastest_way, way)) == way)
             rts_test_set_add(tests, test);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    const RtsCrew crew = {runner,
-                          RTS_ALL_WORKERS,
-                          {.build = runner->base, .way = way, .limits = runner->long_limits, .outcomes = outcomes}};
-    if (!rts_crew_run(&crew, tests, error))
+    const RtsCrew crew = {
+        runner, RTS_ALL_WORKERS, {.build = runner->base, .limits = runner->long_limits, .outcomes = outcomes}};
+    if (!rts_crew_run_in(&crew, way, tests, error))
         return FALSE;
-    g_autoptr(RtsTestSet) differing = rts_crew_differing(&crew, tests);
     for (RTS_EACH_TEST(test, tests)) {
-        const gboolean differs = rts_test_set_contains(differing, test);
-        if (differs || outcomes[test].way != way)
-            runner->ways[test] = differs ? RTS_WAY_FRESH : outcomes[test].way;
-        runner->steady_runs[test] += !differs;
-        if (differs && outcomes[test].way == RTS_WAY_FRESH)
-            rts_test_set_add(runner->baseline.varying, test);
+        if (outcomes[test].end == RTS_END_NONE)
+            runner->ways[test] = way - 1;
+        else if (outcomes[test].digest != runner->expected[test].digest)
+            runner->ways[test] = RTS_WAY_FRESH;
+        else
+            runner->steady_runs[test]++;
     }
     return TRUE;
 }
@@ -87,8 +85,7 @@ static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
 /* Even where versions must fork, a run in process shows which tests have no source of chance. */
 static gboolean choose_ways(RtsRunner *runner, GError **error)
 {
-    return try_way(runner, RTS_WAY_IN_PROCESS, error) &&
-           (runner->fastest_way != RTS_WAY_FORK || try_way(runner, RTS_WAY_FORK, error));
+    return try_way(runner, RTS_WAY_IN_PROCESS, error) && try_way(runner, RTS_WAY_FORK, error);
 }
 
 /* So that a test that prints the time prints another. */
@@ -109,7 +106,7 @@ static gboolean look_for_varying(RtsRunner *runner, gint64 first_run_end, GError
     const double cost = rts_steady_cost(runner, tests);
     if (cost == 0)
         return TRUE;
-    const guint spare_runs = (guint)MIN(SPARE_SECONDS / cost, RTS_STEADY_RUNS);
+    const guint spare_runs = (guint)MIN(SPARE_SECONDS / cost, (double)RTS_STEADY_RUNS);
     if (!rts_steady_repeat(runner, RTS_ALL_WORKERS, runner->fastest_way, tests, spare_runs, error))
         return FALSE;
     await_next_second(first_run_end);

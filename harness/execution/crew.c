@@ -34,7 +34,7 @@ static void count_runs(const Shares *shares)
     }
 }
 
-static gboolean run_round(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
+gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
 {
     RtsRunner *runner = crew->runner;
     const gboolean uses_all = crew->worker == RTS_ALL_WORKERS;
@@ -51,11 +51,6 @@ static gboolean run_round(const RtsCrew *crew, RtsWay way, const RtsTestSet *tes
         rts_worker_finish(runner->workers[shares.first_worker + i]);
     count_runs(&shares);
     return ran;
-}
-
-gboolean rts_crew_run_fresh(const RtsCrew *crew, const RtsTestSet *tests, GError **error)
-{
-    return run_round(crew, RTS_WAY_FRESH, tests, error);
 }
 
 static gboolean is_due(const RtsCrew *crew, guint test, RtsWay way)
@@ -75,7 +70,7 @@ gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **err
         for (RTS_EACH_TEST(test, tests))
             if (is_due(crew, test, (RtsWay)way))
                 rts_test_set_add(due, test);
-        if (!run_round(crew, (RtsWay)way, due, error))
+        if (!rts_crew_run_in(crew, (RtsWay)way, due, error))
             return FALSE;
     }
     return TRUE;

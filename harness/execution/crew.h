@@ -33,8 +33,8 @@ typedef struct {
     RtsRound round; /* its way is the fastest that may be taken */
 } RtsCrew;
 
-/* Runs the tests in fresh processes. */
-gboolean rts_crew_run_fresh(const RtsCrew *crew, const RtsTestSet *tests, GError **error);
+/* Runs the tests in just this way, which may leave some without an end. */
+gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error);
 
 /*
  * Runs each test in the fastest way that it allows, and in slower ones until it has an end. A crash in process is run

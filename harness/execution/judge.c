@@ -37,19 +37,19 @@ static gboolean confirm_time_outs(const RtsCrew *crew, const RtsTestSet *tests, 
 {
     g_autoptr(RtsTestSet) late = rts_test_set_copy(tests);
     keep_late(crew, late);
-    if (!rts_crew_run_fresh(crew, late, error))
+    if (!rts_crew_run_in(crew, RTS_WAY_FRESH, late, error))
         return FALSE;
     keep_late(crew, late);
     RtsCrew patient = *crew;
     patient.round.limits = crew->runner->long_limits;
     g_autoptr(RtsTestSet) trials = rts_test_set_new(tests->pool_size);
     add_sample(trials, late, LONG_TRIALS, random);
-    if (!rts_crew_run_fresh(&patient, trials, error))
+    if (!rts_crew_run_in(&patient, RTS_WAY_FRESH, trials, error))
         return FALSE;
     rts_test_set_remove_all(late, trials);
     for (RTS_EACH_TEST(test, trials))
         if (!rts_outcome_is_cut_short(&crew->round.outcomes[test]))
-            return rts_crew_run_fresh(&patient, late, error);
+            return rts_crew_run_in(&patient, RTS_WAY_FRESH, late, error);
     return TRUE;
 }
 
@@ -78,7 +78,7 @@ static gboolean check_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl_r
     RtsCrew checking = *crew;
     checking.round.outcomes = outcomes;
     checking.round.limits = runner->long_limits;
-    if (!rts_crew_run_fresh(&checking, sample, error))
+    if (!rts_crew_run_in(&checking, RTS_WAY_FRESH, sample, error))
         return FALSE;
     for (RTS_EACH_TEST(test, sample)) {
         const RtsHash expected = runner->expected[test].digest;

@@ -47,7 +47,7 @@ static gboolean run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GError 
     for (RTS_EACH_TEST(test, tests))
         if (crew->round.outcomes[test].end == RTS_END_TIME && crew->round.outcomes[test].way != RTS_WAY_FRESH)
             rts_test_set_add(late, test);
-    return rts_crew_run_fresh(crew, late, error);
+    return rts_crew_run_in(crew, RTS_WAY_FRESH, late, error);
 }
 
 gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error)
@@ -164,7 +164,7 @@ static gboolean drop_flukes(const RtsCrew *again, const RtsTestSet *fickle, RtsT
 {
     g_autofree guint8 *differences = g_new0(guint8, fickle->pool_size);
     for (guint turn = 0; turn < FICKLE_RERUNS; turn++) {
-        if (!rts_crew_run_fresh(again, fickle, error))
+        if (!rts_crew_run_in(again, RTS_WAY_FRESH, fickle, error))
             return FALSE;
         g_autoptr(RtsTestSet) differing = rts_crew_differing(again, fickle);
         for (RTS_EACH_TEST(test, differing))

@@ -17,6 +17,7 @@ enum {
     MOST_WATCHED_FILES = 500,
     MANY_FILES = 500,
     SPARE_BYTES = 1 << 30,
+    LEAST_FREE_BYTES = 1 << 20,
 };
 
 #define MEMORY_FOLDER "/dev/shm"
@@ -202,6 +203,16 @@ static gboolean is_linked(gpointer place, G_GNUC_UNUSED gpointer value, gpointer
     return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 1;
 }
 
+/* A test that could not write would seem to reveal a fault, or to vary. */
+static gboolean check_room(const RtsWorkdir *workdir, GError **error)
+{
+    struct statvfs disk;
+    return statvfs(workdir->folder, &disk) != 0 || disk.f_blocks == 0 ||
+           disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES ||
+           rts_fail(error, RTS_ERROR_SYSTEM, "%s: no space left for tests to write; TMPDIR can name another place",
+                    workdir->folder);
+}
+
 gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError **error)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -218,7 +229,7 @@ gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError 
             return FALSE;
     if (g_hash_table_size(changed) > 0)
         read_events(workdir, NULL);
-    return TRUE;
+    return check_room(workdir, error);
 }
 
 gboolean rts_workdir_link(RtsWorkdir *workdir, const char *build_folder, GError **error)

@@ -23,5 +23,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsWorkdir, rts_workdir_free)
 
 gboolean rts_workdir_link(RtsWorkdir *workdir, const char *build_folder, GError **error);
 
-/* Undoes what tests did to the folder. None may be running. was_written may be NULL. */
+/* Undoes what tests did to the folder. None may be running. A full disk is an error. was_written may be NULL. */
 gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError **error);

@@ -8,7 +8,7 @@
 #include "harness/execution/workdir.h"
 
 /* A test that is late in process only moves to a fresh one, so there it gets a small share of its time. */
-#define IN_PROCESS_SHARE 0.2
+#define IN_PROCESS_SHARE 0.4
 #define WATCHDOG_SECONDS 1
 
 struct RtsWorker {

@@ -1,17 +1,22 @@
-/* Table III of Augustsson (2012), with every technique and ten seeds, on synthetic histories. */
+/* Table III of Augustsson (2012), with every technique, on synthetic histories of its shape. */
 #include "tests/bench/bench.h"
-
-static Cost time_table(const Bench *bench, const char *sessions)
-{
-    g_autofree char *history = g_strconcat(sessions, ".db", NULL);
-    measure(bench->folder,
-            RTS_WORDS("rtslab", "history", "generate", history, "--tests", "4600", "--sessions", sessions));
-    return measure(bench->folder, RTS_WORDS("rtslab", "history", "evaluate", history, "--seeds", "10"));
-}
 
 void bench_history(const Bench *bench)
 {
-    const Cost tenth = time_table(bench, "40"), usual = time_table(bench, "400");
-    print_cost("**`history evaluate`** on 4600 tests and 400 sessions", usual, "40 sessions", tenth.seconds,
-               "about 20 s; at most 12");
+    const char *folder = bench->folder;
+    measure(folder, RTS_WORDS("rtslab", "history", "generate", "usual.db"));
+    measure(folder, RTS_WORDS("rtslab", "history", "generate", "long.db", "--sessions", "4000"));
+    print_cost("**`history evaluate`**: 4600 tests, 400 sessions, ten seeds",
+               measure(folder, RTS_WORDS("rtslab", "history", "evaluate", "usual.db")), NULL, 0, "about 20 s");
+    const Cost usual = measure(folder, RTS_WORDS("rtslab", "history", "evaluate", "usual.db", "--seeds", "2"));
+    print_cost("Ten times the sessions, two seeds",
+               measure(folder, RTS_WORDS("rtslab", "history", "evaluate", "long.db", "--seeds", "2")), "400 sessions",
+               usual.seconds, "at most 12");
+    const char *const commands[] = {"analyse", "select", "export"};
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *what = g_strdup_printf("`history %s`, on 4000 sessions", commands[i]);
+        const double tenth = measure(folder, RTS_WORDS("rtslab", "history", commands[i], "usual.db")).seconds;
+        print_cost(what, measure(folder, RTS_WORDS("rtslab", "history", commands[i], "long.db")), "400 sessions", tenth,
+                   "");
+    }
 }

@@ -75,7 +75,7 @@ static void hold_lifeline(void)
         leave(0);
 }
 
-static void set_limit(int resource, rlim_t value)
+static void set_limit(__rlimit_resource_t resource, rlim_t value)
 {
     struct rlimit limit;
     getrlimit(resource, &limit);
