@@ -34,11 +34,16 @@ static void only_what_can_matter_differs(G_GNUC_UNUSED void **state)
         {"Makefile", "all:\n", "", "1 /*\n"},
         {"samples/a.txt", "ignored", "", "1 /*\n"},
         {"table.dat", "new", "data ", "1 /*\n"},
+        {"tool.1", ".TH TOOL 1\n.SH NAME\n", "", "1 /*\n"},
+        {"level.1", "no manual page", "data ", "1 /*\n"},
+        {"doc/guide.txt", "words", "", "1 /*\n"},
+        {"man/topic.txt", "in a folder that a test names", "data ", "1 /*\n"},
+        {"help.rst", "of a kind that a test names", "data ", "1 /*\n"},
         {"NEWS", "read by a test", "data ", "1 /*\n"},
     };
-    g_auto(Built) built =
-        built_in(scratch_with(RTS_WORDS(SOURCES, "src/table.dat", "old", "pool.txt", "cat ${PROGRAM%/*}/NEWS\n",
-                                        "subject.conf", "[subject]\nignore = samples/\n", "versions/v/README", "")));
+    g_auto(Built) built = built_in(scratch_with(RTS_WORDS(
+        SOURCES, "src/table.dat", "old", "pool.txt", "cat ${PROGRAM%/*}/NEWS ${PROGRAM%/*}/man/* ${PROGRAM%/*}/*.rst\n",
+        "subject.conf", "[subject]\nignore = samples/\n", "versions/v/README", "")));
     g_autofree char *overlay = g_build_filename(built.folder, "versions", "v", NULL);
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         rts_tree_remove(overlay);

@@ -78,9 +78,9 @@ static void faults_can_be_kept_to_functions_that_few_tests_enter(G_GNUC_UNUSED v
 static void a_combined_version_names_its_faults(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = subject_new();
-    g_free(output_in(folder, RTS_WORDS("rtslab", "subject", "mutate", ".", "--count", "1", "--faults", "2")));
+    g_free(output_in(folder, RTS_WORDS("rtslab", "subject", "mutate", ".", "--count", "2", "--faults", "2,1")));
     g_autoptr(RtsSubject) subject = rts_subject_open(folder, NULL);
-    assert_int_equal(subject->variants->len, 3);
+    assert_int_equal(subject->variants->len, 4);
     const RtsVariant *combined = subject->variants->pdata[2];
     assert_true(g_strv_equal((const char *const *)combined->faults, RTS_WORDS("m1", "m2")));
     assert_true(count_revealing(folder, "m3") > 0);

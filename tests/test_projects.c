@@ -71,6 +71,10 @@ static void a_working_tree_that_was_built_in_is_selected_for(G_GNUC_UNUSED void 
     g_free(output_in(tree, RTS_WORDS("make")));
     write_file(tree, "part.h", "#define PART 9\n");
     assert_selects(folder, tree, "1\n");
+    write_file(tree, "word.txt", "new\n");
+    g_autoptr(Ran) ran = run_in(NULL, RTS_WORDS("rtslab", "select", folder, tree));
+    assert_string_equal(ran->out, "1\n2\n3\n");
+    assert_contains(ran->err, "word.txt differs from the base's");
     edit(folder, "shared.c", "5", "6");
     assert_selects(folder, "v", "2\n");
 }

@@ -19,6 +19,7 @@ static void mistakes_are_named_with_file_and_line(G_GNUC_UNUSED void **state)
         {"subject.conf", "[subject]\noracle = stdout, sterr\n",
          "subject.conf:2: the oracle cannot compare 'sterr'; did you mean 'stderr'?"},
         {"subject.conf", "[subject]\noracle = file:../x\n", "subject.conf:2: file: takes a path in"},
+        {"subject.conf", "[subject]\noracle = file:x # why\n", "subject.conf:2: a comment needs a line"},
         {"subject.conf", "[subjects]\n", "subject.conf:1: [subjects]: this file has one section"},
         {"subject.conf", "[subject]\nbuild = make\n", "subject.conf:2: with 'build', 'program' must"},
         {"subject.conf", "[subject]\nprogram = ../x\n", "subject.conf:2: program takes a path within"},

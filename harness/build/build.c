@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "harness/build/data.h"
 #include "harness/build/lines.h"
 #include "harness/build/method.h"
 #include "harness/core/error.h"
@@ -106,8 +107,18 @@ static void mark_as_new(const char *folder, const GPtrArray *changes)
     }
 }
 
+/* A whole tree holds much that nobody meant as a change. */
+static void warn_of_data(const RtsBuilder *builder, const RtsVariant *variant, const RtsBuildJob *job)
+{
+    const char *file = job->build->data != builder->base->data ? rts_data_first_change(builder->subject, job) : NULL;
+    if (file != NULL)
+        rts_warn("%s: %s differs from the base's and may affect any test; if none reads it, add it to 'ignore' in "
+                 "subject.conf",
+                 variant->name, file);
+}
+
 /* Builds the sources that are in the build's folder. */
-static gboolean run_method(const RtsBuilder *builder, RtsBuild *build, GError **error)
+static gboolean run_method(const RtsBuilder *builder, const RtsVariant *variant, RtsBuild *build, GError **error)
 {
     const gboolean is_base = build == builder->base;
     g_autoptr(RtsSources) sources = rts_sources_read(build->folder, error);
@@ -123,6 +134,8 @@ static gboolean run_method(const RtsBuilder *builder, RtsBuild *build, GError **
         return FALSE;
 
     count_lines(builder, &job);
+    if (!is_base && (variant->kind == RTS_VARIANT_TREE || variant->kind == RTS_VARIANT_REVISION))
+        warn_of_data(builder, variant, &job);
     return TRUE;
 }
 
@@ -143,7 +156,8 @@ static gboolean build_base(RtsBuilder *builder, GError **error)
            (builder->sources = rts_sources_read(pristine, error)) != NULL && rts_folder_make(shared, error) &&
            (builder->state = builder->method->open(subject, shared, error)) != NULL &&
            (builder->base = build_new(builder, error)) != NULL &&
-           rts_tree_copy(pristine, builder->base->folder, error) && run_method(builder, builder->base, error);
+           rts_tree_copy(pristine, builder->base->folder, error) &&
+           run_method(builder, subject->base, builder->base, error);
 }
 
 RtsBuilder *rts_builder_new(const RtsSubject *subject, guint jobs, GError **error)
@@ -185,7 +199,7 @@ RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant
 {
     g_autoptr(RtsBuild) build = build_new(builder, error);
     if (build != NULL && rts_variant_write(builder->subject, variant, builder->sources->folder, build->folder, error) &&
-        run_method(builder, build, error))
+        run_method(builder, variant, build, error))
         return g_steal_pointer(&build);
     blame(builder, "version ", variant->name, error);
     return NULL;

@@ -12,11 +12,13 @@
 
 /* Patterns for "/path" and for names, in lower case. */
 #define FOR_PEOPLE_PATHS "/doc/*|/docs/*|/man/*|/.git*|/.ci*|/debian/*"
-#define FOR_PEOPLE                                                                                                   \
-    "readme*|*.md|*.rst|*.texi|*.info|*.[1-9]|licen[cs]e*|copying*|copyright|authors*|changelog*|changes|changes.*|" \
-    "news|news.*|todo|todo.*|notes|notes.*|install|thanks|contributing*|.git*|.clang-*|.editorconfig|.travis*|*~|"   \
+#define FOR_PEOPLE                                                                                                     \
+    "readme*|*.md|*.rst|*.texi|licen[cs]e*|copying*|copyright|authors*|changelog*|changes|changes.txt|news|news.txt|"  \
+    "todo|todo.txt|notes|notes.txt|install|install.txt|thanks|contributing*|.git*|.clang-*|.editorconfig|.travis*|*~|" \
     "*.orig|*.rej|.*.sw[op]|.ds_store"
-#define FOR_TOOLS "*.[chylo]|*.a|*makefile*|*.mk|cmakelists.txt|*.cmake|meson.build|configure*|*.am|*.m4|*.[ch].in"
+#define FOR_TOOLS                                                                                                     \
+    "*.[chylo]|*.a|*makefile*|*.mk|cmakelists.txt|*.cmake|meson.build|configure|configure.ac|configure.in|*.am|*.m4|" \
+    "*.[ch].in"
 #define LEFT_BY_TOOLS_PATHS "*/cmakefiles/*|*/.deps/*|*/autom4te.cache/*"
 #define LEFT_BY_TOOLS                                                                                                  \
     "*.[doa]|*.l[oa]|*.lai|*.gch|*.gcno|*.pc|config.log|config.status|config.cache|libtool|stamp-*|.dirstamp|*.ninja|" \
@@ -27,6 +29,13 @@ typedef struct {
     const RtsBuildJob *job;
     GString *strings; /* NULL until needed */
 } Survey;
+
+static void survey_clear(Survey *survey)
+{
+    if (survey->strings != NULL)
+        g_string_free(survey->strings, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
 static void add_strings(GString *strings, GBytes *text)
 {
@@ -41,23 +50,48 @@ static void add_strings(GString *strings, GBytes *text)
     }
 }
 
-/* Whether the name stands as a word that ends a string or a path. */
-static gboolean is_named(Survey *survey, const char *name)
+static const GString *strings_of(Survey *survey)
 {
-    if (survey->strings == NULL) {
-        survey->strings = g_string_new(" ");
-        const GPtrArray *tests = survey->subject->pool->tests, *units = survey->job->build->units;
-        for (guint i = 0; i < tests->len; i++)
-            if (((const RtsTest *)tests->pdata[i])->command != NULL)
-                g_string_append_printf(survey->strings, "%s\"", ((const RtsTest *)tests->pdata[i])->command);
-        for (guint i = 0; i < units->len; i++)
-            add_strings(survey->strings, ((const RtsUnit *)units->pdata[i])->text);
-    }
-    const char *text = survey->strings->str, *end = text + survey->strings->len;
-    for (const char *c = text + 1; (c = memmem(c, (gsize)(end - c), name, strlen(name))) != NULL; c++)
-        if (strchr("/\"", c[-1]) != NULL && strchr("\"'\\ ;|)&", c[strlen(name)]) != NULL)
+    if (survey->strings != NULL)
+        return survey->strings;
+    survey->strings = g_string_new(" ");
+    const GPtrArray *tests = survey->subject->pool->tests, *units = survey->job->build->units;
+    for (guint i = 0; i < tests->len; i++)
+        if (((const RtsTest *)tests->pdata[i])->command != NULL)
+            g_string_append_printf(survey->strings, "%s\"", ((const RtsTest *)tests->pdata[i])->command);
+    for (guint i = 0; i < units->len; i++)
+        add_strings(survey->strings, ((const RtsUnit *)units->pdata[i])->text);
+    return survey->strings;
+}
+
+/* Whether the word stands in a string or command, after one of the characters `before` and before one of `after`. */
+static gboolean mentions(Survey *survey, const char *before, const char *word, const char *after)
+{
+    const GString *strings = strings_of(survey);
+    const char *end = strings->str + strings->len;
+    for (const char *c = strings->str + 1; (c = memmem(c, (gsize)(end - c), word, strlen(word))) != NULL; c++)
+        if (strchr(before, c[-1]) != NULL && strchr(after, c[strlen(word)]) != NULL)
             return TRUE;
     return FALSE;
+}
+
+/* By its name; or by "%s.md", ".md" or "*.md", of which a name can be made; or, for a manual, by its folder. */
+static gboolean is_named(Survey *survey, const char *rooted, gboolean is_in_manual)
+{
+    const char *name = strrchr(rooted, '/') + 1, *extension = strrchr(name, '.'), *ends = "\"'\\ ;|)&";
+    g_autofree char *top = g_strndup(rooted + 1, strcspn(rooted + 1, "/"));
+    g_autofree char *format = g_strconcat("%s", extension, NULL);
+    return mentions(survey, "/\"", name, ends) || (is_in_manual && mentions(survey, "/\"", top, "/\"")) ||
+           (extension != NULL && (mentions(survey, "\"*", extension, ends) || mentions(survey, "/\"", format, ends)));
+}
+
+static gboolean is_manual_page(const Survey *survey, const char *path)
+{
+    if (!rts_matches_any(path, "*.[1-9]"))
+        return FALSE;
+    g_autofree char *file = g_build_filename(survey->job->build->folder, path, NULL);
+    g_autoptr(GBytes) content = rts_file_read(file, NULL);
+    return content != NULL && (rts_bytes_contain(content, "\n.SH ") || rts_bytes_contain(content, "\n.Sh "));
 }
 
 static gboolean is_ignored(const RtsSubject *subject, const char *path)
@@ -78,10 +112,19 @@ static gboolean is_data(Survey *survey, const char *path, gboolean is_made)
     const char *name = strrchr(lower, '/') + 1;
     if (rts_matches_any(lower, LEFT_BY_TOOLS_PATHS) || (is_made && rts_matches_any(name, LEFT_BY_TOOLS)))
         return FALSE;
-    const gboolean is_library = strstr(name, ".so.") != NULL;
-    const gboolean is_aside = !is_library && (rts_matches_any(name, FOR_PEOPLE "|" FOR_TOOLS "|" LEFT_BY_TOOLS) ||
-                                              rts_matches_any(lower, FOR_PEOPLE_PATHS));
-    return !is_aside || is_named(survey, strrchr(rooted, '/') + 1);
+    const gboolean is_in_manual = rts_matches_any(lower, FOR_PEOPLE_PATHS);
+    const gboolean is_aside = is_in_manual || rts_matches_any(name, FOR_PEOPLE "|" FOR_TOOLS "|" LEFT_BY_TOOLS) ||
+                              is_manual_page(survey, path);
+    return !is_aside || is_named(survey, rooted, is_in_manual);
+}
+
+const char *rts_data_first_change(const RtsSubject *subject, const RtsBuildJob *job)
+{
+    g_auto(Survey) survey = {subject, job, NULL};
+    for (guint i = 0; i < job->changes->len; i++)
+        if (is_data(&survey, job->changes->pdata[i], FALSE))
+            return job->changes->pdata[i];
+    return NULL;
 }
 
 /* What a build command leaves may hold its folder's name. Programs and libraries are known by their units instead. */
@@ -97,7 +140,7 @@ static RtsHash hash_made(const RtsBuildJob *job, const char *path)
 RtsHash rts_data_hash(const RtsSubject *subject, const RtsBuildJob *job, const RtsSources *after)
 {
     const RtsSources *files = after != NULL ? after : job->sources;
-    Survey survey = {subject, job, NULL};
+    g_auto(Survey) survey = {subject, job, NULL};
     RtsHash hash = 0;
     for (guint i = 0; i < files->paths->len; i++) {
         const char *path = files->paths->pdata[i];
@@ -109,7 +152,6 @@ RtsHash rts_data_hash(const RtsSubject *subject, const RtsBuildJob *job, const R
         if (file_hash != 0)
             hash = rts_hash_number(rts_hash_text(hash, path), file_hash);
     }
-    if (survey.strings != NULL)
-        g_string_free(survey.strings, TRUE);
+
     return hash;
 }

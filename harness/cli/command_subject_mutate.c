@@ -5,28 +5,42 @@
 
 enum { MOST_FAULTS = 1000 };
 
-static gboolean check_numbers(int count, int faults, int least, int most, GError **error)
+static gboolean check_numbers(int count, int least, int most, int reaching, GError **error)
 {
     if (count < 1 || count > RTS_MOST_VERSIONS)
         return rts_fail(error, RTS_ERROR_USAGE, "--count takes a number from 1 to %d", RTS_MOST_VERSIONS);
-    if (faults < 1 || faults > MOST_FAULTS)
-        return rts_fail(error, RTS_ERROR_USAGE, "--faults takes a number from 1 to %d", MOST_FAULTS);
+    if (reaching < 0)
+        return rts_fail(error, RTS_ERROR_USAGE, "--max-reaching takes a number of tests");
     return (least >= 1 && least <= most) ||
            rts_fail(error, RTS_ERROR_USAGE, "--min-revealing takes a number from 1 to that of --max-revealing");
 }
 
+static gboolean read_faults(const char *list, GArray *faults, GError **error)
+{
+    g_auto(GStrv) items = g_strsplit(list != NULL && *list != '\0' ? list : "1", ",", -1);
+    for (guint i = 0; items[i] != NULL; i++) {
+        guint64 number = 0;
+        if (!g_ascii_string_to_unsigned(g_strstrip(items[i]), 10, 1, MOST_FAULTS, &number, NULL))
+            return rts_fail(error, RTS_ERROR_USAGE, "--faults takes numbers from 1 to %d", MOST_FAULTS);
+        g_array_append_vals(faults, &(guint){(guint)number}, 1);
+    }
+    return TRUE;
+}
+
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {
-    int count = 10, faults = 1, least = 1, most = G_MAXINT, reaching = 0, jobs = rts_command_default_jobs();
+    int count = 10, least = 1, most = G_MAXINT, reaching = 0, jobs = rts_command_default_jobs();
     gint64 seed = 1;
     gboolean only_combined = FALSE;
     g_auto(GStrv) files = NULL;
+    g_autofree char *list = NULL;
+    g_autoptr(GArray) faults = g_array_new(FALSE, FALSE, sizeof(guint));
     const GOptionEntry options[] = {
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "Write N versions (default: 10)", "N"},
         {"min-revealing", 0, 0, G_OPTION_ARG_INT, &least, "Keep faults that at least N tests reveal (default: 1)", "N"},
         {"max-revealing", 0, 0, G_OPTION_ARG_INT, &most, "Keep faults that at most N tests reveal", "N"},
         {"max-reaching", 0, 0, G_OPTION_ARG_INT, &reaching, "Change only functions that 1 to N tests enter", "N"},
-        {"faults", 0, 0, G_OPTION_ARG_INT, &faults, "Combine K faults, in K functions, in each version", "K"},
+        {"faults", 0, 0, G_OPTION_ARG_FILENAME, &list, "Combine K faults in a version; several K take turns", "K,..."},
         {"only-combined", 0, 0, G_OPTION_ARG_NONE, &only_combined, "Write no versions for their single faults", NULL},
         {"files", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "Change only these sources; may be repeated", "PATTERN"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The random seed (default: 1)", "N"},
@@ -34,12 +48,11 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     g_auto(GStrv) operands = rts_command_parse(command, words, options, 1, 1, error);
-    if (operands == NULL || !rts_command_check_jobs(jobs, error) || !check_numbers(count, faults, least, most, error))
+    if (operands == NULL || !rts_command_check_jobs(jobs, error) ||
+        !check_numbers(count, least, most, reaching, error) || !read_faults(list, faults, error))
         return FALSE;
-    if (reaching < 0)
-        return rts_fail(error, RTS_ERROR_USAGE, "--max-reaching takes a number of tests");
-    const RtsMutateOptions mutate = {(guint)count,    (guint)faults, only_combined, (guint)least, (guint)most,
-                                     (guint)reaching, files,         (guint64)seed, (guint)jobs};
+    const RtsMutateOptions mutate = {(guint)count,    faults, only_combined, (guint)least, (guint)most,
+                                     (guint)reaching, files,  (guint64)seed, (guint)jobs};
     return rts_subject_mutate(operands[0], &mutate, error);
 }
 

@@ -164,13 +164,13 @@ static gboolean try_ahead(Seeder *seeder, guint from, const GPtrArray *chosen, g
 }
 
 /* Fills `chosen` with the faults of one version, as far as there are any. A last fault must not hide the others. */
-static gboolean choose_faults(Seeder *seeder, guint versions_left, GPtrArray *chosen, guint *revealing, GError **error)
+static gboolean choose_faults(Seeder *seeder, guint faults, guint versions_left, GPtrArray *chosen, guint *revealing,
+                              GError **error)
 {
-    const guint faults = seeder->options->faults;
     for (guint i = seeder->first_open; i < seeder->candidates->len && chosen->len < faults; i++) {
         Candidate *candidate = &g_array_index(seeder->candidates, Candidate, i);
         if (fits(candidate, chosen) && candidate->state == UNTRIED &&
-            !try_ahead(seeder, i, chosen, versions_left * faults - chosen->len, error))
+            !try_ahead(seeder, i, chosen, faults - chosen->len + versions_left - 1, error))
             return FALSE;
         if (fits(candidate, chosen)) {
             candidate->state = SPENT;
@@ -230,17 +230,18 @@ static gboolean seed_faults(Seeder *seeder, GError **error)
     g_autoptr(RtsProgress) progress = rts_progress_start(options->count, "%s: seeding faults", seeder->subject->name);
     for (guint made = 0; made < options->count; made++) {
         g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+        const guint faults = g_array_index(options->faults, guint, made % options->faults->len);
         guint revealing = 0;
-        if (!choose_faults(seeder, options->count - made, chosen, &revealing, error))
+        if (!choose_faults(seeder, faults, options->count - made, chosen, &revealing, error))
             return FALSE;
-        if (chosen->len < options->faults)
+        if (chosen->len < faults)
             return rts_fail(
                 error, RTS_ERROR_INPUT,
                 "wrote %u of %u versions: of %u possible mutations, too few others compile and are revealed "
                 "by %u to %u tests%s",
                 made, options->count, seeder->candidates->len, options->least_revealing,
                 MIN(options->most_revealing, seeder->subject->pool->tests->len),
-                options->faults > 1 ? ", each in another function" : "");
+                faults > 1 ? ", each in another function" : "");
         if (!write_versions(seeder, chosen, revealing, error))
             return FALSE;
         rts_progress_advance(progress, 1);

@@ -5,7 +5,7 @@
 
 typedef struct {
     guint count;
-    guint faults;                          /* in each version */
+    const GArray *faults;                  /* guint: how many a version has; the versions take these numbers in turn */
     gboolean only_combined;                /* the single faults of a version do not become versions too */
     guint least_revealing, most_revealing; /* for each single fault */
     guint most_reaching;                   /* the tests that may enter a changed function; 0: any number */

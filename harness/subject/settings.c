@@ -93,6 +93,8 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
             oracle->status = TRUE;
         } else if (g_ascii_strncasecmp(items[i], "file:", strlen("file:")) == 0) {
             const char *file = g_strstrip(items[i] + strlen("file:"));
+            if (strstr(file, " #") != NULL || strstr(file, " ;") != NULL)
+                return rts_ini_fail(ini, section, "oracle", error, "a comment needs a line of its own");
             if (!stays_inside(file))
                 return rts_ini_fail(ini, section, "oracle", error, "file: takes a path in a test's working directory");
             g_strv_builder_add(files, file);

@@ -5,8 +5,8 @@ fetch_source gawk
 cd "$subject/src"
 cp -R test/. ../inputs/
 
-# The shipped tests that are one call of gawk, and need no other locale, library or extension. Each joins the group of
-# the rarest feature that its program uses.
+# The shipped tests that are one call of gawk, never sleep, and need no other locale, library or extension. Each joins
+# the group of the rarest feature that its program uses.
 features='BEGINFILE ENDFILE ARGC ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FS FUNCTAB IGNORECASE
     LINT NF NR OFMT OFS ORS PROCINFO RS RSTART RT SUBSEP SYMTAB and asort asorti break close compl continue delete do
     exit exp fflush for func function gensub getline gsub in include index int isarray length log lshift match mktime
@@ -23,7 +23,7 @@ awk -v features="$(echo $features)" '
         text = " "
         while ((getline line < ("test/" name ".awk")) > 0) { sub(/(^|[ \t])#.*/, "", line); text = text line " " }
         close("test/" name ".awk")
-        if (text ~ /@load/) next
+        if (text ~ /@load|sleep/) next
         names[++tests] = name; lines[tests] = words
         for (f = 1; f <= count; f++)
             if (text ~ "[^A-Za-z0-9_]" feature[f] "[^A-Za-z0-9_]") { uses[tests, f] = 1; users[f]++ }
@@ -52,9 +52,4 @@ END
 
 # As many changed functions as player's five versions have, in the paper's Table 2. Like player's, the changes are to
 # single features: they lie in functions that at most a tenth of the tests enter.
-number=0
-for functions in 3 2 11 11 42; do
-    number=$((number + 1))
-    "$rtslab" subject mutate "$subject" --count 1 --faults $functions --only-combined --max-reaching 41 --seed $number
-    mv ../versions/m1.patch ../versions/v$number.patch
-done
+"$rtslab" subject mutate "$subject" --count 5 --faults 3,2,11,11,42 --only-combined --max-reaching 41
