@@ -126,7 +126,7 @@ static gboolean settle_base(const RtsCrew *crew, const RtsTestSet *tests, const 
     }
 }
 
-/* A limit has been confirmed already, and a fresh process has the last word on a test that the base ends in process. */
+/* A limit has been confirmed already, and on a sealed test a process of its own has the last word. */
 static RtsTestSet *worth_rerunning(const RtsCrew *crew, const RtsTestSet *revealing)
 {
     RtsTestSet *tests = rts_test_set_new(revealing->pool_size);
@@ -139,7 +139,7 @@ static RtsTestSet *worth_rerunning(const RtsCrew *crew, const RtsTestSet *reveal
     return tests;
 }
 
-/* Runs the version again, and adds to `fickle` the tests that end otherwise than they did. */
+/* Runs the version again, and adds to `fickle` the tests that now end as on the base. */
 static gboolean find_fickle(const RtsCrew *crew, const RtsCrew *again, const RtsTestSet *revealing, RtsTestSet *fickle,
                             GError **error)
 {

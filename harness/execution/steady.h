@@ -10,6 +10,7 @@
 /* A test that is as good as a coin passes this many runs one time in 65,000. */
 enum { RTS_STEADY_RUNS = 16 };
 
+/* Whether the base ends the test in process. */
 gboolean rts_steady_is_sealed(const RtsRunner *runner, guint test);
 
 /* The seconds that the tests took on the base. */

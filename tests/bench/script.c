@@ -29,8 +29,8 @@ static void write_build_script(const char *folder, const RtsSubject *subject)
     g_autofree char *quoted = g_shell_quote(compiler->str), *program = g_shell_quote(subject->program);
     g_autofree char *script =
         subject->build != NULL
-            ? g_strdup_printf("cd $1; export CC=%s\n%s\n", quoted, subject->build)
-            : g_strdup_printf("cd $1; %s -O0 $(find . -name '*.c') -o %s -lm\n", compiler->str, program);
+            ? g_strdup_printf("cd $1 || exit; export CC=%s\n%s\n", quoted, subject->build)
+            : g_strdup_printf("cd $1 || exit; %s -O0 $(find . -name '*.c') -o %s -lm\n", compiler->str, program);
     put(folder, "build.sh", script);
 }
 
@@ -84,7 +84,8 @@ static double time_in_parallel(const char *folder, const RtsSubject *subject, co
         g_autofree char *name = g_strdup_printf("parallel%u", i);
         lay_out(folder, subject, variants->pdata[i % variants->len], name);
     }
-    g_autofree char *command = g_strdup_printf("ls -d parallel* | xargs -n 1 -P %u sh all.sh", jobs);
+    g_autofree char *command =
+        g_strdup_printf("seq -f parallel%%.0f 0 %u | xargs -n 1 -P %u sh all.sh", count - 1, jobs);
     return measure(folder, RTS_WORDS("sh", "-c", command)).seconds / count;
 }
 

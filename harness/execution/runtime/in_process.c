@@ -5,7 +5,6 @@
 #include "harness/execution/runtime/in_process.h"
 
 #include <cpuid.h>
-
 #include <linux/audit.h>
 #include <signal.h>
 #include <sys/mman.h>
