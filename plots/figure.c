@@ -34,7 +34,7 @@ void rts_figure_add(RtsFigure *figure, const char *format, ...)
 double rts_figure_measure(const char *text)
 {
     double width = 0;
-    for (; *text != '\0'; text = g_utf8_next_char(text)) {
+    for (; *text != '\0'; text = g_utf8_find_next_char(text, NULL)) {
         const gunichar c = g_utf8_get_char(text);
         if (c < 128 && strchr("fijlrtI .,:;'!|()[]/-", (int)c) != NULL)
             width += 0.65;

@@ -9,7 +9,7 @@ enum { GAP = 2, LINE_WIDTH = 100 };
 static guint width_of(const char *text)
 {
     guint width = 0;
-    for (; *text != '\0'; text = g_utf8_next_char(text)) {
+    for (; *text != '\0'; text = g_utf8_find_next_char(text, NULL)) {
         const gunichar c = g_utf8_get_char(text);
         if (!g_unichar_iszerowidth(c))
             width += g_unichar_iswide(c) ? 2 : 1;

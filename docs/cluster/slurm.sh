@@ -3,7 +3,7 @@
 #
 #     sh slurm.sh EXPERIMENT SHARDS [SBATCH OPTION...]
 #
-# Every node must see this folder and rtslab (or $RTSLAB). Submit it again to resume: finished shards have nothing to do.
+# Every node must see this folder and rtslab (or $RTSLAB). To resume, submit it again.
 set -eu
 [ $# -ge 2 ] || { echo "usage: sh $0 EXPERIMENT SHARDS [SBATCH OPTION...]" >&2; exit 2; }
 RTSLAB=$(command -v "${RTSLAB:-rtslab}") || { echo "rtslab is not in PATH; set RTSLAB to it" >&2; exit 1; }
@@ -18,7 +18,8 @@ exec "$RTSLAB" run --shard "$SLURM_ARRAY_TASK_ID/$SHARDS" --out "shards/$SHARDS/
 JOB
 )
 
-# afterany, since a version that does not build fails its shard, whose other work is good. merge refuses an unfinished one.
+# afterany, since a version that does not build fails its shard, whose other work is good.
+# A shard that did not finish is refused by merge itself.
 merge=$(sbatch --parsable --job-name=rtslab-merge --dependency="afterany:${array%%;*}" \
     --output="shards/$SHARDS/merge.log" "$@" <<'JOB'
 #!/bin/sh

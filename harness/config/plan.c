@@ -166,7 +166,8 @@ static gboolean read_list(const Reading *reading, const char *key, const char *f
         g_autoptr(GError) cause = NULL;
         g_autofree char *usual = check(reading->plan, *item, &cause);
         if (usual == NULL)
-            return rts_ini_fail(reading->ini, reading->section, key, error, "%s", cause->message);
+            return rts_ini_fail(reading->ini, reading->section, key, error, "%s",
+                                cause != NULL ? cause->message : *item);
         add_once(checked, usual);
     }
     *list = to_strv(&checked);

@@ -137,6 +137,7 @@ gboolean rts_shards_merge(const char *folder, char *const *folders, guint jobs, 
     g_auto(Shards) shards = {0};
     if (!check_shards(&shards, folder, folders, error))
         return FALSE;
+    g_assert(shards.study != NULL); /* there is at least one shard */
     g_autoptr(RtsResults) results = rts_results_open(folder, shards.study->name, shards.study->schema, error);
     if (results == NULL || !check_target(results, &shards, error))
         return FALSE;

@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* Leaves in `folder` what one whole run would have. *failed is set if a part of the experiment is missing. */
-gboolean rts_shards_merge(const char *folder, char *const *shards, guint jobs, gboolean *failed, GError **error);
+/* Joins `folders` into what one whole run would leave in `folder`. *failed is set if a part of it is missing. */
+gboolean rts_shards_merge(const char *folder, char *const *folders, guint jobs, gboolean *failed, GError **error);

@@ -43,7 +43,8 @@ FROM answered;
 
 -- 1e-9 is RTS_TIE.
 INSERT INTO wins
-SELECT scope, analysis, technique, suite_kind, subject, sum(excess < -1e-9), sum(excess > 1e-9), sum(abs(excess) <= 1e-9)
+SELECT scope, analysis, technique, suite_kind, subject, sum(excess < -1e-9), sum(excess > 1e-9),
+       sum(abs(excess) <= 1e-9)
 FROM (SELECT scope, 'k' AS analysis, technique, suite_kind, o.subject, o.k - b.k AS excess
       FROM break_even_detail AS b JOIN own_k AS o USING (scope, technique, suite_kind, rule, p)
       WHERE b.subject IS NULL AND level = 0.5 AND rule = 'mixture' AND p = 0

@@ -72,12 +72,14 @@ verdict(place, suite_kind, holds, evidence) AS (
     UNION ALL SELECT 9, suite_kind, abs(d.size - s.size) <= 0.05 AND abs(d.effectiveness - s.effectiveness) <= 0.01,
                      printf('size %s and %s, effectiveness %s and %s', percent(d.size), percent(s.size),
                             percent(d.effectiveness), percent(s.effectiveness))
-              FROM pooled AS d JOIN pooled AS s USING (suite_kind) WHERE (d.technique, s.technique) = ('dataflow', 'safe')
+              FROM pooled AS d JOIN pooled AS s USING (suite_kind)
+              WHERE (d.technique, s.technique) = ('dataflow', 'safe')
     UNION ALL SELECT 11, suite_kind, b - a > c - b AND c - b > 1 - c,
                      printf('%s, %s, %s, 100%%', percent(a), percent(b), percent(c)) FROM randoms
     UNION ALL SELECT 12, '', sum(share) >= 0.05, percent(sum(share))
               FROM variation WHERE measure = 'effectiveness' AND (source LIKE '%subject' OR source LIKE '%version')
-    UNION ALL SELECT 13, '', max(gap) > 0.05, printf('%s of %s: %s to %s', measure, technique, percent(least), percent(most))
+    UNION ALL SELECT 13, '', max(gap) > 0.05,
+                     printf('%s of %s: %s to %s', measure, technique, percent(least), percent(most))
               FROM (SELECT *, min(median) AS least, max(median) AS most, max(median) - min(median) AS gap
                     FROM estimate JOIN paper_technique USING (technique) WHERE subject IS NULL
                     GROUP BY technique, measure HAVING count(*) > 1 AND min(versions) = max(versions)))

@@ -16,14 +16,15 @@ medians AS (
            group_concat(percent(median) || ' of ' || suite_kind || ' suites', ' and ') AS full
     FROM (SELECT * FROM estimate JOIN kinds USING (suite_kind) WHERE subject IS NULL ORDER BY place) GROUP BY 1, 2),
 losses AS (
-    SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed FROM summary_detail WHERE scope = 'all' GROUP BY 1),
+    SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed
+    FROM summary_detail WHERE scope = 'all' GROUP BY 1),
 techniques AS (
     SELECT CASE technique WHEN 'safe' THEN 1 WHEN 'minimization' THEN 2 ELSE 10 + place END AS rank,
            printf('%s selects, on the median version, %s. ', technique, s.full) ||
            CASE WHEN revealed = 0 THEN 'No suite reveals a fault, so there is none to lose.'
                 WHEN lost = 0 THEN 'It never loses a fault that the suite finds.'
-                ELSE printf('Its median effectiveness is %s, and it loses the fault in %,d of the %,d trials whose suite '
-                            || 'finds it.', e.brief, lost, revealed) END AS sentence
+                ELSE printf('Its median effectiveness is %s, and it loses the fault in %,d of the %,d trials '
+                            || 'whose suite finds it.', e.brief, lost, revealed) END AS sentence
     FROM technique JOIN losses USING (technique) JOIN medians AS s USING (technique) JOIN medians AS e USING (technique)
     WHERE (s.measure, e.measure) = ('size', 'effectiveness')
           AND (analyses OR technique = 'random25' OR NOT EXISTS (SELECT 1 FROM technique WHERE analyses))),
@@ -52,7 +53,8 @@ SELECT sentence FROM (
     FROM balance AS e JOIN balance AS m USING (analysis) WHERE (e.rule, m.rule) = ('exact', 'mixture')
     UNION ALL
     SELECT 5, printf('Of the %d conclusions of Graves et al. that this experiment can judge, %d hold for every kind of '
-                     || 'suite, %d for some, and %d for none.', count(*), sum(always), sum(ever - always), sum(NOT ever))
+                     || 'suite, %d for some, and %d for none.',
+                     count(*), sum(always), sum(ever - always), sum(NOT ever))
     FROM (SELECT min(holds) AS always, max(holds) AS ever FROM conclusion WHERE holds IS NOT NULL GROUP BY place)
     WHERE EXISTS (SELECT 1 FROM paper) HAVING count(*) > 0)
 ORDER BY rank;
@@ -69,9 +71,12 @@ SELECT printf('From coverage alone, safe''s mean size on a subject is predicted 
 FROM suite_set JOIN estimate USING (subject, suite_kind)
 WHERE technique = 'safe' AND measure = 'size' AND predicted_size IS NOT NULL GROUP BY technique;
 
-SELECT group_concat(printf('Of the variation in %s, the largest part (%s) is due to %s.', measure, percent(share), source), ' ')
-FROM (SELECT measure, source, max(share) AS share FROM variation WHERE share IS NOT NULL GROUP BY measure ORDER BY measure DESC);
+SELECT group_concat(printf('Of the variation in %s, the largest part (%s) is due to %s.',
+                           measure, percent(share), source), ' ')
+FROM (SELECT measure, source, max(share) AS share FROM variation WHERE share IS NOT NULL
+      GROUP BY measure ORDER BY measure DESC);
 
 SELECT 'The subjects. ' || group_concat(names || ': ' || rtrim(note, '.') || '.', ' ')
-FROM (SELECT group_concat(subject, ', ') AS names, note FROM subject_detail WHERE note != '' GROUP BY note ORDER BY min(place))
+FROM (SELECT group_concat(subject, ', ') AS names, note FROM subject_detail WHERE note != ''
+      GROUP BY note ORDER BY min(place))
 WHERE (SELECT count(*) FROM subject_detail) > 1;

@@ -53,7 +53,8 @@ INSERT INTO figure VALUES
     ('p random wins', 'Versions won by random', 'count', 'safe'),
     ('p technique wins', 'Versions won by safe', 'count', 'safe');
 
-CREATE TEMP TABLE ours(figure, covers, suite_kind, scope, value, low, high, PRIMARY KEY (figure, covers, suite_kind, scope));
+CREATE TEMP TABLE ours(figure, covers, suite_kind, scope, value, low, high,
+    PRIMARY KEY (figure, covers, suite_kind, scope));
 INSERT INTO ours
 WITH cells AS MATERIALIZED (
     SELECT covers, suite_kind, scope, technique, crossing(size, 0.5) AS size,
@@ -74,7 +75,8 @@ UNION ALL SELECT technique || ' effectiveness', covers, suite_kind, scope,
                  value_of(effectiveness), low_of(effectiveness), high_of(effectiveness) FROM cells
 UNION ALL SELECT technique || ' least effectiveness', covers, suite_kind, scope, least, NULL, NULL FROM cells
 UNION ALL SELECT 'single', covers, suite_kind, scope, single, NULL, NULL FROM cells WHERE technique = 'minimization'
-UNION ALL SELECT 'most selected', covers, suite_kind, scope, most, NULL, NULL FROM cells WHERE technique = 'minimization'
+UNION ALL SELECT 'most selected', covers, suite_kind, scope, most, NULL, NULL FROM cells
+          WHERE technique = 'minimization'
 UNION ALL SELECT printf('%s k %.2f', technique, p), 'all', suite_kind, scope, k, k_low, k_high
           FROM break_even_detail WHERE subject IS NULL AND level = 0.5 AND rule = 'mixture'
 UNION ALL SELECT technique || ' p', 'all', suite_kind, scope, p, p_low, p_high
@@ -96,19 +98,23 @@ UNION ALL SELECT analysis || ' technique wins', covers, suite_kind, scope, techn
 -- A given kind stands for the paper's coverage or random suites if its name says so, as SIR's bigcov and bigrand do.
 INSERT INTO paper
 WITH kinds AS (
-    SELECT suite_kind, place, iif(suite_kind LIKE '%cov%', 'coverage', iif(suite_kind LIKE '%rand%', 'random', '')) AS role
+    SELECT suite_kind, place,
+           CASE WHEN suite_kind LIKE '%cov%' THEN 'coverage' WHEN suite_kind LIKE '%rand%' THEN 'random' END AS role
     FROM suite_kind),
 pairs AS (
     SELECT v.rowid AS row, v.*, suite_kind, place FROM paper_value AS v JOIN kinds ON suites IN (role, 'any')
-    WHERE covers IN (SELECT covers FROM member JOIN suite_set AS s USING (subject) WHERE s.suite_kind = kinds.suite_kind)
+    WHERE covers IN (SELECT covers FROM member JOIN suite_set AS s USING (subject)
+                     WHERE s.suite_kind = kinds.suite_kind)
     UNION ALL
     SELECT rowid, *, '', -1 FROM paper_value WHERE suites IS NULL AND covers IN (SELECT covers FROM member))
-SELECT row_number() OVER (ORDER BY source < 'Section 4' OR source > 'T', source, min(figure.rowid, iif(figure LIKE '% wins', 0, 99)),
+SELECT row_number() OVER (ORDER BY source < 'Section 4' OR source > 'T', source,
+                          iif(figure LIKE '% wins', 0, figure.rowid),
                           iif(source LIKE 'Table%', place, 0), covers = 'all', covers, figure.rowid, place),
        source, description, unit, covers, suite_kind, pairs.value, whole.value, whole.low, whole.high, first.value,
        CASE WHEN whole.value IS NOT NULL THEN NULL
             WHEN needs NOT IN (SELECT technique FROM technique) THEN 'the experiment lacks ' || needs
-            ELSE coalesce((SELECT reason FROM shortfall WHERE needs = technique AND rule = 'mixture' AND reason NOTNULL),
+            ELSE coalesce((SELECT reason FROM shortfall
+                           WHERE needs = technique AND rule = 'mixture' AND reason NOTNULL),
                           'no test reveals any version') END
 FROM pairs JOIN figure USING (figure)
      LEFT JOIN (SELECT * FROM ours WHERE scope = 'all') AS whole USING (figure, covers, suite_kind)

@@ -133,7 +133,8 @@ static gboolean fill_paper(RtsTable *table, sqlite3 *database, GError **error)
         rts_table_add_note(table,
                            "The paper analysed 100 suites of each kind. Its 'all' is nine programs and its 'Siemens' "
                            "seven; ours are those of this experiment. Where it gives one figure for both kinds of "
-                           "suite, that stands beside each of ours. k and p are by the mixture rule. %s",
+                           "suite, that stands beside each of ours. k and p are by the mixture rule, and "
+                           "the paper's wins are at its k or p, and ours at ours. %s",
                            RTS_INTERVAL_NOTE);
     return units != NULL && rts_database_done(units, error);
 }

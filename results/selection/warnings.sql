@@ -6,7 +6,8 @@ SELECT printf('%s: %s from run to run on the base, and so reveal%s nothing: %s%s
               group_concat(test, ', ') FILTER (WHERE n <= 20), iif(count(*) > 20, ', ... (see the table varying)', ''))
 FROM listed GROUP BY subject;
 
-SELECT printf('%s %s: a test that reveals it was seen to vary in another shard; run the experiment whole', subject, version)
+SELECT printf('%s %s: a test that reveals it was seen to vary in another shard; run the experiment whole',
+              subject, version)
 FROM varying CROSS JOIN version_detail USING (subject) CROSS JOIN revealing USING (subject, version, test)
 GROUP BY subject, version;
 
@@ -15,7 +16,7 @@ FROM subject_detail, suite_kind WHERE (subject, suite_kind) NOT IN (SELECT subje
 
 SELECT printf('%s has no versions', subject) FROM subject WHERE versions = 0;
 
-SELECT printf('%s: %s claims to be safe, yet leaves out tests that reveal %s; does the subject have undefined behaviour?',
-              subject, technique, group_concat(DISTINCT version))
+SELECT printf('%s: %s claims to be safe, yet leaves out tests that reveal %s; '
+              || 'does the subject have undefined behaviour?', subject, technique, group_concat(DISTINCT version))
 FROM technique CROSS JOIN summary_detail USING (technique) WHERE safe AND scope = 'all' AND missed_tests > 0
 GROUP BY subject, technique;
