@@ -8,7 +8,7 @@ static int run_sample(void **state)
 {
     RtsScratch *folder = scratch_new();
     sample_write(folder, "a");
-    replace_file(folder, "a/subject.conf", "[subject]\ndescription = a stand-in\n");
+    write_file(folder, "a/subject.conf", "[subject]\ndescription = a stand-in\n");
     experiment_write(folder, "subjects = a\nsuites = 133");
     rtslab_in(folder, "run");
     *state = folder;
@@ -129,7 +129,7 @@ static void the_report_needs_the_database_alone(void **state)
 static void jobs_and_other_subjects_change_no_trial(void **state)
 {
     sample_write(*state, "0 other");
-    replace_file(*state, "more.conf", "[x]\nsubjects = 0*, a\nsuites = 133\ntechniques = minimization, Random50");
+    write_file(*state, "more.conf", "[x]\nsubjects = 0*, a\nsuites = 133\ntechniques = minimization, Random50");
     rtslab_in(*state, "run", "--jobs", "1", "--out", "one");
     rtslab_in(*state, "run", "--jobs", "5", "--out", "more", "--config", "more.conf");
     assert_same_results(*state, "out/x", "one/x");
@@ -145,8 +145,8 @@ static void given_suites_take_the_place_of_generated_ones(G_GNUC_UNUSED void **s
     g_autoptr(RtsScratch) folder = scratch_new();
     sample_write(folder, "a");
     sample_write(folder, "b");
-    replace_file(folder, "a/suites/mine/s1", "1\n2\n11\n");
-    replace_file(folder, "a/suites/mine/s2", "70\n");
+    write_file(folder, "a/suites/mine/s1", "1\n2\n11\n");
+    write_file(folder, "a/suites/mine/s2", "70\n");
     experiment_write(folder, "subjects = a, b\nsuite-kinds = mine\ntechniques = safe");
     g_autoptr(Ran) ran = run_in(folder, RTS_WORDS("rtslab", "run"));
     assert_int_equal(ran->status, 0);
@@ -154,7 +154,7 @@ static void given_suites_take_the_place_of_generated_ones(G_GNUC_UNUSED void **s
     g_autoptr(sqlite3) database = results_open(folder, "out/x");
     assert_query(database, "SELECT * FROM trial WHERE version = 'v1'",
                  "a|v1|mine|1|safe|3|2|1|1\na|v1|mine|2|safe|1|0|0|0");
-    replace_file(folder, "a/suites/mine/s2", "4\n");
+    write_file(folder, "a/suites/mine/s2", "4\n");
     rtslab_in(folder, "run");
     assert_query(database, "SELECT * FROM trial WHERE version = 'v1' AND suite = 2", "a|v1|mine|2|safe|1|1|1|1");
 }
@@ -166,7 +166,7 @@ static void odd_names_stay_text(G_GNUC_UNUSED void **state)
     const char *name = "=é <i>_'\"%d `touch ran`";
     sample_write(folder, name);
     sample_write_version(folder, name, "-v'6 & $x", "n * 2", "n * 3");
-    replace_file(folder, "experiments.conf", "[my 'x' <1>]\nsubjects = =*\nsuites = 5\n");
+    write_file(folder, "experiments.conf", "[my 'x' <1>]\nsubjects = =*\nsuites = 5\n");
     rtslab_in(folder, "run", "--out", "file:o?ut");
     g_autofree char *results = g_build_filename(folder, "file:o?ut", "my 'x' <1>", NULL);
     g_autofree char *page = read_file(results, "report.html"), *csv = read_file(results, "tables/table2.csv");
@@ -193,9 +193,9 @@ static void mistakes_name_the_line_and_the_nearest_word(void **state)
         {"[../x]\nsubjects = a", "bad.conf:1: an experiment names its folder"},
         {"# nothing", "no experiment"},
     };
-    replace_file(*state, "one/x/file", "");
+    write_file(*state, "one/x/file", "");
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-        replace_file(*state, "bad.conf", cases[i][0]);
+        write_file(*state, "bad.conf", cases[i][0]);
         assert_refused(*state, 1, cases[i][1], "run", "--config", "bad.conf");
     }
     assert_refused(*state, 2, "has no experiment 'xx'; did you mean 'x'?", "run", "xx");
@@ -206,7 +206,7 @@ static void a_database_that_is_damaged_or_later_is_refused_and_kept(void **state
 {
     g_autoptr(RtsScratch) folder = scratch_new();
     g_autofree char *config = g_build_filename(*state, "experiments.conf", NULL);
-    replace_file(folder, "out/x/results.db", "Somebody's own notes, which are no database of any kind.");
+    write_file(folder, "out/x/results.db", "Somebody's own notes, which are no database of any kind.");
     assert_refused(folder, 1, "results.db: file is not a database", "run", "--config", config);
     g_autofree char *notes = read_file(folder, "out/x/results.db");
     assert_contains(notes, "own notes");

@@ -69,7 +69,7 @@ static void changed_sources_leave_no_stale_row(void **state)
     sample_write_version(*state, "a", "v1", "n * 2", "n * 2 + n / 9"); /* v5 is made of it */
     remove_path(*state, "a/versions/v3");
     assert_update_keeps(*state, "version", "v2 v4");
-    replace_file(*state, "a/pool.txt", "3\n20\n50\n30\n");
+    write_file(*state, "a/pool.txt", "3\n20\n50\n30\n");
     assert_update_keeps(*state, "version", "");
 }
 
@@ -77,7 +77,7 @@ static void what_does_not_build_is_named_and_the_rest_is_kept(void **state)
 {
     experiment_write(*state, "subjects = a, b\nsuites = 12\n" FEW);
     sample_write_version(*state, "a", "v3", "n / 66", "no_such_name");
-    replace_file(*state, "b/src/main.c", "int main(void) { return nor_this; }");
+    write_file(*state, "b/src/main.c", "int main(void) { return nor_this; }");
     for (guint attempt = 0; attempt < 2; attempt++) {
         g_autoptr(Ran) ran = run_in(*state, RTS_WORDS("rtslab", "run"));
         assert_int_equal(ran->status, 1);
@@ -95,7 +95,7 @@ static void what_does_not_build_is_named_and_the_rest_is_kept(void **state)
 static void every_run_names_the_tests_that_vary(void **state)
 {
     experiment_write(*state, "subjects = a\nsuites = 3\ntechniques = safe");
-    replace_file(*state, "a/pool.txt", "1\n$PROGRAM 1; cat /proc/sys/kernel/random/uuid\n");
+    write_file(*state, "a/pool.txt", "1\n$PROGRAM 1; cat /proc/sys/kernel/random/uuid\n");
     for (guint attempt = 0; attempt < 2; attempt++)
         assert_refused(*state, 0, "a: 1 test varies from run to run on the base, and so reveals nothing: 2", "run");
 }
@@ -117,7 +117,7 @@ static void a_killed_run_is_unfinished_and_resumes(void **state)
     g_autofree char *conf = g_strdup_printf(
         "[subject]\nprogram = p\nbuild = test -e '%1$s' || { touch '%1$s'; sleep 2; exit 1; }; $CC -o p main.c\n",
         reached);
-    replace_file(*state, "b/subject.conf", conf);
+    write_file(*state, "b/subject.conf", conf);
     experiment_write(*state, "subjects = a\nsuites = 12\n" FEW);
     rtslab_in(*state, "run");
     experiment_write(*state, "subjects = a, b\nsuites = 13\n" FEW);

@@ -1,9 +1,5 @@
 #include "results/selection/tables.h"
 
-#define K_NOTE                                                                                                   \
-    "k is the analysis cost, in tests, at which random selection of the same total cost is as effective as the " \
-    "technique less p. "
-
 #define BOTH_RULES(key, style_of_it)                                                        \
     {key "_mixture", key " by the mixture rule", .style = (style_of_it), .interval = TRUE}, \
     {                                                                                       \
@@ -25,7 +21,11 @@
 const RtsNamedTable rts_table_break_even = {
     .name = "break-even",
     .title = "Break-even with random selection",
-    .note = K_NOTE "It is the median over the versions that some suite reveals. " RTS_INTERVAL_NOTE,
+    .note =
+        "k is the analysis cost, in tests, at which random selection of the same total cost is as effective as the "
+        "technique less p. It is the median over the versions that some suite reveals. To match a technique that loses "
+        "nothing at p = 0, the exact rule must be certain, and so needs more tests than the "
+        "mixture. " RTS_INTERVAL_NOTE,
     .columns =
         (const RtsColumn[]){
             RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, P_COLUMN, BOTH_RULES("k", RTS_HUNDREDTHS), {0}},

@@ -42,7 +42,7 @@ void sample_write_version(const char *folder, const char *name, const char *vers
     g_autoptr(GString) text = g_string_new(base);
     assert_int_equal(g_string_replace(text, from, to, 1), 1);
     g_autofree char *path = g_build_filename(name, "versions", version, "main.c", NULL);
-    replace_file(folder, path, text->str);
+    write_file(folder, path, text->str);
 }
 
 void sample_write(const char *folder, const char *name)
@@ -51,19 +51,19 @@ void sample_write(const char *folder, const char *name)
     g_autoptr(GString) pool = g_string_new(NULL);
     for (guint n = 0; n < SAMPLE_POOL; n++)
         g_string_append_printf(pool, "%u\n", n);
-    replace_file(subject, "pool.txt", pool->str);
-    replace_file(subject, "src/main.c", base);
+    write_file(subject, "pool.txt", pool->str);
+    write_file(subject, "src/main.c", base);
     sample_write_version(folder, name, "v1", "n * 2", "n * n");
     sample_write_version(folder, name, "v2", "n % 7", "n % 14");
     sample_write_version(folder, name, "v3", "n / 66", "n / 60");
     sample_write_version(folder, name, "v4", "return 0;", "return 0; /* done */");
-    replace_file(subject, "versions/v5.patch", two_faults);
+    write_file(subject, "versions/v5.patch", two_faults);
 }
 
 void experiment_write(const char *folder, const char *keys)
 {
     g_autofree char *text = g_strconcat("[x]\n", keys, "\n", NULL);
-    replace_file(folder, "experiments.conf", text);
+    write_file(folder, "experiments.conf", text);
 }
 
 sqlite3 *results_open(const char *folder, const char *results)

@@ -16,8 +16,6 @@ gboolean sample_reveals(guint version, guint n);
 /* Lays another version over the sample's base, in which `from` is replaced by `to`. */
 void sample_write_version(const char *folder, const char *name, const char *version, const char *from, const char *to);
 
-#define replace_file(folder, path, text) assert_true(rts_file_put(folder, path, text, NULL))
-
 /* Writes folder/experiments.conf with one section, [x]. */
 void experiment_write(const char *folder, const char *keys);
 
