@@ -3,16 +3,16 @@
 #include "harness/core/random.h"
 #include "tests/support/subjects.h"
 
-#define MAIN                                                                             \
-    "#include <stdio.h>\n#include \"lib/value.h\"\n/* a comment\n   of two lines */\n\n" \
-    "int main(void) // here\n{\n    return printf(\"%d /*\\n\", value() + EXTRA) < 0;\n}\n"
+#define MAIN                                                                              \
+    ("#include <stdio.h>\n#include \"lib/value.h\"\n/* a comment\n   of two lines */\n\n" \
+     "int main(void) // here\n{\n    return printf(\"%d /*\\n\", value() + EXTRA) < 0;\n}\n")
 #define VALUE(n) "int value(void)\n{\n\n    return " #n ";\n}\n"
 #define HEADER(n) "#define EXTRA " #n "\nint value(void);\n"
-#define SOURCES "src/main.c", MAIN, "src/lib/value.c", VALUE(1), "src/lib/value.h", HEADER(0)
+#define SOURCES "src/main.c", MAIN, "src/lib/value.c", (VALUE(1)), "src/lib/value.h", (HEADER(0))
 
 static void the_program_is_what_the_compiler_alone_makes(G_GNUC_UNUSED void **state)
 {
-    g_auto(Built) built = built_in(scratch_with(RTS_WORDS(SOURCES, "versions/v1/lib/value.c", VALUE(2))));
+    g_auto(Built) built = built_in(scratch_with(RTS_WORDS(SOURCES, "versions/v1/lib/value.c", (VALUE(2)))));
     g_autoptr(RtsBuild) version = build_version(&built, "v1");
     const RtsBuild *builds[] = {built.base, version};
     for (guint i = 0; i < G_N_ELEMENTS(builds); i++)

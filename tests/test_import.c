@@ -3,9 +3,9 @@
 #include "harness/import/stimpl.h"
 #include "tests/support/subjects.h"
 
-#define OLD_PROGRAM                                                                              \
-    "#include <stdio.h>\n#include <limit.h>\n/* \xe9 */\nint getline(n) { return n > LIMIT; }\n" \
-    "main(argc) { printf(\"%d\\n\", getline(argc)); return 0; }\n"
+#define OLD_PROGRAM                                                                               \
+    ("#include <stdio.h>\n#include <limit.h>\n/* \xe9 */\nint getline(n) { return n > LIMIT; }\n" \
+     "main(argc) { printf(\"%d\\n\", getline(argc)); return 0; }\n")
 #define OLD_OBJECT                                                                                        \
     "o/source.alt/source.orig/p.c", OLD_PROGRAM, "o/source.alt/source.orig/limit.h", "#define LIMIT 1\n", \
         "o/versions.alt/versions.orig/v1/p.c", OLD_PROGRAM, "o/versions.alt/versions.orig/v1/limit.h",    \

@@ -4,11 +4,11 @@
 #include "harness/mutate/mutation.h"
 #include "tests/support/subjects.h"
 
-#define PROGRAM                                                                                  \
-    "#include <stdio.h>\r\n#include <stdlib.h>\r\n"                                              \
-    "int clamp(int n) { if (n > 4 && n != 6)\r\n n = 4; return n; }\r\n"                         \
-    "int scale(int n) { return n < 2 ? -n : n * 3; }\r\nint unused(int n) { return n + 1; }\r\n" \
-    "int main(int c, char **v) { printf(\"%d\\n\", scale(clamp(atoi(*++v)))); return 0; }\r\n"
+#define PROGRAM                                                                                   \
+    ("#include <stdio.h>\r\n#include <stdlib.h>\r\n"                                              \
+     "int clamp(int n) { if (n > 4 && n != 6)\r\n n = 4; return n; }\r\n"                         \
+     "int scale(int n) { return n < 2 ? -n : n * 3; }\r\nint unused(int n) { return n + 1; }\r\n" \
+     "int main(int c, char **v) { printf(\"%d\\n\", scale(clamp(atoi(*++v)))); return 0; }\r\n")
 
 static RtsScratch *subject_new(void)
 {
@@ -19,9 +19,9 @@ static void every_place_outside_macros_is_found(G_GNUC_UNUSED void **state)
 {
     g_auto(Built) built = built_in(scratch_with(
         RTS_WORDS("src/a.c",
-                  "#include <stddef.h>\n#include \"a.h\"\n#define TWICE(x) ((x) + (x))\n#define TOP 9\n"
-                  "int main(int c, char **v) {\nchar room[4];\nif (v == NULL)\nc--;\nreturn TWICE(c - 1) << TOP;\n}\n"
-                  "#line 70 \"made.y\"\nint made(void) { return 1; }\n",
+                  ("#include <stddef.h>\n#include \"a.h\"\n#define TWICE(x) ((x) + (x))\n#define TOP 9\n"
+                   "int main(int c, char **v) {\nchar room[4];\nif (v == NULL)\nc--;\nreturn TWICE(c - 1) << TOP;\n}\n"
+                   "#line 70 \"made.y\"\nint made(void) { return 1; }\n"),
                   "src/b.c", "#include \"a.h\"\n", "src/a.h", "static int both(int a) { return a || !a; }\n")));
     g_autoptr(GPtrArray) mutations = rts_mutations_find(built.builder, NULL, 2, NULL);
     g_autoptr(GString) found = g_string_new(NULL);
@@ -67,9 +67,10 @@ static void faults_are_in_range_and_do_not_depend_on_jobs(G_GNUC_UNUSED void **s
 
 static void faults_can_be_kept_to_functions_that_few_tests_enter(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS("pool.txt", "a\na b\na b c\n", "src/a.c",
-                                                          "int rare(int n) {\nif (n)\nreturn 1;\nreturn 2; }\nint "
-                                                          "main(int c, char **v) { return c == 2 ? rare(c) : 7; }\n"));
+    g_autoptr(RtsScratch) folder =
+        scratch_with(RTS_WORDS("pool.txt", "a\na b\na b c\n", "src/a.c",
+                               ("int rare(int n) {\nif (n)\nreturn 1;\nreturn 2; }\nint "
+                                "main(int c, char **v) { return c == 2 ? rare(c) : 7; }\n")));
     g_autoptr(Ran) ran = run_in(folder, RTS_WORDS("rtslab", "subject", "mutate", ".", "--max-reaching", "2"));
     assert_contains(ran->err, "wrote 3 of 10 versions: of 3 possible mutations");
     assert_null(strstr(ran->out, "in main"));

@@ -5,7 +5,7 @@
 #include "harness/core/test_set.h"
 #include "tests/support/subjects.h"
 
-#define PRINTS(text) "#include <stdio.h>\nint main(void) { return puts(\"" text "\") < 0; }\n"
+#define PRINTS(text) ("#include <stdio.h>\nint main(void) { return puts(\"" text "\") < 0; }\n")
 
 static RtsScratch *small_subject(void)
 {

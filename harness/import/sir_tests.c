@@ -79,9 +79,10 @@ static gboolean find_plan(const RtsImport *import, const char *release, Plan *pl
         take_largest(plan, plans, "*universe", FALSE);
     if (plan->lines == NULL)
         take_largest(plan, info, "fault-matrix*", TRUE);
-    return plan->lines != NULL ||
-           rts_fail(error, RTS_ERROR_INPUT, "%s has no universe, and no fault matrix in %s lists tests; use --plan",
-                    plans, info);
+    if (plan->lines == NULL)
+        rts_fail(error, RTS_ERROR_INPUT, "%s has no universe, and no fault matrix in %s lists tests; use --plan", plans,
+                 info);
+    return plan->lines != NULL;
 }
 
 /* SIR's scripts run beside inputs/, so a pattern such as ../inputs/a*.dat is the only kind that matches anything. */
@@ -118,7 +119,7 @@ static void add_arguments(const Plan *plan, const char *arguments, guint number)
     }
     if (cause != NULL)
         rts_warn("%s:%u: left to the shell: %s", plan->path, number, cause->message);
-    for (guint i = 0; cause == NULL && test->arguments != NULL && test->arguments[i] != NULL; i++)
+    for (guint i = 0; test != NULL && test->arguments != NULL && test->arguments[i] != NULL; i++)
         expand_pattern(plan, line, test->arguments[i]);
     const char *words = g_strchug(line->str);
     g_string_append_printf(plan->pool, "%s%s\n", cause != NULL || strchr("#", *words) != NULL ? "$PROGRAM " : "",

@@ -208,6 +208,7 @@ static gboolean write_version(Seeder *seeder, const GPtrArray *faults, const cha
     if (!rts_folder_make(folder, error) || !g_file_set_contents(path, text->str, -1, error))
         return FALSE;
     printf("%sm%u\t%u\t%s\n", isatty(STDOUT_FILENO) ? "\r\033[K" : "", seeder->last_number, revealing, summary);
+    fflush(stdout);
     return TRUE;
 }
 

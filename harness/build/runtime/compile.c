@@ -57,7 +57,7 @@ static GBytes *portable_text(const Call *call, GBytes *raw)
     gsize size = 0;
     const char *line = g_bytes_get_data(raw, &size), *end = line + size;
     GString *text = g_string_sized_new(size);
-    for (const char *next = line; line < end; line = next) {
+    for (const char *next = NULL; line < end; line = next) {
         const char *line_end = memchr(line, '\n', (gsize)(end - line));
         next = line_end != NULL ? line_end + 1 : end;
         const gboolean is_marker = line[0] == '#' && line[1] == ' ';
@@ -165,7 +165,7 @@ static int compile_tagged(const Call *call, const char *source, GBytes *text, Rt
                                      source, "-o", object));
     const int status = write_text(header, tag) ? run_command(command, &complaints) : EXIT_FAILURE;
     fputs(complaints != NULL ? complaints : "", stderr);
-    if (status == 0 && is_reusable && g_str_equal(call->work, call->base))
+    if (status == 0 && complaints != NULL && is_reusable && g_str_equal(call->work, call->base))
         keep_for_versions(call, key, object, complaints);
     return status;
 }
