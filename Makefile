@@ -5,7 +5,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS := $(shell nproc)
 
-LLVM ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(sort $(wildcard /usr/lib/llvm-*/include/clang-c/Index.h))))
+LLVM ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(sort $(wildcard /usr/lib/llvm-??/include/clang-c/Index.h))))
 LIBRARIES := glib-2.0 sqlite3 gsl libxxhash libzstd expat
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla $(WERROR)
 STRICT := -Wconversion -Wcast-qual -Wwrite-strings
@@ -25,7 +25,7 @@ COMMANDS := $(patsubst harness/cli/command_%.c,%,$(filter harness/cli/command_%.
 TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/test_*.c)))
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 
-.PHONY: all packages experiment test run-tests lint format clean FORCE
+.PHONY: all packages libraries experiment test run-tests sanitize lint format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -33,6 +33,11 @@ all: $(BUILD)/rtslab
 
 packages:
 	@sh .ci/packages
+
+libraries:
+	@pkg-config --exists $(LIBRARIES) || { echo "Libraries are missing; 'make packages' installs them." >&2; exit 1; }
+
+$(OBJECTS): | libraries
 
 experiment: packages
 	@$(MAKE) --no-print-directory -s -j$(JOBS) all
@@ -42,6 +47,12 @@ test: packages
 	@$(MAKE) --no-print-directory -s -j$(JOBS) -Otarget run-tests
 
 run-tests: $(TESTS:=.run)
+
+# The same tests under AddressSanitizer and UndefinedBehaviorSanitizer, or with SANITIZERS=-fsanitize=thread.
+SANITIZERS ?= -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitize:
+	@G_SLICE=always-malloc $(MAKE) --no-print-directory test CFLAGS="-O1 -g1 $(SANITIZERS)" \
+	    BUILD=$(BUILD)/$(if $(findstring thread,$(SANITIZERS)),thread,address)
 
 # `make build/tests/test_pool.run` runs one test program, with a cache of its own.
 %.run: % $(BUILD)/rtslab FORCE
@@ -94,4 +105,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard */rules.mk */*/rules.mk)
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,harness techniques suites results plots tests) -name '*.d' 2>/dev/null)

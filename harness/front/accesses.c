@@ -148,6 +148,14 @@ static void mark_probed(const Reader *reader, const RtsSyntax *place, const Reac
         reader->body->tokens->at[variable->span.first].probed = TRUE;
 }
 
+/* Whether finding the place twice does no more than finding it once. */
+static gboolean is_repeatable(const RtsSyntax *place)
+{
+    enum { MOST_TOKENS = 12 };
+    return !(place->traits & (RTS_SYNTAX_EFFECT | RTS_SYNTAX_CALL)) &&
+           place->span.end - place->span.first <= MOST_TOKENS;
+}
+
 static void read_place(const Reader *reader, const RtsSyntax *place)
 {
     const RtsTokens *tokens = reader->body->tokens;
@@ -159,10 +167,9 @@ static void read_place(const Reader *reader, const RtsSyntax *place)
         return;
     const guint site = add_place_access(reader, place, RTS_ACCESS_READ);
     mark_probed(reader, place, &reach);
-    if (place->kind == CXCursor_DeclRefExpr) { /* needs no temporary, which keeps frames small */
-        const int length = (int)tokens->at[place->span.first].length;
-        const char *name = tokens->text + tokens->at[place->span.first].offset;
-        BEFORE(place->span, "(__rts_read(__rts_a+%u, &%.*s, sizeof %.*s),", site, length, name, length, name);
+    if (is_repeatable(place) && !is_bit_field(place, &reach)) { /* with no temporary, the compiler has far less to do */
+        g_autofree char *copy = rts_span_text(tokens, place->span);
+        BEFORE(place->span, "(__rts_read(__rts_a+%u, &%s, sizeof(%s)),", site, copy, copy);
         AFTER(place->span, ")");
     } else {
         BEFORE(reach.anchor, "(%s({ __auto_type __rts_p = %s(", *reach.take != '\0' ? "*" : "", reach.take);
@@ -289,7 +296,7 @@ static void read_declaration(const Reader *reader, const RtsSyntax *declaration,
         if (variable->kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(variable->cursor) != 0)
             continue;
         const guint token = rts_cursor_token(tokens, variable->cursor);
-        g_autofree char *name = g_strndup(tokens->text + tokens->at[token].offset, tokens->at[token].length);
+        g_autofree char *name = rts_token_text(tokens, token);
         if (variable->count > 0)
             read_value(reader, variable->children);
         if (can_follow && variable->count > 0) {
@@ -398,8 +405,7 @@ void rts_accesses_enter(const RtsBody *body, RtsSpan braces, const GArray *param
 
     g_autoptr(GString) hooks = g_string_new(NULL);
     for (guint i = 0; i < parameters->len; i++) {
-        const RtsToken *token = &body->tokens->at[g_array_index(parameters, guint, i)];
-        g_autofree char *name = g_strndup(body->tokens->text + token->offset, token->length);
+        g_autofree char *name = rts_token_text(body->tokens, g_array_index(parameters, guint, i));
         g_string_append_printf(hooks, "__rts_write(__rts_f.caller, &%s, sizeof %s); ", name, name);
     }
     BEFORE(braces, "{ struct __rts_frame __rts_f __attribute__((cleanup(__rts_leave))) = {__rts_caller(), 0}; %s",

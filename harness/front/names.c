@@ -182,7 +182,7 @@ void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind ki
 
 gboolean rts_library_defines(const RtsTokens *tokens, guint token, gboolean as_function)
 {
-    g_autofree char *name = g_strndup(tokens->text + tokens->at[token].offset, tokens->at[token].length);
+    g_autofree char *name = rts_token_text(tokens, token);
     void *library = dlopen(LIBM_SO, RTLD_LAZY); /* which depends on libc */
     const void *address = library != NULL ? dlsym(library, name) : NULL;
     Dl_info place;

@@ -196,7 +196,7 @@ static guint call_traits(const RtsTokens *tokens, const RtsSyntax *call)
         callee != NULL && rts_token_is_one_of(tokens, callee->span.first,
                                               RTS_WORDS("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
                                                         "__builtin_setjmp", "vfork", "getcontext", "swapcontext"));
-    return RTS_SYNTAX_VARIES | RTS_SYNTAX_TRAP | (callee == NULL ? RTS_SYNTAX_EFFECT : 0) |
+    return RTS_SYNTAX_VARIES | RTS_SYNTAX_TRAP | RTS_SYNTAX_CALL | (callee == NULL ? RTS_SYNTAX_EFFECT : 0) |
            (returns_twice ? RTS_SYNTAX_FRAGILE : 0);
 }
 

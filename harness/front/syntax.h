@@ -17,7 +17,8 @@ typedef enum {
     RTS_SYNTAX_EFFECT = 2, /* may change something, apart from what the functions that it names do */
     RTS_SYNTAX_TRAP = 4,
     RTS_SYNTAX_CONDITION = 8,
-    RTS_SYNTAX_FRAGILE = 16, /* probes around its parts would break it */
+    RTS_SYNTAX_CALL = 16,
+    RTS_SYNTAX_FRAGILE = 32, /* probes around its parts would break it */
 } RtsSyntaxTraits;
 
 typedef struct RtsSyntax RtsSyntax;

@@ -233,6 +233,20 @@ const RtsSourceFile *rts_token_file(const RtsTokens *tokens, guint token)
     return &g_array_index(tokens->files, RtsSourceFile, tokens->at[token].file);
 }
 
+char *rts_span_text(const RtsTokens *tokens, RtsSpan span)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = span.first; i < span.end; i++)
+        g_string_append_len(g_string_append(text, i > span.first ? " " : ""), tokens->text + tokens->at[i].offset,
+                            tokens->at[i].length);
+    return g_string_free(text, FALSE);
+}
+
+char *rts_token_text(const RtsTokens *tokens, guint token)
+{
+    return rts_span_text(tokens, (RtsSpan){token, token + 1});
+}
+
 RtsSpan rts_cursor_span(const RtsTokens *tokens, CXCursor cursor)
 {
     const CXSourceRange extent = clang_getCursorExtent(cursor);

@@ -57,6 +57,10 @@ gboolean rts_token_is(const RtsTokens *tokens, guint token, const char *spelling
 gboolean rts_token_is_one_of(const RtsTokens *tokens, guint token, const char *const *spellings);
 const RtsSourceFile *rts_token_file(const RtsTokens *tokens, guint token);
 
+/* The spelling, with a space between tokens. The caller frees it. */
+char *rts_span_text(const RtsTokens *tokens, RtsSpan span);
+char *rts_token_text(const RtsTokens *tokens, guint token);
+
 RtsSpan rts_cursor_span(const RtsTokens *tokens, CXCursor cursor);
 
 /* The token at the cursor's location: for a declaration, its name. */
