@@ -67,6 +67,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8"); /* the user's locale changes no number and no order */
     gsl_set_error_handler_off();
+    g_setenv("LIBCLANG_NOTHREADS", "1", TRUE); /* so that parsing counts in the time of the thread that asks for it */
     g_autoptr(GError) error = NULL;
     if (dispatch(argv + 1, &error) &&
         ((fflush(stdout) == 0 && !ferror(stdout)) || rts_fail_errno(&error, "standard output")))

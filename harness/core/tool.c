@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/core/clock.h"
 #include "harness/core/error.h"
 
 enum { MOST_QUOTED_BYTES = 3000 };
@@ -54,8 +55,12 @@ static pid_t start(const RtsToolCall *call, const int streams[3], pid_t group)
 static gboolean run_in_group(const RtsToolCall *call, const int streams[3], pid_t group, int *status, GError **error)
 {
     const pid_t process = start(call, streams, group);
-    return (process > 0 && TEMP_FAILURE_RETRY(waitpid(process, status, 0)) == process) ||
-           rts_fail_errno(error, "cannot run %s", call->argv[0]);
+    struct rusage usage;
+    if (process <= 0 || TEMP_FAILURE_RETRY(wait4(process, status, 0, &usage)) != process)
+        return rts_fail_errno(error, "cannot run %s", call->argv[0]);
+    if (call->seconds != NULL)
+        *call->seconds = rts_usage_seconds(&usage);
+    return TRUE;
 }
 
 /* The guard leads the tool's process group, and ends it when we close the pipe, by dying if need be. */

@@ -1,7 +1,6 @@
 #include "harness/record/measure.h"
 
-#include <time.h>
-
+#include "harness/core/clock.h"
 #include "harness/front/link.h"
 #include "harness/front/unit.h"
 #include "harness/probes/profiler.h"
@@ -18,13 +17,6 @@ struct RtsBench {
     double reading_seconds;
     gboolean judging;
 };
-
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 RtsBench *rts_bench_new(const RtsSubject *subject, guint jobs)
 {
@@ -52,9 +44,9 @@ static gboolean read_base(RtsBench *bench, gboolean with_probes, GError **error)
     const RtsBuild *base = rts_builder_base(bench->builder);
     for (guint i = 0; i < base->units->len; i++)
         g_hash_table_insert(bench->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
-    const double start = seconds_on(CLOCK_MONOTONIC);
+    const double start = rts_process_seconds();
     bench->reading = rts_reading_new(base, with_probes, bench->jobs, error);
-    bench->reading_seconds = base->preprocess_seconds + seconds_on(CLOCK_MONOTONIC) - start;
+    bench->reading_seconds = base->preprocess_seconds + rts_process_seconds() - start;
     return bench->reading != NULL;
 }
 
@@ -120,10 +112,10 @@ gboolean rts_measure_base(RtsBench *bench, RtsRecord *record, RtsProfileParts pa
         describe_base(bench, record);
     const RtsProfiler profiler = {bench->builder, bench->reading, bench->runner, record->base};
     RtsProfile *profile = record->profile;
-    const double start = seconds_on(CLOCK_MONOTONIC);
+    const double start = rts_process_seconds();
     const gboolean profiled = (profile->parts != 0 || rts_profile_add_edges(profile, &profiler, error)) &&
                               (!(parts & ~profile->parts) || rts_profile_add_facts(profile, &profiler, error));
-    record->profile_seconds += seconds_on(CLOCK_MONOTONIC) - start;
+    record->profile_seconds += rts_process_seconds() - start;
     for (guint i = 0; i < bench->reading->edits->len; i++)
         g_clear_pointer(&bench->reading->edits->pdata[i], rts_edits_free);
     rts_bench_add_varying(bench, record->varying);
@@ -170,11 +162,11 @@ RtsVersion *rts_measure_version(const RtsBench *bench, const RtsRecord *record, 
     if (build == NULL)
         return NULL;
     g_autoptr(RtsVersion) version = rts_version_new(variant->name);
-    const double start = seconds_on(CLOCK_MONOTONIC); /* libclang parses on a thread of its own */
+    const double start = rts_thread_seconds();
     version->program = read_version(bench, build, record->base, error);
     if (version->program == NULL)
         return NULL;
-    version->graph_seconds = build->preprocess_seconds + seconds_on(CLOCK_MONOTONIC) - start;
+    version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
     version->functions_modified = count_modified(record->base, version->program);
     version->lines_changed = build->lines_changed;
     if (bench->judging && (version->revealing = rts_runner_judge(bench->runner, build, worker, error)) == NULL)
@@ -208,10 +200,10 @@ gboolean rts_measure_techniques(const RtsRecord *record, RtsVersion *version)
             has_cost(version, technique->name))
             continue;
         g_autoptr(gsl_rng) random = rts_random_new(0, NULL);
-        const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+        const double start = rts_thread_seconds();
         g_autoptr(RtsFindings) findings = rts_technique_analyse(technique->name, &change);
         rts_test_set_free(rts_technique_select_from_pool(findings, random));
-        const RtsAnalysisCost cost = {g_strdup(technique->name), seconds_on(CLOCK_THREAD_CPUTIME_ID) - start};
+        const RtsAnalysisCost cost = {g_strdup(technique->name), rts_thread_seconds() - start};
         g_array_append_val(version->analysis_costs, cost);
     }
     return version->analysis_costs->len > before;
