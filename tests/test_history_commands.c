@@ -168,6 +168,10 @@ static void an_experiment_with_odd_names(void **state)
     assert_null(strstr(page, "synthetic"));
     g_autofree char *csv = read_file(folder, "out/Odd one/tables/failing.csv");
     assert_contains(csv, "\n'=1+1,");
+    g_autofree char *exported = history(folder, "export", "it's here/m.csv");
+    write_file(folder, "exported.csv", exported);
+    g_autofree char *names = history(folder, "select", "exported.csv", "--share", "1");
+    assert_true(g_regex_match_simple("^=1\\+1$", names, G_REGEX_MULTILINE, 0));
     static const char *const figures[] = {"figure6.svg", "figure7.svg", "heat-map.svg", "sessions.svg"};
     for (guint i = 0; i < G_N_ELEMENTS(figures); i++) {
         g_autofree char *path = g_strconcat("out/Odd one/figures/", figures[i], NULL), *svg = read_file(folder, path);

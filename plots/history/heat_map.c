@@ -43,9 +43,10 @@ static gboolean lay_out(Grid *grid, sqlite3 *database, GError **error)
     }
     if (tests == NULL || !rts_database_done(tests, error))
         return FALSE;
-    if (grid->session_count == 0)
-        return rts_fail(error, RTS_ERROR_STORE, "%s: damaged: it has no session",
-                        sqlite3_db_filename(database, "main"));
+    if (grid->session_count == 0) {
+        rts_fail(error, RTS_ERROR_STORE, "%s: damaged: it has no session", sqlite3_db_filename(database, "main"));
+        return FALSE;
+    }
     grid->tests_per_dot = divide_up(grid->tests->len, MOST_ROWS);
     grid->sessions_per_dot = divide_up(grid->session_count, MOST_COLUMNS);
     grid->rows = divide_up(grid->tests->len, grid->tests_per_dot);

@@ -20,6 +20,8 @@ static void add_field(void *bytes, size_t length, void *data)
 {
     Walk *walk = data;
     char *field = g_strstrip(g_string_chunk_insert_len(walk->texts, length > 0 ? bytes : "", (gssize)length));
+    if (field[0] == '\'' && field[1] != '\0' && strchr("=+-@", field[1]) != NULL)
+        field++; /* as our own CSV keeps a spreadsheet from seeing a formula */
     if (*field != '\0' || !walk->drops_empty)
         g_ptr_array_add(walk->fields, field);
 }
