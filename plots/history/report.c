@@ -19,8 +19,9 @@ static gboolean has_rows(sqlite3 *database, const char *sql)
 static gboolean describe_techniques(sqlite3 *database, RtsPage *page, GError **error)
 {
     rts_page_add_section(page, "The techniques");
-    rts_page_add_paragraph(page, "Each technique lived through the history session by session, and saw only the "
-                                 "verdicts of the tests that it had selected.");
+    rts_page_add_paragraph(
+        page, "Each technique lived through the history session by session. But for the oracles, it saw only the "
+              "verdicts of the tests that it had selected.");
     return rts_page_add_named_table(page, &rts_history_table3, database, error) &&
            (!has_rows(database, "SELECT 1 FROM history_mean WHERE measure = 'curve' AND mean NOTNULL") ||
             (add_figure(page, rts_curve_figure(database, error)) &&

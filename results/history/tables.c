@@ -56,14 +56,12 @@ const RtsNamedTable rts_history_table3 = {
     .fill = fill_table3,
 };
 
-#define METRIC_COLUMNS(has_interval)                                                  \
-    {"fdr", "FDR", .style = RTS_THOUSANDTHS, .interval = (has_interval)},             \
-        {"fde", "FDE", .style = RTS_SIGNIFICANT, .interval = (has_interval)},         \
-        {"tcsr", "TCSR", .style = RTS_THOUSANDTHS, .interval = (has_interval)},       \
-        {"foq", "FOQ", .style = RTS_SIGNIFICANT, .interval = (has_interval)},         \
-        {"fdr_bin", "FDR-bin", .style = RTS_THOUSANDTHS, .interval = (has_interval)}, \
-    {                                                                                 \
-        "napfd", "NAPFD", .style = RTS_THOUSANDTHS, .interval = (has_interval)        \
+#define METRIC_COLUMNS(has_interval)                                                                                \
+    {"fdr", "FDR", .style = RTS_THOUSANDTHS, .interval = (has_interval)}, {"fde", "FDE", .style = RTS_SIGNIFICANT}, \
+        {"tcsr", "TCSR", .style = RTS_THOUSANDTHS}, {"foq", "FOQ", .style = RTS_SIGNIFICANT},                       \
+        {"fdr_bin", "FDR-bin", .style = RTS_THOUSANDTHS, .interval = (has_interval)},                               \
+    {                                                                                                               \
+        "napfd", "NAPFD", .style = RTS_THOUSANDTHS, .interval = (has_interval)                                      \
     }
 
 #define LABEL "technique || iif(oracle, ' (oracle)', '')"
@@ -77,11 +75,15 @@ static gboolean add_with_notes(RtsTable *table, sqlite3 *database, const char *s
 static gboolean fill_metrics(RtsTable *table, sqlite3 *database, GError **error)
 {
     g_autoptr(GString) figures = g_string_new(NULL);
-    for (guint i = 2; i < table->columns->len; i++)
-        g_string_append_printf(figures,
-                               ", coalesce(max(mean) FILTER (WHERE measure = '%1$s'), " NO_FAIL "),"
-                               " max(low) FILTER (WHERE measure = '%1$s'), max(high) FILTER (WHERE measure = '%1$s')",
-                               rts_table_column(table, i)->key);
+    for (guint i = 2; i < table->columns->len; i++) {
+        const RtsColumn *column = rts_table_column(table, i);
+        g_string_append_printf(figures, ", coalesce(max(mean) FILTER (WHERE measure = '%s'), " NO_FAIL ")",
+                               column->key);
+        if (column->interval)
+            g_string_append_printf(figures,
+                                   ", max(low) FILTER (WHERE measure = '%s'), max(high) FILTER (WHERE measure = '%s')",
+                                   column->key, column->key);
+    }
     g_autofree char *sql =
         g_strdup_printf("SELECT at, " LABEL "%s FROM history_technique JOIN history_mean USING (technique)"
                         " WHERE measure NOT IN ('curve', 'reach') AND at >= 1"
