@@ -20,12 +20,12 @@ typedef struct {
      * What else can change behaviour, each 0 where there is nothing. A comment, an unused header or a build file that
      * gives the same commands changes none of them.
      */
-    RtsHash linking;     /* link flags and order; sources that are not C, such as assembly */
-    RtsHash data;        /* other files that a test may read beside the program */
-    gboolean foreign;    /* code that we did not see as C is linked in, and may use any external name */
-    guint lines;         /* lines of code, without empty lines and comments; counted for the base alone */
-    guint lines_changed; /* against the base */
-    double preprocess_seconds;
+    RtsHash linking;           /* link flags and order; sources that are not C, such as assembly */
+    RtsHash data;              /* other files that a test may read beside the program */
+    gboolean foreign;          /* code that we did not see as C is linked in, and may use any external name */
+    guint lines;               /* lines of code, without empty lines and comments; counted for the base alone */
+    guint lines_changed;       /* against the base */
+    double preprocess_seconds; /* of processor time */
 } RtsBuild;
 
 typedef struct RtsBuilder RtsBuilder;

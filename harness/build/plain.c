@@ -72,7 +72,8 @@ static void close_plain(gpointer state)
 }
 
 /* The subject's flags follow the files, where a library among them has its effect. */
-static gboolean run_compiler(const Turns *turns, const char *const *files, const char *const *flags, GError **error)
+static gboolean run_compiler(const Turns *turns, const char *const *files, const char *const *flags, double *seconds,
+                             GError **error)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     rts_words_add(command, RTS_WORDS(turns->plain->subject->compiler, "-O0", "-pipe", "-w"));
@@ -82,23 +83,25 @@ static gboolean run_compiler(const Turns *turns, const char *const *files, const
     g_auto(GStrv) argv = g_strv_builder_end(command);
     const RtsToolCall call = {.argv = (const char *const *)argv,
                               .folder = turns->job->build->folder,
-                              .environment = turns->plain->environment};
+                              .environment = turns->plain->environment,
+                              .seconds = seconds};
     return rts_tool_run(&call, NULL, error);
 }
 
 static gboolean preprocess(const Turns *turns, const char *name, Part *part, GError **error)
 {
-    const gint64 start = g_get_monotonic_time();
+
     const char *folder = turns->job->build->folder;
     g_autofree char *source = g_strconcat(name[0] == '-' || name[0] == '@' ? "./" : "", name, NULL);
     if (!run_compiler(turns, RTS_WORDS(source),
-                      RTS_WORDS("-E", "-fno-working-directory", RTS_TIMELESS_FLAGS, "-o", part->file), error))
+                      RTS_WORDS("-E", "-fno-working-directory", RTS_TIMELESS_FLAGS, "-o", part->file), &part->seconds,
+                      error))
         return FALSE;
     part->text = rts_file_read(part->file, error);
     if (part->text == NULL)
         return FALSE;
     part->included = rts_files_included(part->text, folder);
-    part->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+
     return TRUE;
 }
 
@@ -106,7 +109,7 @@ static gboolean compile(const Turns *turns, Part *part, GError **error)
 {
     g_autofree char *text_file = part->file;
     part->file = g_strconcat(text_file, ".o", NULL);
-    return run_compiler(turns, RTS_WORDS(text_file), RTS_WORDS("-c", "-o", part->file), error);
+    return run_compiler(turns, RTS_WORDS(text_file), RTS_WORDS("-c", "-o", part->file), NULL, error);
 }
 
 /* A file that no unit is known to read may yet be found by an #include or a __has_include. */
@@ -157,7 +160,7 @@ static GPtrArray *make_program(Turns turns, const char *runtime, GError **error)
     for (guint i = 0; i < parts->len; i++)
         files[i] = ((const Part *)parts->pdata[i])->file;
     files[parts->len] = runtime;
-    if (!run_compiler(&turns, files, RTS_WORDS("-lm", "-o", turns.job->build->program), error))
+    if (!run_compiler(&turns, files, RTS_WORDS("-lm", "-o", turns.job->build->program), NULL, error))
         return NULL;
     return g_steal_pointer(&parts);
 }

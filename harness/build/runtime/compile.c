@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "harness/build/runtime/wrapper.h"
+#include "harness/core/clock.h"
 #include "harness/core/files.h"
 #include "harness/core/tool.h"
 
@@ -172,11 +173,11 @@ static int compile_tagged(const Call *call, const char *source, GBytes *text, Rt
 
 int compile_c(const Call *call, const char *source, const char *object, const char *product)
 {
-    const gint64 start = g_get_monotonic_time();
+    const double start = rts_process_seconds();
     g_autoptr(GBytes) text = preprocess(call, source, product);
     if (text == NULL)
         return compile_foreign(call, source, "c", object); /* for the compiler's own message */
-    const double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    const double seconds = rts_process_seconds() - start;
     g_autofree char *name = portable_path(call, source), *compiler = g_path_get_basename(call->compiler);
     const int probed = call->runtime != NULL ? compile_probed(call, name, text, object) : -1;
     if (probed >= 0)
