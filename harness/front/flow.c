@@ -361,6 +361,9 @@ static guint add_join(Flow *flow, guint first, guint end)
 /* Returns the token after the statement. */
 static guint read_statement(Flow *flow, const RtsSyntax *syntax, guint first)
 {
+    if (syntax->kind == CXCursor_NullStmt &&
+        rts_token_is(flow->tokens, first, "}")) /* after a label that ends a block */
+        return first;
     const gboolean may_start_later = syntax->kind == CXCursor_DeclStmt || syntax->kind == CXCursor_UnexposedStmt;
     if (!require(flow, first < flow->tokens->count && (syntax->span.first == first || may_start_later)))
         return first;
