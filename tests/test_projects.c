@@ -79,6 +79,25 @@ static void a_working_tree_that_was_built_in_is_selected_for(G_GNUC_UNUSED void 
     assert_selects(folder, "v", "2\n");
 }
 
+static void a_stale_generated_file_hides_no_edit(G_GNUC_UNUSED void **state)
+{
+    const char *makefile = "p: p.c\n\t$(CC) p.c -o p\np.c: p.y\n\tcp p.y p.c\n";
+    const char *format = "int puts(const char *);\nint main(void) { return puts(\"%s\") < 0; }\n";
+    g_autoptr(GString) old = g_string_new(format), earlier = g_string_new(format), latest = g_string_new(format);
+    g_string_replace(earlier, "%s", "earlier", 1);
+    g_string_replace(latest, "%s", "latest", 1);
+    for (const char *const *shipped = RTS_WORDS("src/p.c", "src/README"); *shipped != NULL; shipped++) {
+        g_auto(Built) built =
+            built_in(scratch_with(RTS_WORDS("subject.conf", "[subject]\nbuild = make\nprogram = p\n", "src/Makefile",
+                                            makefile, "src/p.y", old->str, *shipped, old->str)));
+        g_autoptr(RtsScratch) tree =
+            scratch_with(RTS_WORDS("Makefile", makefile, "p.c", earlier->str, "p.y", latest->str));
+        g_free(output_in(tree, RTS_WORDS("touch", "-d", "1 minute ago", "p.c")));
+        g_autoptr(RtsBuild) build = build_version(&built, tree);
+        assert_build_prints(build, "latest\n");
+    }
+}
+
 static void skip_without(const char *tool)
 {
     char *path = g_find_program_in_path(tool);
@@ -146,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(make_shows_each_unit_and_all_else_that_matters),
         cmocka_unit_test(a_working_tree_that_was_built_in_is_selected_for),
+        cmocka_unit_test(a_stale_generated_file_hides_no_edit),
         cmocka_unit_test(cmake_gives_the_build_and_the_pool),
         cmocka_unit_test(autotools_and_libtool_build_with_clang),
         cmocka_unit_test(a_build_that_we_cannot_see_is_refused),

@@ -1,17 +1,13 @@
 #include "harness/build/build.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <time.h>
-
 #include "harness/build/data.h"
+#include "harness/build/dates.h"
 #include "harness/build/lines.h"
 #include "harness/build/method.h"
 #include "harness/core/error.h"
 #include "harness/core/files.h"
 #include "harness/core/tool.h"
 #include "harness/subject/variant.h"
-#include "harness/subject/working_tree.h"
 
 struct RtsBuilder {
     const RtsSubject *subject;
@@ -94,19 +90,6 @@ static void count_lines(const RtsBuilder *builder, const RtsBuildJob *job)
     }
 }
 
-/* make must not take a file that was generated from the base for one that is up to date. */
-static void mark_as_new(const char *folder, const GPtrArray *changes)
-{
-    struct timespec now[2];
-    clock_gettime(CLOCK_REALTIME_COARSE, &now[0]);
-    now[1] = now[0];
-    for (guint i = 0; i < changes->len; i++) {
-        g_autofree char *path = g_build_filename(folder, changes->pdata[i], NULL);
-        if (!rts_file_is_compiled(path))
-            utimensat(AT_FDCWD, path, now, AT_SYMLINK_NOFOLLOW);
-    }
-}
-
 /* A whole tree holds much that nobody meant as a change. */
 static void warn_of_data(const RtsBuilder *builder, const RtsVariant *variant, const RtsBuildJob *job)
 {
@@ -127,9 +110,12 @@ static gboolean run_method(const RtsBuilder *builder, const RtsVariant *variant,
     g_autofree char *work = g_path_get_dirname(build->folder);
     g_autoptr(GPtrArray) changes = is_base ? NULL : rts_sources_changes(builder->sources, sources);
     g_autoptr(GHashTable) included = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!is_base)
-        mark_as_new(build->folder, changes);
+
     const RtsBuildJob job = {build, work, is_base ? builder->jobs : 1, sources, changes, included};
+    if (!is_base && variant->kind == RTS_VARIANT_TREE)
+        rts_dates_renew_worked(build->folder, changes, builder->sources, builder->base);
+    else if (!is_base)
+        rts_dates_renew(build->folder, changes);
     if (!builder->method->build(builder->state, &job, error))
         return FALSE;
 

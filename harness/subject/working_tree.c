@@ -76,7 +76,7 @@ gboolean rts_working_tree_copy(const char *tree, const char *subject, const char
             continue;
         if (!copy_source(tree, source, copy, error))
             return FALSE;
-        const struct timespec long_ago[] = {{.tv_sec = 2}, {.tv_sec = 2}};
+        const struct timespec long_ago[] = {{.tv_sec = RTS_LONG_AGO}, {.tv_sec = RTS_LONG_AGO}};
         if (compiled)
             utimensat(AT_FDCWD, copy, long_ago, AT_SYMLINK_NOFOLLOW);
     }

@@ -6,6 +6,8 @@
 
 #include "harness/core/hash.h"
 
+enum { RTS_LONG_AGO = 2 }; /* seconds since 1970; make gives 0 and 1 meanings of its own */
+
 gboolean rts_working_tree_hash(const char *tree, const char *subject, RtsHash *hash, GError **error);
 
 /*
