@@ -54,9 +54,10 @@ sanitize:
 	@G_SLICE=always-malloc $(MAKE) --no-print-directory test CFLAGS="-O1 -g1 $(SANITIZERS)" \
 	    BUILD=$(BUILD)/$(if $(findstring thread,$(SANITIZERS)),thread,address)
 
-# `make build/tests/test_pool.run` runs one test program, with a cache of its own.
+# `make build/tests/test_pool.run` runs one test program, with a cache of its own and none of our settings.
 %.run: % $(BUILD)/rtslab FORCE
-	@cache=$$(mktemp -d) && XDG_CACHE_HOME=$$cache $<; status=$$?; rm -rf "$$cache"; exit $$status
+	@unset MAKEFLAGS MAKELEVEL CFLAGS CC; cache=$$(mktemp -d) && XDG_CACHE_HOME=$$cache $<; \
+	    status=$$?; rm -rf "$$cache"; exit $$status
 
 $(BUILD)/rtslab: $(MAIN) $(BUILD)/librtslab.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -96,7 +97,7 @@ OUR_CODE = $(shell find harness techniques suites results plots tests -name '*.[
 
 lint: $(BUILD)/commands.def
 	clang-format --dry-run --Werror $(OUR_CODE)
-	printf '%s\n' $(filter %.c,$(OUR_CODE)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(FOR_TESTS)
+	printf '%s\n' $(filter %.c,$(OUR_CODE)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(FOR_TESTS) -fno-caret-diagnostics
 
 format:
 	clang-format -i $(OUR_CODE)

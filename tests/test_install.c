@@ -5,8 +5,8 @@ static void make(const char *target, const char *folder)
 {
     g_autofree char *destination = g_strconcat("DESTDIR=", folder, NULL);
     /* -o: the program under test is built already, perhaps with other flags. */
-    g_free(output_in(NULL, RTS_WORDS("env", "-u", "MAKEFLAGS", "make", "-s", target, "BUILD=" RTS_BUILD, "-o",
-                                     RTS_BUILD "/rtslab", "PREFIX=/opt/r t", destination)));
+    g_free(output_in(NULL, RTS_WORDS("make", "-s", target, "BUILD=" RTS_BUILD, "-o", RTS_BUILD "/rtslab",
+                                     "PREFIX=/opt/r t", destination)));
 }
 
 static void assert_completes(const char *prefix, const char *line, const char *expected)

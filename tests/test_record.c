@@ -178,7 +178,7 @@ static void shipped_records_are_safe(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GPtrArray) names = rts_folder_list("subjects/graves", NULL);
     assert_non_null(names);
- guint versions = 0;
+    guint versions = 0;
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *folder = g_build_filename("subjects/graves", names->pdata[i], NULL);
         g_autoptr(RtsRecord) record = g_file_test(folder, G_FILE_TEST_IS_DIR) ? record_of(folder) : NULL;
