@@ -114,7 +114,7 @@ gboolean rts_match_node_changed(const RtsMatch *match, guint node)
 {
     const guint counterpart = match->counterparts[node];
     return node != RTS_EXIT && RTS_NODE(match->base, node)->kind != RTS_NODE_INERT &&
-           (counterpart == RTS_NONE ||
+           (match->version == NULL || counterpart == RTS_NONE ||
             RTS_NODE(match->base, node)->hash != RTS_NODE(match->version, counterpart)->hash);
 }
 
@@ -124,7 +124,7 @@ gboolean rts_match_edge_changed(const RtsMatch *match, guint edge)
     if (rts_match_node_changed(match, old->to) || (edge == RTS_ENTRY_EDGE && rts_match_node_changed(match, RTS_ENTRY)))
         return TRUE;
     const guint source = match->counterparts[old->from], target = rts_graph_target(match->base, edge);
-    if (source == RTS_NONE || rts_match_node_changed(match, target))
+    if (match->version == NULL || source == RTS_NONE || rts_match_node_changed(match, target))
         return FALSE;
     const RtsGraph *version = match->version;
     for (guint other = RTS_NODE(version, source)->first_edge; other != RTS_NONE;

@@ -71,6 +71,9 @@ static char *fill(const Generator *generator, char *pattern)
 
 static char *choose(const Generator *generator, Kind kind)
 {
+    static const char statements[] =
+        "#%p = %n;#%p = %v %a %v;#%p++;#if (%v %r %n) return %v;#if (%v %r %v) %p = %n;#show(%v);#"
+        "if (%v == %n) goto end;#if (%v == %n) exit(3);#real = %v / 2.0;#shared = &h;#clamp(%v);";
     static const char *const choices[] = {
         [NUMBER] = "0#0#1#1#2#3#4#5#7#-1#-3#130#300#310#1000#LOW#HIGH#2u",
         [VARIABLE] =
@@ -84,8 +87,7 @@ static char *choose(const Generator *generator, Kind kind)
         [TYPE] = "int#int#short#unsigned#signed char#long",
         [JUMP] = "break;#break;#",
         [CLAUSE] = "#&& %v %r %n#|| %v %r %n#&& %v %r %v#|| %v#&& clamp(%v) %r %n#&& real %r 1.5",
-        [STATEMENT] = "#%p = %n;#%p = %v %a %v;#%p++;#if (%v %r %n) return %v;#if (%v %r %v) %p = %n;#show(%v);#"
-                      "if (%v == %n) goto end;#if (%v == %n) exit(3);#real = %v / 2.0;#shared = &h;#clamp(%v);",
+        [STATEMENT] = statements,
     };
     if (kind == CALLEE)
         return generator->function == 0 ? g_strdup("least")
