@@ -156,7 +156,7 @@ static void damage_gets_a_clear_message(G_GNUC_UNUSED void **state)
 static void select_explains_and_refuses(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Ran) explained =
-        run_in(NULL, RTS_WORDS("rtslab", "select", "tests/cases/statements", "changed", "--explain"));
+        run_in(NULL, RTS_WORDS("rtslab", "select", "tests/cases/statements", "changed", "--explain", "-j1"));
     assert_string_equal(explained->out, "4\n");
     assert_contains(explained->err, "main.c:12: in main: ");
     g_autoptr(Ran) unbounded =

@@ -25,6 +25,12 @@ GStrv rts_command_parse(const RtsCommand *command, char **words, const GOptionEn
     g_option_context_add_main_entries(context, remaining, NULL);
 
     g_auto(GStrv) unread = g_strdupv(words);
+    for (char **word = unread; *word != NULL && !g_str_equal(*word, "--"); word++) {
+        if (g_str_has_prefix(*word, "-j") && g_ascii_isdigit((*word)[2])) { /* as for make; GLib wants a space */
+            g_autofree char *typed = *word;
+            *word = g_strconcat("--jobs=", typed + 2, NULL);
+        }
+    }
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &unread, &cause)) {
         rts_fail(error, RTS_ERROR_USAGE, "%s", cause->message);
