@@ -6,7 +6,9 @@
 
 #include <stdint.h>
 
-enum { RTS_LEAST_EXACT = -128, RTS_GREATEST_EXACT = 255, RTS_FIRST_EXACT_BUCKET = 1 << 16, RTS_BUCKET_SHIFT = 48 };
+#define RTS_LEAST_EXACT (-128)
+#define RTS_GREATEST_EXACT 255
+enum { RTS_FIRST_EXACT_BUCKET = 1 << 16, RTS_BUCKET_SHIFT = 48 };
 
 typedef enum { RTS_LESS = 1, RTS_EQUAL = 2, RTS_GREATER = 4, RTS_UNORDERED = 8 } RtsRelation;
 

@@ -6,7 +6,7 @@
 #include "harness/probes/profiler.h"
 #include "techniques/technique.h"
 
-struct RtsBench {
+struct RtsMeter {
     const RtsSubject *subject;
     guint jobs;
     RtsBuilder *builder;
@@ -18,45 +18,45 @@ struct RtsBench {
     gboolean judging;
 };
 
-RtsBench *rts_bench_new(const RtsSubject *subject, guint jobs)
+RtsMeter *rts_meter_new(const RtsSubject *subject, guint jobs)
 {
-    RtsBench *bench = g_new(RtsBench, 1);
-    *bench = (RtsBench){.subject = subject, .jobs = jobs, .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
-    return bench;
+    RtsMeter *meter = g_new(RtsMeter, 1);
+    *meter = (RtsMeter){.subject = subject, .jobs = jobs, .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
+    return meter;
 }
 
-void rts_bench_free(RtsBench *bench)
+void rts_meter_free(RtsMeter *meter)
 {
-    g_clear_pointer(&bench->runner, rts_runner_free);
-    g_clear_pointer(&bench->reading, rts_reading_free);
-    g_hash_table_unref(bench->unit_numbers);
-    g_clear_pointer(&bench->builder, rts_builder_free);
-    g_free(bench);
+    g_clear_pointer(&meter->runner, rts_runner_free);
+    g_clear_pointer(&meter->reading, rts_reading_free);
+    g_hash_table_unref(meter->unit_numbers);
+    g_clear_pointer(&meter->builder, rts_builder_free);
+    g_free(meter);
 }
 
-static gboolean read_base(RtsBench *bench, gboolean with_probes, GError **error)
+static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
 {
-    if (bench->reading != NULL)
+    if (meter->reading != NULL)
         return TRUE;
-    bench->builder = rts_builder_new(bench->subject, bench->jobs, error);
-    if (bench->builder == NULL)
+    meter->builder = rts_builder_new(meter->subject, meter->jobs, error);
+    if (meter->builder == NULL)
         return FALSE;
-    const RtsBuild *base = rts_builder_base(bench->builder);
+    const RtsBuild *base = rts_builder_base(meter->builder);
     for (guint i = 0; i < base->units->len; i++)
-        g_hash_table_insert(bench->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
+        g_hash_table_insert(meter->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
     const double start = rts_process_seconds();
-    bench->reading = rts_reading_new(base, with_probes, bench->jobs, error);
-    bench->reading_seconds = base->preprocess_seconds + rts_process_seconds() - start;
-    return bench->reading != NULL;
+    meter->reading = rts_reading_new(base, with_probes, meter->jobs, error);
+    meter->reading_seconds = base->preprocess_seconds + rts_process_seconds() - start;
+    return meter->reading != NULL;
 }
 
-static gboolean run_base(RtsBench *bench, GError **error)
+static gboolean run_base(RtsMeter *meter, GError **error)
 {
-    if (bench->runner == NULL)
-        bench->runner = rts_runner_new(bench->subject, rts_builder_base(bench->builder), bench->jobs, error);
-    if (bench->runner != NULL && bench->baseline == NULL)
-        bench->baseline = rts_runner_run_base(bench->runner, error);
-    return bench->baseline != NULL;
+    if (meter->runner == NULL)
+        meter->runner = rts_runner_new(meter->subject, rts_builder_base(meter->builder), meter->jobs, error);
+    if (meter->runner != NULL && meter->baseline == NULL)
+        meter->baseline = rts_runner_run_base(meter->runner, error);
+    return meter->baseline != NULL;
 }
 
 /* A function in a header counts once, however many units include it. */
@@ -88,62 +88,62 @@ static guint count_modified(const RtsProgram *base, const RtsProgram *version)
     return g_hash_table_size(functions);
 }
 
-static void describe_base(const RtsBench *bench, RtsRecord *record)
+static void describe_base(const RtsMeter *meter, RtsRecord *record)
 {
-    const RtsBuild *build = rts_builder_base(bench->builder);
-    record->base = rts_link(build, (const RtsModel *const *)bench->reading->models->pdata, NULL);
+    const RtsBuild *build = rts_builder_base(meter->builder);
+    record->base = rts_link(build, (const RtsModel *const *)meter->reading->models->pdata, NULL);
     record->functions = count_functions(record->base);
     record->lines = build->lines;
     record->profile = rts_profile_new(record->pool_size);
-    record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(bench->baseline->crashed));
-    record->profile_seconds = bench->reading_seconds;
-    memcpy(record->test_seconds, bench->baseline->seconds, record->pool_size * sizeof(double));
-    rts_test_set_add_all(record->timed_out, bench->baseline->timed_out);
-    const GPtrArray *groups = bench->subject->pool->groups;
+    record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->crashed));
+    record->profile_seconds = meter->reading_seconds;
+    memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
+    rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
+    const GPtrArray *groups = meter->subject->pool->groups;
     for (guint i = 0; i < groups->len; i++)
         g_ptr_array_add(record->groups, rts_test_set_copy(groups->pdata[i]));
 }
 
-gboolean rts_measure_base(RtsBench *bench, RtsRecord *record, RtsProfileParts parts, GError **error)
+gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error)
 {
-    if (!read_base(bench, TRUE, error) || !run_base(bench, error))
+    if (!read_base(meter, TRUE, error) || !run_base(meter, error))
         return FALSE;
     if (record->base == NULL)
-        describe_base(bench, record);
-    const RtsProfiler profiler = {bench->builder, bench->reading, bench->runner, record->base};
+        describe_base(meter, record);
+    const RtsProfiler profiler = {meter->builder, meter->reading, meter->runner, record->base};
     RtsProfile *profile = record->profile;
     const double start = rts_process_seconds();
     const gboolean profiled = (profile->parts != 0 || rts_profile_add_edges(profile, &profiler, error)) &&
                               (!(parts & ~profile->parts) || rts_profile_add_facts(profile, &profiler, error));
     record->profile_seconds += rts_process_seconds() - start;
-    for (guint i = 0; i < bench->reading->edits->len; i++)
-        g_clear_pointer(&bench->reading->edits->pdata[i], rts_edits_free);
-    rts_bench_add_varying(bench, record->varying);
+    for (guint i = 0; i < meter->reading->edits->len; i++)
+        g_clear_pointer(&meter->reading->edits->pdata[i], rts_edits_free);
+    rts_meter_add_varying(meter, record->varying);
     return profiled;
 }
 
-gboolean rts_bench_prepare(RtsBench *bench, gboolean judging, GError **error)
+gboolean rts_meter_prepare(RtsMeter *meter, gboolean judging, GError **error)
 {
-    bench->judging = judging;
-    return read_base(bench, FALSE, error) && (!judging || run_base(bench, error));
+    meter->judging = judging;
+    return read_base(meter, FALSE, error) && (!judging || run_base(meter, error));
 }
 
 /* The base's model of a unit that the version leaves as it is, or NULL. */
-static RtsModel *unchanged_model(const RtsBench *bench, const RtsUnit *unit)
+static RtsModel *unchanged_model(const RtsMeter *meter, const RtsUnit *unit)
 {
-    const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(bench->unit_numbers, unit->name));
-    const RtsUnit *before = number != 0 ? rts_builder_base(bench->builder)->units->pdata[number - 1] : NULL;
+    const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(meter->unit_numbers, unit->name));
+    const RtsUnit *before = number != 0 ? rts_builder_base(meter->builder)->units->pdata[number - 1] : NULL;
     const gboolean same = before != NULL && before->flags == unit->flags &&
                           (before->text == unit->text || g_bytes_equal(before->text, unit->text));
-    return same ? bench->reading->models->pdata[number - 1] : NULL;
+    return same ? meter->reading->models->pdata[number - 1] : NULL;
 }
 
-static RtsProgram *read_version(const RtsBench *bench, const RtsBuild *build, const RtsProgram *base, GError **error)
+static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, const RtsProgram *base, GError **error)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_model_free);
     g_autofree const RtsModel **models = g_new(const RtsModel *, build->units->len);
     for (guint i = 0; i < build->units->len; i++) {
-        models[i] = unchanged_model(bench, build->units->pdata[i]);
+        models[i] = unchanged_model(meter, build->units->pdata[i]);
         if (models[i] != NULL)
             continue;
         RtsModel *model = rts_unit_read(build->units->pdata[i], NULL, error);
@@ -155,30 +155,30 @@ static RtsProgram *read_version(const RtsBench *bench, const RtsBuild *build, co
     return rts_link(build, models, base);
 }
 
-RtsVersion *rts_measure_version(const RtsBench *bench, const RtsRecord *record, const RtsVariant *variant, guint worker,
+RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant, guint worker,
                                 GError **error)
 {
-    g_autoptr(RtsBuild) build = rts_builder_build(bench->builder, variant, error);
+    g_autoptr(RtsBuild) build = rts_builder_build(meter->builder, variant, error);
     if (build == NULL)
         return NULL;
     g_autoptr(RtsVersion) version = rts_version_new(variant->name);
     const double start = rts_thread_seconds();
-    version->program = read_version(bench, build, record->base, error);
+    version->program = read_version(meter, build, record->base, error);
     if (version->program == NULL)
         return NULL;
     version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
     version->functions_modified = count_modified(record->base, version->program);
     version->lines_changed = build->lines_changed;
-    if (bench->judging && (version->revealing = rts_runner_judge(bench->runner, build, worker, error)) == NULL)
+    if (meter->judging && (version->revealing = rts_runner_judge(meter->runner, build, worker, error)) == NULL)
         return NULL;
     return g_steal_pointer(&version);
 }
 
-void rts_bench_add_varying(const RtsBench *bench, RtsTestSet *varying)
+void rts_meter_add_varying(const RtsMeter *meter, RtsTestSet *varying)
 {
-    if (bench->baseline == NULL)
+    if (meter->baseline == NULL)
         return;
-    g_autoptr(RtsTestSet) seen = rts_runner_varying(bench->runner);
+    g_autoptr(RtsTestSet) seen = rts_runner_varying(meter->runner);
     rts_test_set_add_all(varying, seen);
 }
 

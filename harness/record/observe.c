@@ -29,7 +29,7 @@ typedef struct {
     const RtsSubject *subject;
     const RtsLoadOptions *options;
     gboolean judging;
-    RtsBench *bench;
+    RtsMeter *meter;
     RtsStore *cache;
     GMutex lock; /* over the cache and record->varying */
     RtsRecord *record;
@@ -71,7 +71,7 @@ static gboolean read_or_measure_base(Observation *observation, GError **error)
     if (record->profile != NULL && !(observation->options->parts & ~record->profile->parts))
         return TRUE;
     g_autoptr(RtsProgress) progress = rts_progress_start(1, "%s: profiling the base", subject->name);
-    return rts_measure_base(observation->bench, record, observation->options->parts, error) &&
+    return rts_measure_base(observation->meter, record, observation->options->parts, error) &&
            rts_store_write_base(observation->cache, record, error);
 }
 
@@ -94,7 +94,7 @@ static gboolean keep_version(Observation *observation, const Slot *slot, gboolea
     if (!(observation->judging && rts_measure_techniques(observation->record, slot->version)) && !is_new)
         return TRUE;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&observation->lock);
-    rts_bench_add_varying(observation->bench, observation->record->varying);
+    rts_meter_add_varying(observation->meter, observation->record->varying);
     return rts_store_write_version(observation->cache, observation->record, slot->key, slot->version, error);
 }
 
@@ -117,7 +117,7 @@ static gboolean measure_version(guint index, guint worker, gpointer data, GError
 {
     Observation *observation = data;
     Slot *slot = observation->unmeasured->pdata[index];
-    slot->version = rts_measure_version(observation->bench, observation->record, slot->variant,
+    slot->version = rts_measure_version(observation->meter, observation->record, slot->variant,
                                         observation->one_at_a_time ? RTS_ALL_WORKERS : worker, &slot->failure);
     rts_progress_advance(observation->progress, 1);
     if (slot->version != NULL)
@@ -137,7 +137,7 @@ static gboolean measure_versions(Observation *observation, GError **error)
         rts_progress_start(count, "%s: observing %u versions", observation->subject->name, count);
     observation->progress = progress;
     observation->one_at_a_time = observation->judging && count < jobs;
-    return rts_bench_prepare(observation->bench, observation->judging, error) &&
+    return rts_meter_prepare(observation->meter, observation->judging, error) &&
            rts_parallel_for(observation->one_at_a_time ? 1 : jobs, count, measure_version, observation, error);
 }
 
@@ -194,12 +194,12 @@ static void warn_of_lost_precision(const RtsRecord *record)
 RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
                        const RtsLoadOptions *options, GError **error)
 {
-    g_autoptr(RtsBench) bench = rts_bench_new(subject, options->jobs);
+    g_autoptr(RtsMeter) meter = rts_meter_new(subject, options->jobs);
     g_autoptr(GPtrArray) unmeasured = g_ptr_array_new();
     Observation observation = {subject,
                                options,
                                judging,
-                               bench,
+                               meter,
                                .unmeasured = unmeasured,
                                .record = rts_record_new(subject->name, subject->pool->tests->len)};
     RtsOrigin *origin = &observation.record->origin;
