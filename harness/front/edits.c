@@ -33,7 +33,8 @@ void rts_edits_free(RtsEdits *edits)
 
 static void add(RtsEdits *edits, RtsProfileParts part, Side side, guint offset, guint length, const char *text)
 {
-    const Edit edit = {offset, length, edits->all->len, side, part, g_string_chunk_insert(edits->texts, text)};
+    const Edit edit = {offset,       length,       edits->all->len,
+                       (guint8)side, (guint8)part, g_string_chunk_insert(edits->texts, text)};
     g_array_append_val(edits->all, edit);
 }
 

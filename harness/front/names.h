@@ -15,7 +15,7 @@ typedef struct {
     GHashTable *statics; /* how many static variables of each name the function has had */
     RtsHash function;    /* the symbol of the function being read, or 0 */
     RtsHash setting;     /* of the flags and pragmas in force */
-    GArray *named;       /* guint: the entities named since the last rts_names_take */
+    GArray *named;       /* guint: the entities named since they were last taken */
 } RtsNames;
 
 RtsNames *rts_names_new(RtsTokens *tokens, RtsModel *model, RtsHash flags);

@@ -125,6 +125,7 @@ static guint add_operation(const RtsBody *body, const RtsSyntax *core, RtsTermKi
 typedef struct {
     const char *type; /* holds an operand */
     const char *hook;
+    const char *via; /* a cast on the way to the type, or "" */
 } Probe;
 
 /* Both operands have this type, or both are addresses. */
@@ -133,15 +134,18 @@ static Probe probe_for(CXType type)
     const gboolean wide = clang_Type_getSizeOf(type) > 4;
     switch (rts_number_kind(type)) {
     case RTS_NUMBER_SIGNED:
-        return (Probe){wide ? "long long" : "int", "signed"};
+        return (Probe){wide ? "long long" : "int", "signed", ""};
     case RTS_NUMBER_UNSIGNED:
-        return (Probe){wide ? "unsigned long long" : clang_Type_getSizeOf(type) == 4 ? "unsigned" : "int", "unsigned"};
+        return (Probe){wide                              ? "unsigned long long"
+                       : clang_Type_getSizeOf(type) == 4 ? "unsigned"
+                                                         : "int",
+                       "unsigned", ""};
     case RTS_NUMBER_REAL:
-        return (Probe){wide ? "double" : "float", "real"};
+        return (Probe){wide ? "double" : "float", "real", ""};
     case RTS_NUMBER_ADDRESS:
-        return (Probe){"unsigned long", "unsigned"};
+        return (Probe){"unsigned long", "unsigned", "(const volatile void *)"};
     default:
-        return (Probe){NULL, NULL};
+        return (Probe){NULL, NULL, ""};
     }
 }
 
@@ -183,8 +187,8 @@ static guint add_comparison(const RtsBody *body, const RtsSyntax *core)
     const Probe probe = probe_for(type);
     if (probe.type != NULL) {
         const RtsToken *sign = &body->tokens->at[left->span.end];
-        g_autofree char *middle = g_strdup_printf("), __rts_r = (%s)(", probe.type);
-        BEFORE(core->span, "({ %s __rts_l = (%s)(", probe.type, probe.type);
+        g_autofree char *middle = g_strdup_printf("), __rts_r = (%s)%s(", probe.type, probe.via);
+        BEFORE(core->span, "({ %s __rts_l = (%s)%s(", probe.type, probe.type, probe.via);
         rts_edits_replace(body->edits, RTS_PROFILE_VALUES, body->tokens, left->span.end, middle);
         AFTER(core->span, "); __rts_%s(__rts_t+%u, %u, __rts_l, __rts_r); __rts_l %.*s __rts_r; })", probe.hook,
               body->model->term_count + term, sides, (int)sign->length, body->tokens->text + sign->offset);
@@ -202,7 +206,7 @@ guint rts_terms_of_selector(const RtsBody *body, const RtsSyntax *expression)
     if (!(expression->traits & RTS_SYNTAX_VARIES)) { /* the compiler must still see that it is constant */
         RTS_TERM(body->graph, term)->flags &= (guint8)~RTS_TERM_VALUED;
     } else if (probe.type != NULL) {
-        BEFORE(expression->span, "({ %s __rts_l = (%s)(", probe.type, probe.type);
+        BEFORE(expression->span, "({ %s __rts_l = (%s)%s(", probe.type, probe.type, probe.via);
         AFTER(expression->span, "); __rts_%s(__rts_t+%u, %u, __rts_l, 0); __rts_l; })", probe.hook,
               body->model->term_count + term, sides);
     }

@@ -75,10 +75,10 @@ static GArray *take_directives(RtsTokens *tokens, const char *name, char *text, 
     return lines;
 }
 
-static RtsParse *parse_text(const char *text, gsize size, const char *const *dialect, GError **error)
+static RtsParse *parse_text(const char *text, gsize size, const char *standard, GStrv dialect, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "-undef", "-nostdinc", "-D__malloc__(...)=__malloc__", NULL);
+    g_strv_builder_add_many(builder, standard, "-undef", "-nostdinc", "-D__malloc__(...)=__malloc__", NULL);
     /* These types are built into gcc; for clang, glibc defines them. */
     if (memmem(text, size, "typedef float _Float32;", strlen("typedef float _Float32;")) == NULL)
         g_strv_builder_add_many(builder, "-D_Float32=float", "-D_Float64=double", "-D_Float32x=double",
@@ -104,7 +104,7 @@ static void add_token(RtsTokens *tokens, CXToken token, CXSourceRange extent, co
     const RtsHash word = rts_hash_bytes(0, tokens->text + offset, length);
     tokens->at[number] = (RtsToken){word, word, offset, length, number, line->line, line->file, RTS_TOKEN_PLAIN, 0, 0};
     if (clang_getTokenKind(token) == CXToken_Identifier)
-        tokens->at[number].role = role_of_identifier(tokens, number);
+        tokens->at[number].role = (guint8)role_of_identifier(tokens, number);
     if (rts_token_is(tokens, number, "__builtin_LINE"))
         tokens->at[number].hash = rts_hash_number(word, line->line);
 }
@@ -174,21 +174,21 @@ static void find_errors(RtsTokens *tokens)
     }
 }
 
-RtsTokens *rts_tokens_read(const char *name, GBytes *text, const char *const *dialect, GError **error)
+RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **error)
 {
     g_autoptr(RtsTokens) tokens = g_new0(RtsTokens, 1);
     gsize size = 0;
-    tokens->text = g_bytes_get_data(text, &size);
+    tokens->text = g_bytes_get_data(unit->text, &size);
     tokens->files = g_array_new(FALSE, FALSE, sizeof(RtsSourceFile));
     tokens->pragmas = g_array_new(FALSE, FALSE, sizeof(RtsPragma));
     tokens->errors = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GString) blanked = g_string_new_len(tokens->text, (gssize)size);
-    g_autoptr(GArray) lines = take_directives(tokens, name, blanked->str, size);
-    tokens->parse = parse_text(blanked->str, size, dialect, error);
+    g_autoptr(GArray) lines = take_directives(tokens, unit->name, blanked->str, size);
+    tokens->parse = parse_text(blanked->str, size, standard, unit->dialect, error);
     if (tokens->parse == NULL) {
         for (guint i = 0; i < lines->len; i++)
             g_free(g_array_index(lines, Directive, i).pragma);
-        g_prefix_error(error, "%s: ", name);
+        g_prefix_error(error, "%s: ", unit->name);
         return NULL;
     }
     lex(tokens, size, lines);

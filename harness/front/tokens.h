@@ -1,7 +1,7 @@
 /* A preprocessed translation unit as a row of tokens. Everything in the front end is placed by token number. */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "harness/build/build.h"
 #include "harness/front/parse.h"
 
 typedef enum {
@@ -48,8 +48,8 @@ typedef struct {
     GArray *errors;  /* guint: the tokens at which libclang saw an error */
 } RtsTokens;
 
-/* The text must outlive the tokens. */
-RtsTokens *rts_tokens_read(const char *name, GBytes *text, const char *const *dialect, GError **error);
+/* `standard` is the -std flag, unless the unit has its own. The unit must outlive the tokens. */
+RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **error);
 void rts_tokens_free(RtsTokens *tokens);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTokens, rts_tokens_free)
 

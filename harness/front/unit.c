@@ -155,9 +155,21 @@ static gboolean looks_up_names(const RtsTokens *tokens)
     return FALSE;
 }
 
+/* Newer compilers take C23 by default, where libclang takes C17. The unit's own -std comes later, and wins. */
+static RtsTokens *read_tokens(const RtsUnit *unit, GError **error)
+{
+    g_autoptr(RtsTokens) tokens = rts_tokens_read(unit, "-std=gnu17", error);
+    const gboolean may_be_newer =
+        tokens != NULL && tokens->errors->len > 0 &&
+        rts_span_has(tokens, (RtsSpan){0, tokens->count}, RTS_WORDS("bool", "true", "false", "nullptr", "constexpr"));
+    g_autoptr(RtsTokens) newer = may_be_newer ? rts_tokens_read(unit, "-std=gnu2x", NULL) : NULL;
+    return newer != NULL && newer->errors->len < tokens->errors->len ? g_steal_pointer(&newer)
+                                                                     : g_steal_pointer(&tokens);
+}
+
 RtsModel *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **error)
 {
-    g_autoptr(RtsTokens) tokens = rts_tokens_read(unit->name, unit->text, (const char *const *)unit->dialect, error);
+    g_autoptr(RtsTokens) tokens = read_tokens(unit, error);
     if (tokens == NULL)
         return NULL;
     RtsModel *model = rts_model_new(unit->name);

@@ -64,7 +64,7 @@ static void plan_tasks(const Evaluation *evaluation, const RtsHistoryTechnique *
         rts_warn("%s suits only the scenario sd%g, which is not among the scenarios", technique->name,
                  technique->parameters[0]);
     for (guint step = 1; (parts & RTS_EVALUATE_CURVE) && !technique->method->divides && step < CURVE_STEPS; step++)
-        add_task(evaluation, (Task){.technique = technique, .share = (double)step / CURVE_STEPS});
+        add_task(evaluation, (Task){.technique = technique, .share = step / (double)CURVE_STEPS});
     if (parts & RTS_EVALUATE_SLIDING) {
         add_task(evaluation, (Task){.technique = technique, .share = settings->budget.amount, .width = 1});
         if (settings->window > 1)
@@ -140,7 +140,7 @@ static gboolean store_sliding(const Evaluation *evaluation, const Task *task, sq
             return FALSE;
     }
     for (guint step = 0; task->width == 1 && !task->technique->method->divides && step <= REACH_STEPS; step++) {
-        const double fdr = (double)step / REACH_STEPS;
+        const double fdr = step / (double)REACH_STEPS;
         for (guint seed = 0; seed < seeds; seed++)
             task->values[seed] = rts_windows_reaching(task->windows[seed], fdr);
         if (!store_values(evaluation, task, "reach", fdr, database, error))

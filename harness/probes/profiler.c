@@ -90,6 +90,8 @@ static gboolean gather(Gathering *gathering, const RtsProfiler *profiler, RtsPro
         gathering->scale *= 2;
     const gboolean with_facts = parts != RTS_PROFILE_EDGES;
     g_autoptr(RtsBuild) probed = rts_probed_build(profiler->builder, profiler->reading, parts, gathering->scale, error);
+    if (probed == NULL && with_facts)
+        g_prefix_error(error, "dataflow and safe-fine cannot be used, but the other techniques can: ");
     return probed != NULL && rts_runner_trace(profiler->runner, probed, rts_trace_size(gathering->scale, with_facts),
                                               with_facts ? read_facts : read_edges, gathering, error);
 }

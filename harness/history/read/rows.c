@@ -29,7 +29,7 @@ static void add_field(void *bytes, size_t length, void *data)
 static void end_row(G_GNUC_UNUSED int terminator, void *data)
 {
     Walk *walk = data;
-    RtsRow row = {walk->row_line, walk->fields->len, (const char **)walk->fields->pdata};
+    RtsRow row = {walk->row_line, walk->fields->len, (void *)walk->fields->pdata};
     while (row.count > 0 && *row.fields[row.count - 1] == '\0')
         row.count--;
     if (row.count > 0 && !walk->stopped)
