@@ -36,26 +36,31 @@ void rts_findings_add(RtsFindings *findings, const RtsFunction *function, guint 
     finding->line = function->line + RTS_NODE(function->graph, node)->line;
 }
 
+static RtsHash ambient_key(const RtsAmbient *ambient, gboolean with_content)
+{
+    return rts_hash_text(rts_hash_number(with_content ? ambient->hash : 0, ambient->kind), ambient->unit);
+}
+
+/* Adds the ambients of `own` that `other` lacks: by content, or just by place. */
+static void add_missing(GPtrArray *missing, const GArray *own, const GArray *other, RtsAmbientKind kind,
+                        gboolean with_content)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < other->len; i++)
+        if (g_array_index(other, RtsAmbient, i).kind == kind)
+            g_hash_table_add(keys, RTS_HASH_KEY(ambient_key(&g_array_index(other, RtsAmbient, i), with_content)));
+    for (guint i = 0; i < own->len; i++) {
+        RtsAmbient *ambient = &g_array_index(own, RtsAmbient, i);
+        if (ambient->kind == kind && !g_hash_table_contains(keys, RTS_HASH_KEY(ambient_key(ambient, with_content))))
+            g_ptr_array_add(missing, ambient);
+    }
+}
+
 GPtrArray *rts_changed_ambients(const RtsChange *change, RtsAmbientKind kind)
 {
     GPtrArray *changed = g_ptr_array_new();
-    g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
-    GArray *const base = change->base->ambients, *const version = change->version->ambients;
-    for (RtsAmbient *ambient = (RtsAmbient *)base->data; ambient < (RtsAmbient *)base->data + base->len; ambient++)
-        if (ambient->kind == kind)
-            g_hash_table_insert(before, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(ambient->unit)), ambient);
-    for (guint i = 0; i < version->len; i++) {
-        RtsAmbient *ambient = &g_array_index(version, RtsAmbient, i);
-        if (ambient->kind != kind)
-            continue;
-        const RtsAmbient *old = g_hash_table_lookup(before, ambient->unit);
-        if (old == NULL || old->hash != ambient->hash)
-            g_ptr_array_add(changed, ambient);
-        g_hash_table_remove(before, ambient->unit);
-    }
-    for (RtsAmbient *ambient = (RtsAmbient *)base->data; ambient < (RtsAmbient *)base->data + base->len; ambient++)
-        if (ambient->kind == kind && g_hash_table_contains(before, ambient->unit))
-            g_ptr_array_add(changed, ambient);
+    add_missing(changed, change->version->ambients, change->base->ambients, kind, TRUE);
+    add_missing(changed, change->base->ambients, change->version->ambients, kind, FALSE);
     return changed;
 }
 

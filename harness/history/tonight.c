@@ -36,7 +36,7 @@ static void list_candidates(Memory *memory)
     for (guint test = 0; test < memory->test_count; test++) {
         if (memory->last_seen[test] == 0)
             continue;
-        if (memory->rounds + 1 - memory->last_seen[test] < RTS_ROUNDS_UNTIL_FORGOTTEN)
+        if (memory->rounds + 1 - memory->last_seen[test] < (double)RTS_ROUNDS_UNTIL_FORGOTTEN)
             memory->tests[memory->candidates.count++] = test;
         else
             memory->forgotten_count++;

@@ -72,7 +72,7 @@ static gboolean read_time_limit(const RtsIni *ini, const char *section, RtsSubje
         return TRUE;
     char *end = NULL;
     subject->time_limit = g_ascii_strtod(text, &end);
-    return (*end == '\0' && subject->time_limit > 0 && subject->time_limit <= LONGEST) ||
+    return (*end == '\0' && subject->time_limit > 0 && subject->time_limit <= (double)LONGEST) ||
            rts_ini_fail(ini, section, "time-limit", error, "time-limit takes seconds, such as 2.5, up to %d; not '%s'",
                         LONGEST, text);
 }

@@ -158,7 +158,7 @@ static void note_run(Adaptive *adaptive, Test *test, Outcome outcome, float *exp
     test->outcome = (guint8)outcome;
     test->streak = (guint8)(outcome == PASSED ? 0 : MIN(test->streak + 1, LONG_STREAK));
     test->wait = 0;
-    test->due = (float)adaptive->rounds + RTS_ROUNDS_UNTIL_OVERDUE;
+    test->due = (float)adaptive->rounds + (float)RTS_ROUNDS_UNTIL_OVERDUE;
 }
 
 /* Of strikes that come at random, s / (1 - exp(-s)) are to be expected where s were and at least one struck. */

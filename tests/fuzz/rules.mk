@@ -8,7 +8,7 @@ fuzz:
 	@$(MAKE) --no-print-directory -s -j$(JOBS) CC=$(FUZZ_CC) BUILD=$(FUZZ_BUILD) $(FUZZ_BUILD)/fuzz_$(TARGET) \
 	    CFLAGS="-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link"
 	@mkdir -p $(FUZZ_BUILD)/corpus/$(TARGET)
-	$(FUZZ_BUILD)/fuzz_$(TARGET) -max_total_time=$(SECONDS) -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/ \
+	G_SLICE=always-malloc $(FUZZ_BUILD)/fuzz_$(TARGET) -max_total_time=$(SECONDS) -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/ \
 	    $(FUZZ_BUILD)/corpus/$(TARGET) $(SEEDS)
 
 $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/librtslab.a
