@@ -13,8 +13,7 @@
 static guint take_name(const RtsTokens *tokens, CXCursor cursor)
 {
     const guint token = rts_cursor_token(tokens, cursor);
-    g_autofree char *name = rts_string_take(clang_getCursorSpelling(cursor));
-    if (!rts_token_is(tokens, token, name))
+    if (!rts_cursor_has_name(tokens, cursor))
         return RTS_NONE;
     tokens->at[token].role = RTS_TOKEN_PLAIN;
     return token;
@@ -185,8 +184,11 @@ GArray *rts_declaration_read(RtsNames *names, RtsSpan span, const CXCursor *curs
             cursor->kind != CXCursor_TypedefDecl)
             continue;
         const guint name = take_name(tokens, *cursor);
-        if (name == RTS_NONE || name < span.first || name >= span.end)
+        if (name == RTS_NONE || name < span.first || name >= span.end) {
+            if (name == RTS_NONE) /* what cannot be read must not go unnoticed */
+                rts_names_add_unparsed(names, rts_names_digest(names, names->setting, span));
             continue;
+        }
         read_parts(names, *cursor);
         if (declarators->len == 0) {
             specifiers.end = end_of_specifiers(tokens, span.first, name);

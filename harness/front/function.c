@@ -13,8 +13,7 @@ static GArray *declare_parameters(RtsNames *names, const RtsDefinition *definiti
     for (int i = 0; i < clang_Cursor_getNumArguments(definition->cursor); i++) {
         const CXCursor cursor = clang_Cursor_getArgument(definition->cursor, (guint)i);
         const guint name = rts_cursor_token(names->tokens, cursor);
-        g_autofree char *spelling = rts_string_take(clang_getCursorSpelling(cursor));
-        if (!rts_token_is(names->tokens, name, spelling))
+        if (!rts_cursor_has_name(names->tokens, cursor))
             continue;
         const guint entity = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED | RTS_ENTITY_AUTOMATIC);
         RTS_ENTITY(names->model, entity)->type = rts_type_hash(clang_getCursorType(cursor));

@@ -171,6 +171,13 @@ void rts_names_take_needs(RtsNames *names, guint entity)
     g_array_set_size(names->named, 0);
 }
 
+void rts_names_add_unparsed(RtsNames *names, RtsHash hash)
+{
+    RtsEntity *unparsed = RTS_ENTITY(names->model, names->model->unparsed);
+    unparsed->own = rts_hash_number(unparsed->own, hash);
+    rts_names_take_needs(names, names->model->unparsed);
+}
+
 void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind kind, guint index)
 {
     for (guint i = 0; i < names->named->len; i++) {

@@ -43,5 +43,8 @@ void rts_names_note_words(RtsNames *names, const char *text, gsize length);
 void rts_names_take_needs(RtsNames *names, guint entity);
 void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind kind, guint index);
 
+/* Adds the hash and the noted entities to what the model did not understand. */
+void rts_names_add_unparsed(RtsNames *names, RtsHash hash);
+
 /* Whether the C library, which this process has loaded too, defines the token's name, or a variable of that name. */
 gboolean rts_library_defines(const RtsTokens *tokens, guint token, gboolean as_function);

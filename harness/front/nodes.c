@@ -82,6 +82,20 @@ static gboolean hides_jump(const RtsTokens *tokens, const RtsSyntax *syntax, gbo
     return FALSE;
 }
 
+/* Whether a tag or an enum constant is defined within parentheses, where it gets no entity for later uses to find. */
+static gboolean hides_definition(const RtsTokens *tokens, RtsSpan span)
+{
+    for (guint i = span.first, enclosed_until = 0; i < span.end; i++) {
+        if (rts_token_is(tokens, i, "("))
+            enclosed_until = MAX(enclosed_until, tokens->at[i].partner);
+        const gboolean opens = rts_token_is(tokens, i + 1, "{") && i < enclosed_until;
+        if (opens && (rts_token_is(tokens, i, "enum") ||
+                      rts_token_is_one_of(tokens, i - 1, RTS_WORDS("struct", "union", "enum"))))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void find_assertions(const RtsTokens *tokens, const RtsSyntax *syntax, GPtrArray *calls)
 {
     if (syntax->kind == CXCursor_CallExpr && rts_token_is(tokens, syntax->span.first, "__assert_fail"))
@@ -121,7 +135,7 @@ static void add_assertions(RtsNodes *nodes, guint node, const GPtrArray *calls)
 static gboolean read_accesses(RtsNodes *nodes, const RtsSyntax *syntax, gboolean used)
 {
     const RtsBody *body = &nodes->body;
-    nodes->failed |= hides_jump(body->tokens, syntax, FALSE, FALSE);
+    nodes->failed |= hides_jump(body->tokens, syntax, FALSE, FALSE) || hides_definition(body->tokens, syntax->span);
     if (nodes->blind || (syntax->traits & RTS_SYNTAX_FRAGILE)) {
         RTS_NODE(body->graph, body->graph->nodes->len - 1)->blind = TRUE;
         RTS_ENTITY(body->model, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;

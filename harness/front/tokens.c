@@ -294,3 +294,12 @@ RtsHash rts_span_spelling(const RtsTokens *tokens, RtsSpan span, RtsHash hash)
     }
     return hash;
 }
+
+gboolean rts_cursor_has_name(const RtsTokens *tokens, CXCursor cursor)
+{
+    const guint token = rts_cursor_token(tokens, cursor);
+    g_autofree char *name = rts_string_take(clang_getCursorSpelling(cursor));
+    /* gcc writes letters outside ASCII as escapes. */
+    const gboolean is_escaped = memchr(tokens->text + tokens->at[token].offset, '\\', tokens->at[token].length) != NULL;
+    return rts_token_is(tokens, token, name) || (is_escaped && !g_str_is_ascii(name));
+}

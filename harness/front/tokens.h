@@ -66,6 +66,9 @@ RtsSpan rts_cursor_span(const RtsTokens *tokens, CXCursor cursor);
 /* The token at the cursor's location: for a declaration, its name. */
 guint rts_cursor_token(const RtsTokens *tokens, CXCursor cursor);
 
+/* Whether that token is the name of what the cursor declares. A struct or a parameter may have none. */
+gboolean rts_cursor_has_name(const RtsTokens *tokens, CXCursor cursor);
+
 /* The first such token of the span outside brackets, or the span's end. */
 guint rts_span_find(const RtsTokens *tokens, RtsSpan span, const char *spelling);
 

@@ -24,13 +24,6 @@ static int compare_places(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-static void add_unparsed(RtsNames *names, RtsHash hash)
-{
-    RtsEntity *unparsed = RTS_ENTITY(names->model, names->model->unparsed);
-    unparsed->own = rts_hash_number(unparsed->own, hash);
-    rts_names_take_needs(names, names->model->unparsed);
-}
-
 /* Packing shows in layouts. Pragmas about linking reach everything; others, whatever follows them. */
 static void read_pragmas_up_to(Reader *reader, guint token)
 {
@@ -41,7 +34,7 @@ static void read_pragmas_up_to(Reader *reader, guint token)
             break;
         if (g_str_has_prefix(pragma->text, "weak") || g_str_has_prefix(pragma->text, "redefine_extname")) {
             rts_names_note_words(reader->names, pragma->text, strlen(pragma->text));
-            add_unparsed(reader->names, rts_hash_text(0, pragma->text));
+            rts_names_add_unparsed(reader->names, rts_hash_text(0, pragma->text));
         } else if (!g_str_has_prefix(pragma->text, "pack") && !rts_token_file(reader->tokens, pragma->token)->system) {
             reader->names->setting = rts_hash_text(reader->names->setting, pragma->text);
         }
@@ -139,8 +132,8 @@ static guint read_piece(Reader *reader, guint first)
     g_autoptr(GArray) declarators = rts_declaration_read(reader->names, span, cursors, count);
     const gboolean understood = is_understood(tokens, span, cursors, count) && (!defines || declarators->len > 0);
     if (!understood)
-        add_unparsed(reader->names, rts_names_digest(reader->names, reader->names->setting,
-                                                     (RtsSpan){first, MIN(next, tokens->count)}));
+        rts_names_add_unparsed(reader->names, rts_names_digest(reader->names, reader->names->setting,
+                                                               (RtsSpan){first, MIN(next, tokens->count)}));
     if (defines && declarators->len > 0)
         read_definition(reader, &definition, &g_array_index(declarators, RtsDeclarator, declarators->len - 1));
     skip_statement_pragmas(reader, next);
