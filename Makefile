@@ -50,9 +50,11 @@ run-tests: $(TESTS:=.run)
 
 # The same tests under AddressSanitizer and UndefinedBehaviorSanitizer, or with SANITIZERS=-fsanitize=thread.
 SANITIZERS ?= -fsanitize=address,undefined -fno-sanitize-recover=all
+THREADS = $(findstring thread,$(SANITIZERS))
+SHOW_MUTEXES := tests/thread_sanitizer.c -Wl,--wrap=g_mutex_lock,--wrap=g_mutex_unlock
 sanitize:
 	@G_SLICE=always-malloc $(MAKE) --no-print-directory test CFLAGS="-O1 -g1 $(SANITIZERS)" \
-	    BUILD=$(BUILD)/$(if $(findstring thread,$(SANITIZERS)),thread,address)
+	    BUILD=$(BUILD)/$(or $(THREADS),address) LDFLAGS="$(if $(THREADS),$(SHOW_MUTEXES))"
 
 # `make build/tests/test_pool.run` runs one test program, with a cache of its own and none of our settings.
 %.run: % $(BUILD)/rtslab FORCE
@@ -74,7 +76,7 @@ $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(BUILD)/libsupport.a $(BUILD)/li
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
 
 # One test builds a technique as a user would.
-FOR_TESTS := -DRTS_LINK_WITH='"$(CC) -std=c11 -D_GNU_SOURCE $(INCLUDES) $(WARNINGS) $(CFLAGS)"' -DRTS_LIBRARIES='"$(LIBS)"'
+FOR_TESTS := -DRTS_LINK_WITH='"$(CC) -std=c11 -D_GNU_SOURCE $(INCLUDES) $(WARNINGS) $(CFLAGS)"' -DRTS_LIBRARIES='"$(LDFLAGS) $(LIBS)"'
 
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
