@@ -98,11 +98,11 @@ OUR_CODE = $(shell find harness techniques suites results plots tests -name '*.[
     -not -path 'tests/cases/*' -not -path 'tests/data/*')
 
 lint: $(BUILD)/commands.def
-	clang-format --dry-run --Werror $(OUR_CODE)
-	printf '%s\n' $(filter %.c,$(OUR_CODE)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(FOR_TESTS) -fno-caret-diagnostics
+	@clang-format --dry-run --Werror $(OUR_CODE)
+	@printf '%s\n' $(filter %.c,$(OUR_CODE)) | xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(FOR_TESTS) -fno-caret-diagnostics
 
 format:
-	clang-format -i $(OUR_CODE)
+	@clang-format -i $(OUR_CODE)
 
 clean:
 	rm -rf $(BUILD)
