@@ -1,7 +1,7 @@
 /*
- * Linked into every probed executable and library. It calls no library function, since the subject may have replaced
- * any, and has no data of its own, so that the subject's variables lie as they did. Its state is at a fixed address,
- * where all copies of this code in a process share it.
+ * Linked into every probed executable and library. It calls no library function (but for syscall, off x86-64), since
+ * the subject may have replaced any, and has no data of its own, so that the subject's variables lie as they did. Its
+ * state is at a fixed address, where all copies of this code in a process share it.
  *
  * For each byte of memory, a shadow holds the site that last wrote it.
  */
