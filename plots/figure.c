@@ -124,5 +124,5 @@ static gboolean draw(guint index, G_GNUC_UNUSED guint worker, gpointer data, GEr
 
 gboolean rts_figures_draw(const GPtrArray *figures, const char *folder, guint jobs, GError **error)
 {
-    return rts_parallel_for(jobs, figures->len, draw, &(Drawing){figures, folder}, error);
+    return rts_parallel_for(RTS_JOBS(jobs), figures->len, draw, &(Drawing){figures, folder}, error);
 }

@@ -100,7 +100,8 @@ static void a_version_that_does_not_build_costs_only_itself(G_GNUC_UNUSED void *
     write_file(folder, "versions/v2/main.c", PROGRAM("-1", "new") "int added(void) { return 1; }\n");
     write_file(folder, "pool.txt", "x\n");
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
-    g_autoptr(RtsRecord) record = rts_record_load(folder, &(RtsLoadOptions){.jobs = 2, .failures = failures}, NULL);
+    g_autoptr(RtsRecord) record =
+        rts_record_load(folder, &(RtsLoadOptions){.jobs = RTS_JOBS(2), .failures = failures}, NULL);
     assert_int_equal(failures->len, 1);
     assert_contains(((GError *)failures->pdata[0])->message, "undeclared");
     assert_int_equal(record->versions->len, 1);

@@ -101,7 +101,7 @@ static void failure_to_start_is_an_error(G_GNUC_UNUSED void **state)
     assert_reveals(rig, &rig->base, 0, "");
     g_clear_error(&error);
     g_setenv(RTS_LAUNCH_VARIABLE, "frok", TRUE);
-    assert_null(rts_runner_new(rig->subject, &rig->base, 1, &error));
+    assert_null(rts_runner_new(rig->subject, &rig->base, RTS_JOBS(1), &error));
     assert_contains(error->message, "did you mean 'fork'");
 }
 

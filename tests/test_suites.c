@@ -13,8 +13,8 @@ static int load_sample(void **state)
     sample_write(folder, ".");
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) failures = g_ptr_array_new();
-    *state =
-        rts_record_load(folder, &(RtsLoadOptions){.jobs = 2, .parts = RTS_PROFILE_EDGES, .failures = failures}, &error);
+    *state = rts_record_load(
+        folder, &(RtsLoadOptions){.jobs = RTS_JOBS(2), .parts = RTS_PROFILE_EDGES, .failures = failures}, &error);
     assert_no_error(error);
     return 0;
 }

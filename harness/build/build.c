@@ -11,7 +11,7 @@
 
 struct RtsBuilder {
     const RtsSubject *subject;
-    guint jobs;
+    RtsJobs jobs;
     RtsScratch *scratch;
     const RtsBuildMethod *method;
     gpointer state;
@@ -111,7 +111,7 @@ static gboolean run_method(const RtsBuilder *builder, const RtsVariant *variant,
     g_autoptr(GPtrArray) changes = is_base ? NULL : rts_sources_changes(builder->sources, sources);
     g_autoptr(GHashTable) included = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    const RtsBuildJob job = {build, work, is_base ? builder->jobs : 1, sources, changes, included};
+    const RtsBuildJob job = {build, work, is_base ? builder->jobs : RTS_JOBS(1), sources, changes, included};
     if (!is_base && variant->kind == RTS_VARIANT_TREE)
         rts_dates_renew_worked(build->folder, changes, builder->sources, builder->base);
     else if (!is_base)
@@ -146,7 +146,7 @@ static gboolean build_base(RtsBuilder *builder, GError **error)
            run_method(builder, subject->base, builder->base, error);
 }
 
-RtsBuilder *rts_builder_new(const RtsSubject *subject, guint jobs, GError **error)
+RtsBuilder *rts_builder_new(const RtsSubject *subject, RtsJobs jobs, GError **error)
 {
     g_autoptr(RtsBuilder) builder = g_new(RtsBuilder, 1);
     *builder = (RtsBuilder){.subject = subject, .jobs = jobs};

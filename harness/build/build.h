@@ -1,6 +1,7 @@
 /* Building a version in a scratch folder, and seeing each translation unit as the compiler sees it. */
 #pragma once
 
+#include "harness/core/parallel.h"
 #include "harness/subject/subject.h"
 
 typedef struct {
@@ -26,12 +27,13 @@ typedef struct {
     guint lines;               /* lines of code, without empty lines and comments; counted for the base alone */
     guint lines_changed;       /* against the base */
     double preprocess_seconds; /* of processor time */
+    double seconds;            /* likewise, of the whole build */
 } RtsBuild;
 
 typedef struct RtsBuilder RtsBuilder;
 
 /* Builds the base. The subject must outlive the builder, and the builder its builds. */
-RtsBuilder *rts_builder_new(const RtsSubject *subject, guint jobs, GError **error);
+RtsBuilder *rts_builder_new(const RtsSubject *subject, RtsJobs jobs, GError **error);
 void rts_builder_free(RtsBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsBuilder, rts_builder_free)
 
@@ -45,7 +47,8 @@ RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant
 
 /*
  * Builds the base with texts[i] (GBytes of preprocessed C) compiled, without warnings, in place of its unit i, and the
- * object file `runtime` linked into every executable and shared library. The result has only folder and program.
+ * object file `runtime` linked into every executable and shared library. The result has only folder, program and
+ * seconds.
  */
 RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray *texts, GBytes *runtime,
                                       GError **error);

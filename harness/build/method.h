@@ -8,7 +8,7 @@
 typedef struct {
     RtsBuild *build;           /* its folder holds the sources; the method fills in all but the lines */
     const char *work;          /* a folder for other files, which lasts as long as the build */
-    guint jobs;                /* the cores that it may use */
+    RtsJobs jobs;              /* the cores that it may use */
     const RtsSources *sources; /* as they were before the build */
     const GPtrArray *changes;  /* the paths that differ from the base's; NULL for the base */
     GHashTable *included;      /* the method adds the files within the folder that the units are made of */

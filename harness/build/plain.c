@@ -18,7 +18,7 @@ typedef struct {
     GBytes *text;
     GHashTable *included;
     char *file; /* what the linking call is given: the object, or else the preprocessed text */
-    double seconds;
+    double preprocess_seconds, compile_seconds;
 } Part;
 
 typedef struct {
@@ -94,8 +94,8 @@ static gboolean preprocess(const Turns *turns, const char *name, Part *part, GEr
     const char *folder = turns->job->build->folder;
     g_autofree char *source = g_strconcat(name[0] == '-' || name[0] == '@' ? "./" : "", name, NULL);
     if (!run_compiler(turns, RTS_WORDS(source),
-                      RTS_WORDS("-E", "-fno-working-directory", RTS_TIMELESS_FLAGS, "-o", part->file), &part->seconds,
-                      error))
+                      RTS_WORDS("-E", "-fno-working-directory", RTS_TIMELESS_FLAGS, "-o", part->file),
+                      &part->preprocess_seconds, error))
         return FALSE;
     part->text = rts_file_read(part->file, error);
     if (part->text == NULL)
@@ -109,7 +109,7 @@ static gboolean compile(const Turns *turns, Part *part, GError **error)
 {
     g_autofree char *text_file = part->file;
     part->file = g_strconcat(text_file, ".o", NULL);
-    return run_compiler(turns, RTS_WORDS(text_file), RTS_WORDS("-c", "-o", part->file), NULL, error);
+    return run_compiler(turns, RTS_WORDS(text_file), RTS_WORDS("-c", "-o", part->file), &part->compile_seconds, error);
 }
 
 /* A file that no unit is known to read may yet be found by an #include or a __has_include. */
@@ -157,10 +157,14 @@ static GPtrArray *make_program(Turns turns, const char *runtime, GError **error)
     if (!rts_parallel_for(turns.job->jobs, parts->len, make_part, &turns, error))
         return NULL;
     g_autofree const char **files = g_new0(const char *, parts->len + 2);
-    for (guint i = 0; i < parts->len; i++)
-        files[i] = ((const Part *)parts->pdata[i])->file;
+    RtsBuild *build = turns.job->build;
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        files[i] = part->file;
+        build->seconds += part->preprocess_seconds + part->compile_seconds;
+    }
     files[parts->len] = runtime;
-    if (!run_compiler(&turns, files, RTS_WORDS("-lm", "-o", turns.job->build->program), NULL, error))
+    if (!run_compiler(&turns, files, RTS_WORDS("-lm", "-o", build->program), &build->seconds, error))
         return NULL;
     return g_steal_pointer(&parts);
 }
@@ -196,7 +200,7 @@ static gboolean build_plain(gpointer state, const RtsBuildJob *job, GError **err
         unit->search = rts_arguments_search(plain->cflags, job->build->folder);
         unit->flags = rts_arguments_hash(plain->cflags);
         rts_paths_add_all(job->included, part->included);
-        job->build->preprocess_seconds += part->seconds;
+        job->build->preprocess_seconds += part->preprocess_seconds;
     }
     job->build->data = rts_data_hash(plain->subject, job, NULL);
     if (job->changes == NULL)

@@ -104,7 +104,8 @@ static gboolean run_command(const Wrapped *wrapped, const RtsBuildJob *job, cons
         environment = g_environ_setenv(environment, RTS_RUNTIME_VARIABLE, runtime, TRUE);
     const RtsToolCall call = {.argv = RTS_WORDS("sh", "-c", wrapped->subject->build),
                               .folder = job->build->folder,
-                              .environment = environment};
+                              .environment = environment,
+                              .seconds = &job->build->seconds};
     return rts_tool_run(&call, NULL, error) && find_program(wrapped->subject, job->build, error);
 }
 

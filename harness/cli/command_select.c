@@ -59,7 +59,7 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     const RtsTechnique *technique = rts_technique_find(name, &unknown);
     if (technique == NULL)
         return rts_fail(error, RTS_ERROR_USAGE, "%s", unknown->message);
-    const RtsLoadOptions load = {.jobs = (guint)jobs, .parts = technique->needs};
+    const RtsLoadOptions load = {.jobs = RTS_JOBS((guint)jobs), .parts = technique->needs};
     g_autoptr(RtsRecord) record = rts_record_load_version(operands[0], operands[1], &load, error);
     if (record == NULL)
         return FALSE;

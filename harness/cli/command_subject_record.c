@@ -12,7 +12,7 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     if (operands == NULL || !rts_command_check_jobs(jobs, error))
         return FALSE;
     g_autoptr(RtsScratch) scratch = rts_scratch_for(operands[1], error);
-    const RtsLoadOptions load = {.jobs = (guint)jobs, .parts = RTS_PROFILE_ALL};
+    const RtsLoadOptions load = {.jobs = RTS_JOBS((guint)jobs), .parts = RTS_PROFILE_ALL};
     g_autoptr(RtsRecord) record = scratch != NULL ? rts_record_load(operands[0], &load, error) : NULL;
     if (record == NULL || !rts_record_save(record, scratch, error) || !rts_scratch_commit(scratch, operands[1], error))
         return FALSE;

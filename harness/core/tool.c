@@ -59,7 +59,7 @@ static gboolean run_in_group(const RtsToolCall *call, const int streams[3], pid_
     if (process <= 0 || TEMP_FAILURE_RETRY(wait4(process, status, 0, &usage)) != process)
         return rts_fail_errno(error, "cannot run %s", call->argv[0]);
     if (call->seconds != NULL)
-        *call->seconds = rts_usage_seconds(&usage);
+        *call->seconds += rts_usage_seconds(&usage);
     return TRUE;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     const char *folder;      /* NULL: ours */
     char **environment;      /* NULL: ours */
     int highest_success;     /* the highest exit status that is no failure; 1 for diff */
-    double *seconds;         /* if given, receives the processor time that it took */
+    double *seconds;         /* if given, the processor time that it took is added here */
 } RtsToolCall;
 
 /*

@@ -21,17 +21,23 @@ static gboolean run_share(guint index, guint worker, gpointer data, GError **err
                           MIN(shares->turn_size, shares->count - start), error);
 }
 
-static void count_runs(const Shares *shares)
+static void count_runs(const Shares *shares, double seconds)
 {
     RtsRunner *runner = shares->runner;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
     RtsRunnerCounts *counts = &runner->counts;
+    counts->tracing_seconds += shares->round->traced != NULL ? seconds : 0;
     guint64 *const by_way[] = {&counts->fresh_runs, &counts->forked_runs, &counts->in_process_runs};
     for (guint i = 0; i < shares->count; i++) {
         const RtsOutcome *outcome = &shares->round->outcomes[shares->tests[i]];
         *by_way[outcome->way] += outcome->end != RTS_END_NONE;
         counts->stopped_runs += outcome->way == RTS_WAY_FRESH && rts_outcome_is_cut_short(outcome);
     }
+}
+
+RtsJobs rts_crew_jobs(const RtsCrew *crew)
+{
+    return crew->worker == RTS_ALL_WORKERS ? crew->runner->jobs : RTS_JOBS(1);
 }
 
 gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
@@ -42,14 +48,15 @@ gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *test
     round.way = way;
     Shares shares = {.runner = runner, .round = &round, .first_worker = uses_all ? 0 : crew->worker};
     g_autofree guint *members = rts_test_set_members(tests, &shares.count);
-    const guint jobs = uses_all ? runner->jobs : 1;
+    const RtsJobs jobs = rts_crew_jobs(crew);
     shares.tests = members;
-    shares.turn_size = MAX(jobs > 1 ? shares.count / (jobs * TURNS_PER_WORKER) : shares.count, 1);
+    shares.turn_size = MAX(jobs.count > 1 ? shares.count / (jobs.count * TURNS_PER_WORKER) : shares.count, 1);
     const guint turn_count = (shares.count + shares.turn_size - 1) / shares.turn_size;
     const gboolean ran = rts_parallel_for(jobs, turn_count, run_share, &shares, error);
-    for (guint i = 0; i < jobs; i++)
-        rts_worker_finish(runner->workers[shares.first_worker + i]);
-    count_runs(&shares);
+    double seconds = 0;
+    for (guint i = 0; i < jobs.count; i++)
+        seconds += rts_worker_finish(runner->workers[shares.first_worker + i]);
+    count_runs(&shares, seconds);
     return ran;
 }
 

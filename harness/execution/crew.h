@@ -8,7 +8,7 @@ struct RtsRunner {
     const RtsSubject *subject;
     const RtsBuild *base;
     guint pool_size;
-    guint jobs;
+    RtsJobs jobs;
     RtsWay fastest_way;
     RtsScratch *scratch;
     RtsInvocations *invocations;
@@ -32,6 +32,8 @@ typedef struct {
     guint worker;
     RtsRound round; /* its way is the fastest that may be taken */
 } RtsCrew;
+
+RtsJobs rts_crew_jobs(const RtsCrew *crew);
 
 /* Runs the tests in just this way, which may leave some without an end. */
 gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error);

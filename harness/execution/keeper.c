@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/core/clock.h"
 #include "harness/core/embed.h"
 #include "harness/core/error.h"
 #include "harness/execution/family.h"
@@ -253,12 +254,13 @@ RtsKeeper *rts_keeper_start(const RtsKeeperSetup *setup, GError **error)
     return spawned && await_start(keeper, error) ? g_steal_pointer(&keeper) : NULL;
 }
 
-void rts_keeper_stop(RtsKeeper *keeper)
+double rts_keeper_stop(RtsKeeper *keeper)
 {
+    struct rusage usage = {0};
     close_all((const int[]){keeper->lifeline, keeper->bell}, 2);
     if (keeper->process > 0) {
         kill(keeper->process, SIGCONT); /* a test may have stopped its parent */
-        TEMP_FAILURE_RETRY(waitpid(keeper->process, NULL, 0));
+        TEMP_FAILURE_RETRY(wait4(keeper->process, NULL, 0, &usage));
     }
     for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
         close_all(keeper->pipes[i], 2);
@@ -267,4 +269,5 @@ void rts_keeper_stop(RtsKeeper *keeper)
     if (keeper->mailbox != NULL)
         munmap(keeper->mailbox, sizeof(RtsMailbox));
     g_free(keeper);
+    return rts_usage_seconds(&usage);
 }

@@ -27,8 +27,8 @@ typedef struct {
 
 RtsKeeper *rts_keeper_start(const RtsKeeperSetup *setup, GError **error);
 
-/* When this returns, no process that the keeper started is left. */
-void rts_keeper_stop(RtsKeeper *keeper);
+/* When this returns, no process that the keeper started is left. Returns the processor time of all of them. */
+double rts_keeper_stop(RtsKeeper *keeper);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsKeeper, rts_keeper_stop)
 
 /* Forgets the jobs. */

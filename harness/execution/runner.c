@@ -40,7 +40,7 @@ static void prepare_process(const RtsSubject *subject)
                  subject->name);
 }
 
-RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, guint jobs, GError **error)
+RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJobs jobs, GError **error)
 {
     g_autoptr(RtsRunner) runner = g_new0(RtsRunner, 1);
     const guint pool_size = subject->pool->tests->len;
@@ -48,12 +48,12 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, guint
     g_mutex_init(&runner->lock);
     if (!read_fastest_way(&runner->fastest_way, error) ||
         (runner->invocations = rts_invocations_new(subject, base, error)) == NULL ||
-        (runner->scratch = rts_workdir_scratch_new(subject->inputs, jobs, error)) == NULL)
+        (runner->scratch = rts_workdir_scratch_new(subject->inputs, jobs.count, error)) == NULL)
         return NULL;
     prepare_process(subject);
-    runner->jobs = MAX(jobs, 1);
-    runner->workers = g_new(RtsWorker *, runner->jobs);
-    for (guint i = 0; i < runner->jobs; i++)
+    runner->jobs = jobs;
+    runner->workers = g_new(RtsWorker *, jobs.count);
+    for (guint i = 0; i < jobs.count; i++)
         runner->workers[i] = rts_worker_new(runner->invocations, runner->scratch, i);
     runner->baseline = (RtsBaseline){g_new0(double, pool_size), rts_test_set_new(pool_size),
                                      rts_test_set_new(pool_size), rts_test_set_new(pool_size)};
@@ -74,7 +74,7 @@ static gboolean free_worker(guint index, G_GNUC_UNUSED guint worker, gpointer wo
 
 void rts_runner_free(RtsRunner *runner)
 {
-    rts_parallel_for(runner->jobs, runner->jobs, free_worker, runner->workers, NULL);
+    rts_parallel_for(runner->jobs, runner->jobs.count, free_worker, runner->workers, NULL);
     g_free(runner->workers);
     g_clear_pointer(&runner->scratch, rts_scratch_free);
     g_clear_pointer(&runner->invocations, rts_invocations_free);

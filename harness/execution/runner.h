@@ -15,7 +15,7 @@ typedef struct {
 } RtsBaseline;
 
 /* The subject and the base must outlive the runner. Nothing runs yet. */
-RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, guint jobs, GError **error);
+RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJobs jobs, GError **error);
 void rts_runner_free(RtsRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRunner, rts_runner_free)
 
@@ -43,8 +43,9 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace
 /* How the work was done so far. */
 typedef struct {
     guint64 fresh_runs, forked_runs, in_process_runs;
-    guint64 stopped_runs;  /* fresh ones that ran into a limit */
-    guint slowed_versions; /* judged again in a slower way, because fresh processes disagreed with a sample */
+    guint64 stopped_runs;   /* fresh ones that ran into a limit */
+    guint slowed_versions;  /* judged again in a slower way, because fresh processes disagreed with a sample */
+    double tracing_seconds; /* of processor time, ours and that of the probed programs */
 } RtsRunnerCounts;
 
 RtsRunnerCounts rts_runner_counts(RtsRunner *runner);

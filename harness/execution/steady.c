@@ -114,8 +114,8 @@ static RtsTestSet *unsettled(RtsRunner *runner, const RtsTestSet *tests, const R
 static gboolean settle_base(const RtsCrew *crew, const RtsTestSet *tests, const RtsTestSet *fickle, GError **error)
 {
     RtsRunner *runner = crew->runner;
-    const guint jobs = crew->worker == RTS_ALL_WORKERS ? runner->jobs : 1;
-    if (!rts_parallel_for(jobs, jobs, retrace, &(Retracing){crew, tests}, error))
+    const RtsJobs jobs = rts_crew_jobs(crew);
+    if (!rts_parallel_for(jobs, jobs.count, retrace, &(Retracing){crew, tests}, error))
         return FALSE;
     for (;;) {
         g_autoptr(RtsTestSet) due = unsettled(runner, tests, fickle);

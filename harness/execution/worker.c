@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "harness/core/clock.h"
 #include "harness/core/error.h"
 #include "harness/execution/oracle.h"
 #include "harness/execution/trace_file.h"
@@ -22,6 +23,7 @@ struct RtsWorker {
     RtsKeeper *special; /* has a server, or starts a probed build */
     gboolean has_no_server;
     RtsTraceFile *trace;
+    double seconds;
 };
 
 RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch, guint number)
@@ -34,17 +36,26 @@ RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch
     return worker;
 }
 
-void rts_worker_finish(RtsWorker *worker)
+static void stop(RtsWorker *worker, RtsKeeper **keeper)
 {
-    g_clear_pointer(&worker->special, rts_keeper_stop);
+    if (*keeper != NULL)
+        worker->seconds += rts_keeper_stop(g_steal_pointer(keeper));
+}
+
+double rts_worker_finish(RtsWorker *worker)
+{
+    stop(worker, &worker->special);
     g_clear_pointer(&worker->trace, rts_trace_file_free);
     worker->has_no_server = FALSE;
+    const double seconds = worker->seconds;
+    worker->seconds = 0;
+    return seconds;
 }
 
 void rts_worker_free(RtsWorker *worker)
 {
     rts_worker_finish(worker);
-    g_clear_pointer(&worker->plain, rts_keeper_stop);
+    stop(worker, &worker->plain);
     g_clear_pointer(&worker->workdir, rts_workdir_free);
     g_free(worker->folder);
     g_free(worker);
@@ -86,7 +97,7 @@ static gboolean start_server(RtsWorker *worker, RtsWay way, guint test, GError *
     if (!rts_workdir_restore(worker->workdir, &has_written, error))
         return FALSE;
     if (has_written)
-        g_clear_pointer(&worker->special, rts_keeper_stop);
+        stop(worker, &worker->special);
     worker->has_no_server = worker->special == NULL;
     return TRUE;
 }
@@ -137,7 +148,7 @@ static gboolean run_alone(RtsWorker *worker, RtsKeeper **keeper, const RtsRound 
     g_autoptr(GByteArray) out = g_byte_array_ref((*keeper)->streams[0]);
     g_autoptr(GByteArray) err = g_byte_array_ref((*keeper)->streams[1]);
     if (!answered || outcome->end != RTS_END_NONE || job.left_children)
-        g_clear_pointer(keeper, rts_keeper_stop);
+        stop(worker, keeper);
     if (outcome->end != RTS_END_NONE)
         outcome->seconds = outcome->used.cpu + outcome->used.asleep;
     else if (answered && job.state == RTS_JOB_ENDED)
@@ -193,7 +204,7 @@ static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guin
         return done;
     /* The next test could not be posted, or the server died or hung on it. It is left to a slower way. */
     if (!is_well)
-        g_clear_pointer(&worker->special, rts_keeper_stop);
+        stop(worker, &worker->special);
     clear_trace(worker);
     return done + 1;
 }
@@ -224,10 +235,12 @@ gboolean rts_worker_run(RtsWorker *worker, const RtsRound *round, const guint *t
 {
     if (!prepare(worker, round, error))
         return FALSE;
+    const double start = rts_thread_seconds();
     for (guint i = 0; i < count; i++)
         round->outcomes[tests[i]] = (RtsOutcome){0};
     for (guint done = 0, step = 0; done < count; done += step)
         if ((step = run_some(worker, round, tests + done, count - done, error)) == 0)
             return FALSE;
+    worker->seconds += rts_thread_seconds() - start;
     return TRUE;
 }

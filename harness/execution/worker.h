@@ -26,5 +26,5 @@ void rts_worker_free(RtsWorker *worker);
 /* In any way but the fresh one, the tests must be framed. */
 gboolean rts_worker_run(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error);
 
-/* Ends what the worker keeps running between the calls of one round. */
-void rts_worker_finish(RtsWorker *worker);
+/* Ends what the worker keeps running between the calls of one round. Returns the processor time that those took. */
+double rts_worker_finish(RtsWorker *worker);

@@ -7,16 +7,21 @@
 /* A load may show stored rows to be outdated, whose versions the next round then loads. */
 enum { MOST_ROUNDS = 4 };
 
-typedef struct {
+struct RtsCompletion {
     sqlite3 *database;
     const RtsSubjectWork *work;
-    guint jobs;
+    gboolean is_complete;
     GHashTable *pending; /* the names of the versions that lack trials */
     GHashTable *wanted;  /* those, and the single-fault versions that they are made of */
     GHashTable *failed;
-} Completion;
 
-static gboolean find_pending(const Completion *c, gboolean *complete, GError **error)
+    /* What the last load gave. */
+    RtsRecord *record;
+    GPtrArray *failures;
+    GError *error;
+};
+
+static gboolean find_pending(RtsCompletion *c, GError **error)
 {
     const RtsSubjectWork *work = c->work;
     guint kind_count = 0;
@@ -34,12 +39,12 @@ static gboolean find_pending(const Completion *c, gboolean *complete, GError **e
                              " UNION ALL SELECT NULL FROM subject_detail"
                              " WHERE subject = ?1 AND (SELECT count(*) FROM suite_set WHERE subject = ?1) = ?2",
                              "suu", work->name, kind_count, g_strv_length(work->plan->techniques));
-    *complete = FALSE;
+    c->is_complete = FALSE;
     while (stored != NULL && rts_database_next(stored)) {
-        *complete |= sqlite3_column_type(stored, 0) == SQLITE_NULL;
+        c->is_complete |= sqlite3_column_type(stored, 0) == SQLITE_NULL;
         g_hash_table_remove(c->pending, rts_database_text(stored, 0));
     }
-    *complete &= g_hash_table_size(c->pending) == 0;
+    c->is_complete &= g_hash_table_size(c->pending) == 0;
     return stored != NULL && rts_database_done(stored, error);
 }
 
@@ -49,7 +54,7 @@ static gboolean is_wanted(const char *version, G_GNUC_UNUSED guint index, G_GNUC
 }
 
 /* Returns whether that is more than was wanted before. */
-static gboolean want_faults(const Completion *c, const RtsRecord *record)
+static gboolean want_faults(const RtsCompletion *c, const RtsRecord *record)
 {
     const guint before = g_hash_table_size(c->wanted);
     for (guint i = 0; i < record->versions->len; i++) {
@@ -62,9 +67,9 @@ static gboolean want_faults(const Completion *c, const RtsRecord *record)
     return g_hash_table_size(c->wanted) > before;
 }
 
-static gboolean note_failures(const Completion *c, const RtsRecord *record, const GPtrArray *failures, GError **error)
+static gboolean note_failures(const RtsCompletion *c, const RtsRecord *record, GError **error)
 {
-    const GPtrArray *names = c->work->identity->names;
+    const GPtrArray *names = c->work->identity->names, *failures = c->failures;
     for (guint i = 0, loaded = 0, failed = 0; i < names->len; i++) {
         char *name = names->pdata[i];
         const RtsVersion *next = loaded < record->versions->len ? record->versions->pdata[loaded] : NULL;
@@ -84,11 +89,11 @@ static gboolean note_failures(const Completion *c, const RtsRecord *record, cons
     return TRUE;
 }
 
-static RtsRecord *load(const Completion *c, GError **error)
+static RtsRecord *load(const RtsCompletion *c, RtsJobs jobs, GError **error)
 {
-    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+    g_ptr_array_set_size(c->failures, 0);
     RtsLoadOptions options = {
-        .jobs = c->jobs, .parts = RTS_PROFILE_EDGES, .wants = is_wanted, .data = c->wanted, .failures = failures};
+        .jobs = jobs, .parts = RTS_PROFILE_EDGES, .wants = is_wanted, .data = c->wanted, .failures = c->failures};
     for (char **technique = c->work->plan->techniques; *technique != NULL; technique++)
         options.parts |= rts_technique_find(*technique, NULL)->needs;
     g_hash_table_remove_all(c->wanted);
@@ -99,14 +104,14 @@ static RtsRecord *load(const Completion *c, GError **error)
     g_autoptr(RtsRecord) record = rts_record_load(c->work->folder, &options, error);
     if (record != NULL && want_faults(c, record)) {
         g_clear_pointer(&record, rts_record_free);
-        g_ptr_array_set_size(failures, 0);
+        g_ptr_array_set_size(c->failures, 0);
         record = rts_record_load(c->work->folder, &options, error);
     }
     if (record != NULL && record->pool_size > RTS_MOST_POOL_TESTS) {
         rts_fail(error, RTS_ERROR_INPUT, "an experiment takes pools of at most %d tests", RTS_MOST_POOL_TESTS);
         return NULL;
     }
-    return record != NULL && note_failures(c, record, failures, error) ? g_steal_pointer(&record) : NULL;
+    return g_steal_pointer(&record);
 }
 
 /* Runs the statement, whose last parameter is a test's number, for each test. */
@@ -123,7 +128,7 @@ static gboolean insert_tests(sqlite3_stmt *insert, const RtsTestSet *tests, GErr
     return done;
 }
 
-static gboolean store_subject(const Completion *c, const RtsRecord *record, GError **error)
+static gboolean store_subject(const RtsCompletion *c, const RtsRecord *record, GError **error)
 {
     const RtsOrigin *origin = &record->origin;
     const char *name = c->work->name;
@@ -143,7 +148,7 @@ static gboolean store_subject(const Completion *c, const RtsRecord *record, GErr
 }
 
 /* A test that was ever seen to vary reveals nothing: not the versions just loaded, nor those stored before. */
-static gboolean discount_varying(const Completion *c, const RtsRecord *record, GError **error)
+static gboolean discount_varying(const RtsCompletion *c, const RtsRecord *record, GError **error)
 {
     g_autoptr(sqlite3_stmt) varying = rts_database_prepare(
         c->database, error, "SELECT test - 1 FROM varying WHERE subject = ? AND test BETWEEN 1 AND ?", "su",
@@ -159,7 +164,8 @@ static gboolean discount_varying(const Completion *c, const RtsRecord *record, G
                             "s", c->work->name);
 }
 
-static gboolean store_version(const Completion *c, const RtsRecord *record, const RtsVersion *version, GError **error)
+static gboolean store_version(const RtsCompletion *c, const RtsRecord *record, const RtsVersion *version,
+                              GError **error)
 {
     const RtsSubjectWork *work = c->work;
     const guint revealing = rts_test_set_count(version->revealing);
@@ -185,10 +191,14 @@ static gboolean store_version(const Completion *c, const RtsRecord *record, cons
                         version->revealing, error);
 }
 
-static gboolean run_round(const Completion *c, GError **error)
+static gboolean store_round(RtsCompletion *c, RtsJobs jobs, GError **error)
 {
-    g_autoptr(RtsRecord) record = load(c, error);
-    g_autoptr(GPtrArray) sets = record != NULL ? rts_suite_sets_make(c->work, record, error) : NULL;
+    g_autoptr(RtsRecord) record = g_steal_pointer(&c->record);
+    if (record == NULL) {
+        g_propagate_error(error, g_steal_pointer(&c->error));
+        return FALSE;
+    }
+    g_autoptr(GPtrArray) sets = note_failures(c, record, error) ? rts_suite_sets_make(c->work, record, error) : NULL;
     g_autoptr(RtsTrialWriter) writer = sets != NULL ? rts_trial_writer_new(c->database, error) : NULL;
     if (writer == NULL || !store_subject(c, record, error) || !discount_varying(c, record, error))
         return FALSE;
@@ -204,24 +214,50 @@ static gboolean run_round(const Completion *c, GError **error)
         if (!store_version(c, record, version, error))
             return FALSE;
     }
-    return rts_trials_run(c->database, writer, c->work, record, versions, sets, c->jobs, error) &&
+    return rts_trials_run(c->database, writer, c->work, record, versions, sets, jobs, error) &&
            rts_trial_writer_commit(writer, error);
 }
 
-gboolean rts_work_complete(sqlite3 *database, const RtsSubjectWork *work, const RtsRunOptions *options, GError **error)
+RtsCompletion *rts_completion_new(sqlite3 *database, const RtsSubjectWork *work, GError **error)
 {
-    g_autoptr(GHashTable) pending = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
-    const Completion completion = {database, work, options->jobs, pending, wanted, failed};
-    for (guint round = 0; round < MOST_ROUNDS; round++) {
-        gboolean complete = FALSE;
-        if (!find_pending(&completion, &complete, error))
-            return FALSE;
-        if (complete)
-            return TRUE;
-        if (!run_round(&completion, error))
+    RtsCompletion *c = g_new(RtsCompletion, 1);
+    *c = (RtsCompletion){database,
+                         work,
+                         .pending = g_hash_table_new(g_str_hash, g_str_equal),
+                         .wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         .failed = g_hash_table_new(g_str_hash, g_str_equal),
+                         .failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free)};
+    if (!find_pending(c, error))
+        g_clear_pointer(&c, rts_completion_free);
+    return c;
+}
+
+void rts_completion_free(RtsCompletion *c)
+{
+    g_hash_table_unref(c->pending);
+    g_hash_table_unref(c->wanted);
+    g_hash_table_unref(c->failed);
+    g_clear_pointer(&c->record, rts_record_free);
+    g_ptr_array_unref(c->failures);
+    g_clear_error(&c->error);
+    g_free(c);
+}
+
+void rts_completion_load(RtsCompletion *c, RtsJobs jobs)
+{
+    if (!c->is_complete)
+        c->record = load(c, jobs, &c->error);
+}
+
+gboolean rts_completion_store(RtsCompletion *c, RtsJobs jobs, GError **error)
+{
+    for (guint round = 1; !c->is_complete; round++) {
+        if (round == MOST_ROUNDS)
+            return rts_fail(error, RTS_ERROR_INPUT, "its measurements differ each time that it is loaded");
+        if (round > 1)
+            rts_completion_load(c, jobs);
+        if (!store_round(c, jobs, error) || !find_pending(c, error))
             return FALSE;
     }
-    return rts_fail(error, RTS_ERROR_INPUT, "its measurements differ each time that it is loaded");
+    return TRUE;
 }

@@ -16,6 +16,7 @@ typedef struct {
     RtsPlan *plan;
     RtsSubjectWork *subjects;
     guint count;
+    sqlite3 *database; /* during a run */
 } Experiment;
 
 static gpointer read_section(const RtsIni *ini, const char *section, const char *folder, GError **error)
@@ -25,7 +26,7 @@ static gpointer read_section(const RtsIni *ini, const char *section, const char 
         return NULL;
     Experiment *experiment = g_new(Experiment, 1);
     const guint count = g_strv_length(plan->subjects);
-    *experiment = (Experiment){plan, g_new0(RtsSubjectWork, count), count};
+    *experiment = (Experiment){plan, g_new0(RtsSubjectWork, count), count, NULL};
     for (guint i = 0; i < count; i++)
         experiment->subjects[i] = (RtsSubjectWork){.plan = plan,
                                                    .name = plan->subjects[i],
@@ -40,6 +41,7 @@ static void free_experiment(gpointer data)
 {
     Experiment *experiment = data;
     for (RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++) {
+        g_clear_pointer(&work->completion, rts_completion_free);
         g_clear_pointer(&work->identity, rts_subject_identity_free);
         g_clear_error(&work->error);
         g_free(work->kinds);
@@ -85,7 +87,7 @@ static gboolean identify(gpointer data, guint jobs, RtsHash *identity, GError **
 {
     const Experiment *experiment = data;
     const RtsPlan *plan = experiment->plan;
-    if (!rts_parallel_for(jobs, experiment->count, identify_subject, data, error))
+    if (!rts_parallel_for(RTS_JOBS(jobs), experiment->count, identify_subject, data, error))
         return FALSE;
     RtsHash hash = rts_hash_number(rts_hash_number(*identity, plan->seed), plan->suites);
     for (const GStrv *list = (const GStrv[]){plan->subjects, plan->kinds, plan->techniques, plan->levels, NULL};
@@ -136,26 +138,46 @@ static gboolean store_settings(sqlite3 *database, const RtsPlan *plan, GError **
         suites, kinds, techniques);
 }
 
+static void load_subject(guint index, RtsJobs jobs, gpointer data)
+{
+    const RtsSubjectWork *work = &((const Experiment *)data)->subjects[index];
+    if (work->completion != NULL)
+        rts_completion_load(work->completion, jobs);
+}
+
 /* What is wrong with one subject costs that subject alone; only a results database that fails ends the run. */
-static gboolean run(gpointer data, sqlite3 *database, const RtsRunOptions *options, GError **error)
+static gboolean store_subject(guint index, RtsJobs jobs, gpointer data, GError **error)
 {
     const Experiment *experiment = data;
+    sqlite3 *database = experiment->database;
+    RtsSubjectWork *work = &experiment->subjects[index];
+    const gboolean stored = work->completion != NULL && rts_completion_store(work->completion, jobs, &work->error);
+    g_clear_pointer(&work->completion, rts_completion_free);
+    if (stored || !work->in_shard)
+        return TRUE;
+    if (g_str_has_prefix(work->error->message, sqlite3_db_filename(database, "main"))) {
+        g_propagate_error(error, g_steal_pointer(&work->error));
+        return FALSE;
+    }
+    return rts_database_run(database, error, "DELETE FROM subject_detail WHERE subject = ?", "s", work->name) &&
+           rts_failure_add(database, work->name, work->error->message, error);
+}
+
+/* Subjects are measured side by side, since each has stretches that use one core; but their rows come in order. */
+static gboolean run(gpointer data, sqlite3 *database, const RtsRunOptions *options, GError **error)
+{
+    Experiment *experiment = data;
+    experiment->database = database;
     assign_shard(experiment, options);
     if (!store_settings(database, experiment->plan, error) ||
         !rts_work_prune(database, experiment->plan, experiment->subjects, options, error))
         return FALSE;
-    for (RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++) {
-        if (!work->in_shard || (work->identity != NULL && rts_work_complete(database, work, options, &work->error)))
-            continue;
-        if (g_str_has_prefix(work->error->message, sqlite3_db_filename(database, "main"))) {
-            g_propagate_error(error, g_steal_pointer(&work->error));
+    for (RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++)
+        if (work->in_shard && work->identity != NULL &&
+            (work->completion = rts_completion_new(database, work, error)) == NULL)
             return FALSE;
-        }
-        if (!rts_database_run(database, error, "DELETE FROM subject_detail WHERE subject = ?", "s", work->name) ||
-            !rts_failure_add(database, work->name, work->error->message, error))
-            return FALSE;
-    }
-    return TRUE;
+    const RtsSteps steps = {load_subject, store_subject};
+    return rts_parallel_pipeline(options->jobs, experiment->count, &steps, experiment, error);
 }
 
 static void warn(sqlite3 *database)

@@ -263,7 +263,7 @@ static gboolean number_missing_cells(sqlite3 *database, const Run *run, GError *
 }
 
 gboolean rts_trials_run(sqlite3 *database, RtsTrialWriter *writer, const RtsSubjectWork *work, const RtsRecord *record,
-                        const GPtrArray *versions, const GPtrArray *sets, guint jobs, GError **error)
+                        const GPtrArray *versions, const GPtrArray *sets, RtsJobs jobs, GError **error)
 {
     const guint technique_count = g_strv_length(work->plan->techniques), shared_count = sets->len * technique_count;
     g_autofree gint64 *cells = g_new0(gint64, versions->len * shared_count);

@@ -6,4 +6,4 @@
 
 /* Writes the cells that the database lacks for the versions (RtsVersion) and the sets (RtsSuiteSet). */
 gboolean rts_trials_run(sqlite3 *database, RtsTrialWriter *writer, const RtsSubjectWork *work, const RtsRecord *record,
-                        const GPtrArray *versions, const GPtrArray *sets, guint jobs, GError **error);
+                        const GPtrArray *versions, const GPtrArray *sets, RtsJobs jobs, GError **error);

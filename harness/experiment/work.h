@@ -5,6 +5,8 @@
 #include "harness/experiment/study.h"
 #include "harness/record/load.h"
 
+typedef struct RtsCompletion RtsCompletion;
+
 typedef struct {
     const RtsPlan *plan;
     const char *name, *folder;
@@ -14,7 +16,8 @@ typedef struct {
     RtsHash *kinds;               /* for each of the plan's: what decides its suites, or 0 if the subject lacks it */
     GHashTable *places;           /* each version's place among all, plus 1, by name */
     gboolean in_shard;
-    guint first, end; /* the places of the versions that are in the shard */
+    guint first, end;          /* the places of the versions that are in the shard */
+    RtsCompletion *completion; /* while it is being brought up to date */
 } RtsSubjectWork;
 
 /* The identity of the named version, or 0 if there is none. */
@@ -24,5 +27,12 @@ RtsHash rts_work_version_identity(const RtsSubjectWork *work, const char *versio
 gboolean rts_work_prune(sqlite3 *database, const RtsPlan *plan, const RtsSubjectWork *subjects,
                         const RtsRunOptions *options, GError **error);
 
-/* Computes and stores what the subject lacks. A version that does not build is noted as a failure, and is no error. */
-gboolean rts_work_complete(sqlite3 *database, const RtsSubjectWork *work, const RtsRunOptions *options, GError **error);
+/* Bringing a subject up to date. This finds what the database lacks. */
+RtsCompletion *rts_completion_new(sqlite3 *database, const RtsSubjectWork *work, GError **error);
+void rts_completion_free(RtsCompletion *completion);
+
+/* Measures or reads that. It leaves the database alone, so several subjects may load at once. */
+void rts_completion_load(RtsCompletion *completion, RtsJobs jobs);
+
+/* Runs and stores the trials. A version that does not build is noted as a failure, and is no error. */
+gboolean rts_completion_store(RtsCompletion *completion, RtsJobs jobs, GError **error);

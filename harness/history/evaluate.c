@@ -190,7 +190,7 @@ gboolean rts_history_evaluate(const RtsTimeline *timeline, const RtsHistorySetti
     }
     const guint turns = tasks->len * settings->seed_count;
     evaluation.progress = rts_progress_start(turns, "replaying the history");
-    gboolean done = rts_parallel_for(jobs, turns, run_turn, &evaluation, error);
+    gboolean done = rts_parallel_for(RTS_JOBS(jobs), turns, run_turn, &evaluation, error);
     rts_progress_finish(evaluation.progress);
     for (guint i = 0; done && i < tasks->len; i++)
         done = store_task(&evaluation, &g_array_index(tasks, Task, i), database, error);

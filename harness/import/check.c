@@ -127,7 +127,7 @@ static void print_versions(const RtsRecord *record)
 gboolean rts_subject_check(const char *folder, guint jobs, GError **error)
 {
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
-    const RtsLoadOptions options = {.jobs = jobs, .parts = RTS_PROFILE_EDGES, .failures = failures};
+    const RtsLoadOptions options = {.jobs = RTS_JOBS(jobs), .parts = RTS_PROFILE_EDGES, .failures = failures};
     g_autoptr(RtsRecord) record = rts_record_load(folder, &options, error);
     if (record == NULL)
         return FALSE;

@@ -141,7 +141,7 @@ static gboolean complete(const RtsProject *project, const char *folder, GError *
     const gboolean lacks_program = subject->build != NULL && project->program == NULL;
     if (lacks_program)
         *subject->program = '\0';
-    g_autoptr(RtsBuilder) builder = rts_builder_new(subject, project->jobs, error);
+    g_autoptr(RtsBuilder) builder = rts_builder_new(subject, RTS_JOBS(project->jobs), error);
     if (builder == NULL || subject->build == NULL)
         return builder != NULL;
     const RtsBuild *build = rts_builder_base(builder);

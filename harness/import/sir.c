@@ -49,9 +49,9 @@ static gboolean choose_dialect(const RtsImport *import, const char *folder, cons
         g_free(subject->name);
         subject->name = g_path_get_basename(import->object);
         g_clear_error(&base_failure);
-        g_autoptr(RtsBuilder) builder = rts_builder_new(subject, import->jobs, &base_failure);
+        g_autoptr(RtsBuilder) builder = rts_builder_new(subject, RTS_JOBS(import->jobs), &base_failure);
         Trial trial = {subject, builder};
-        if (builder != NULL && rts_parallel_for(import->jobs, subject->variants->len, build_variant, &trial,
+        if (builder != NULL && rts_parallel_for(RTS_JOBS(import->jobs), subject->variants->len, build_variant, &trial,
                                                 version_failure == NULL ? &version_failure : NULL))
             return TRUE;
     }

@@ -160,7 +160,7 @@ static gboolean try_ahead(Seeder *seeder, guint from, const GPtrArray *chosen, g
         if (candidate->state == UNTRIED && fits(candidate, chosen))
             g_ptr_array_add(batch, candidate);
     }
-    return rts_parallel_for(jobs, batch->len, try_candidate, seeder, error);
+    return rts_parallel_for(RTS_JOBS(jobs), batch->len, try_candidate, seeder, error);
 }
 
 /* Fills `chosen` with the faults of one version, as far as there are any. A last fault must not hide the others. */
@@ -257,10 +257,10 @@ gboolean rts_subject_mutate(const char *folder, const RtsMutateOptions *options,
         return FALSE;
     if (options->least_revealing > seeder.subject->pool->tests->len)
         return rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", seeder.subject->pool->tests->len);
-    if ((seeder.builder = rts_builder_new(seeder.subject, options->jobs, error)) == NULL ||
+    if ((seeder.builder = rts_builder_new(seeder.subject, RTS_JOBS(options->jobs), error)) == NULL ||
         (seeder.mutations = rts_mutations_find(seeder.builder, options->files, options->jobs, error)) == NULL ||
-        (seeder.runner = rts_runner_new(seeder.subject, rts_builder_base(seeder.builder), options->jobs, error)) ==
-            NULL ||
+        (seeder.runner = rts_runner_new(seeder.subject, rts_builder_base(seeder.builder), RTS_JOBS(options->jobs),
+                                        error)) == NULL ||
         rts_runner_run_base(seeder.runner, error) == NULL || (seeder.scratch = rts_scratch_new(error)) == NULL)
         return FALSE;
     if (options->most_reaching > 0 &&

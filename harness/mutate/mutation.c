@@ -107,7 +107,7 @@ GPtrArray *rts_mutations_find(const RtsBuilder *builder, char *const *files, gui
     for (guint i = 0; i < count; i++)
         found[i] = g_ptr_array_new();
     Finder finder = {builder, files, found};
-    const gboolean searched = rts_parallel_for(jobs, count, search_unit, &finder, error);
+    const gboolean searched = rts_parallel_for(RTS_JOBS(jobs), count, search_unit, &finder, error);
     g_autoptr(GPtrArray) all = g_ptr_array_new(), distinct = g_ptr_array_new_with_free_func(mutation_free);
     for (guint i = 0; i < count; i++)
         g_ptr_array_extend_and_steal(all, found[i]);

@@ -43,7 +43,7 @@ gboolean rts_mutations_keep_reached(GPtrArray *mutations, const char *subject, g
 {
     g_autoptr(GPtrArray) failures = g_ptr_array_new();
     const RtsLoadOptions options = {
-        .jobs = jobs, .parts = RTS_PROFILE_EDGES, .wants = wants_none, .failures = failures};
+        .jobs = RTS_JOBS(jobs), .parts = RTS_PROFILE_EDGES, .wants = wants_none, .failures = failures};
     g_autoptr(RtsRecord) record = rts_record_load(subject, &options, error);
     if (record == NULL)
         return FALSE;

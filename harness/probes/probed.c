@@ -1,5 +1,6 @@
 #include "harness/probes/probed.h"
 
+#include "harness/core/clock.h"
 #include "harness/core/embed.h"
 #include "harness/core/parallel.h"
 #include "harness/execution/trace.h"
@@ -11,26 +12,33 @@ RTS_EMBED(hooks_header, "harness/probes/runtime/hooks.h");
 typedef struct {
     const RtsBuild *base;
     RtsReading *reading;
+    double *seconds; /* for each unit */
 } Job;
 
 static gboolean read_unit(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     const Job *job = data;
+    const double start = rts_thread_seconds();
     job->reading->models->pdata[index] =
         rts_unit_read(job->base->units->pdata[index], job->reading->edits->pdata[index], error);
+    job->seconds[index] = rts_thread_seconds() - start;
     return job->reading->models->pdata[index] != NULL;
 }
 
-RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, guint jobs, GError **error)
+RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error)
 {
     g_autoptr(RtsReading) reading = g_new(RtsReading, 1);
-    *reading = (RtsReading){g_ptr_array_new(), g_ptr_array_new()};
+    *reading = (RtsReading){g_ptr_array_new(), g_ptr_array_new(), 0};
     for (guint i = 0; i < base->units->len; i++) {
         g_ptr_array_add(reading->models, NULL);
         g_ptr_array_add(reading->edits, with_probes ? rts_edits_new() : NULL);
     }
-    Job job = {base, reading};
-    return rts_parallel_for(jobs, base->units->len, read_unit, &job, error) ? g_steal_pointer(&reading) : NULL;
+    g_autofree double *seconds = g_new(double, base->units->len);
+    if (!rts_parallel_for(jobs, base->units->len, read_unit, &(Job){base, reading, seconds}, error))
+        return NULL;
+    for (guint i = 0; i < base->units->len; i++)
+        reading->seconds += seconds[i];
+    return g_steal_pointer(&reading);
 }
 
 void rts_reading_free(RtsReading *reading)

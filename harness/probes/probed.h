@@ -9,9 +9,10 @@
 typedef struct {
     GPtrArray *models; /* RtsModel */
     GPtrArray *edits;  /* RtsEdits, or NULL where no probes were asked for */
+    double seconds;    /* of processor time, for all */
 } RtsReading;
 
-RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, guint jobs, GError **error);
+RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error);
 void rts_reading_free(RtsReading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsReading, rts_reading_free)
 

@@ -1,5 +1,6 @@
 #include "harness/probes/profiler.h"
 
+#include "harness/core/clock.h"
 #include "harness/core/error.h"
 #include "harness/probes/layout.h"
 
@@ -89,11 +90,17 @@ static gboolean gather(Gathering *gathering, const RtsProfiler *profiler, RtsPro
     for (gathering->scale = RTS_LEAST_SCALE; gathering->scale < least;)
         gathering->scale *= 2;
     const gboolean with_facts = parts != RTS_PROFILE_EDGES;
+    const double start = rts_thread_seconds(), traced_before = rts_runner_counts(profiler->runner).tracing_seconds;
     g_autoptr(RtsBuild) probed = rts_probed_build(profiler->builder, profiler->reading, parts, gathering->scale, error);
     if (probed == NULL && with_facts)
         g_prefix_error(error, "dataflow and safe-fine cannot be used, but the other techniques can: ");
-    return probed != NULL && rts_runner_trace(profiler->runner, probed, rts_trace_size(gathering->scale, with_facts),
-                                              with_facts ? read_facts : read_edges, gathering, error);
+    if (probed == NULL)
+        return FALSE;
+    *profiler->seconds += rts_thread_seconds() - start + probed->seconds;
+    const gboolean traced = rts_runner_trace(profiler->runner, probed, rts_trace_size(gathering->scale, with_facts),
+                                             with_facts ? read_facts : read_edges, gathering, error);
+    *profiler->seconds += rts_runner_counts(profiler->runner).tracing_seconds - traced_before;
+    return traced;
 }
 
 gboolean rts_profile_add_edges(RtsProfile *profile, const RtsProfiler *profiler, GError **error)

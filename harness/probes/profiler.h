@@ -10,6 +10,7 @@ typedef struct {
     const RtsReading *reading;
     RtsRunner *runner; /* has run the base */
     const RtsProgram *base;
+    double *seconds; /* the processor time for building and tracing is added here */
 } RtsProfiler;
 
 /*

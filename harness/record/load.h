@@ -1,10 +1,11 @@
 /* A subject's record, whether it is stored in the subject's folder or measured now from its sources. */
 #pragma once
 
+#include "harness/core/parallel.h"
 #include "harness/core/record.h"
 
 typedef struct {
-    guint jobs;
+    RtsJobs jobs;
     RtsProfileParts parts; /* those that the techniques need; a stored record that lacks one is an error */
     /* Chooses the versions to load, by place among all `count` of them. NULL: all. */
     gboolean (*wants)(const char *version, guint index, guint count, gpointer data);

@@ -8,17 +8,16 @@
 
 struct RtsMeter {
     const RtsSubject *subject;
-    guint jobs;
+    RtsJobs jobs;
     RtsBuilder *builder;
     RtsReading *reading;
     GHashTable *unit_numbers; /* from the name of a unit of the base to its number, plus 1 */
     RtsRunner *runner;
     const RtsBaseline *baseline;
-    double reading_seconds;
     gboolean judging;
 };
 
-RtsMeter *rts_meter_new(const RtsSubject *subject, guint jobs)
+RtsMeter *rts_meter_new(const RtsSubject *subject, RtsJobs jobs)
 {
     RtsMeter *meter = g_new(RtsMeter, 1);
     *meter = (RtsMeter){.subject = subject, .jobs = jobs, .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
@@ -44,9 +43,7 @@ static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
     const RtsBuild *base = rts_builder_base(meter->builder);
     for (guint i = 0; i < base->units->len; i++)
         g_hash_table_insert(meter->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
-    const double start = rts_process_seconds();
     meter->reading = rts_reading_new(base, with_probes, meter->jobs, error);
-    meter->reading_seconds = base->preprocess_seconds + rts_process_seconds() - start;
     return meter->reading != NULL;
 }
 
@@ -96,7 +93,7 @@ static void describe_base(const RtsMeter *meter, RtsRecord *record)
     record->lines = build->lines;
     record->profile = rts_profile_new(record->pool_size);
     record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->crashed));
-    record->profile_seconds = meter->reading_seconds;
+    record->profile_seconds = build->preprocess_seconds + meter->reading->seconds;
     memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
     rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
     const GPtrArray *groups = meter->subject->pool->groups;
@@ -110,12 +107,11 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
         return FALSE;
     if (record->base == NULL)
         describe_base(meter, record);
-    const RtsProfiler profiler = {meter->builder, meter->reading, meter->runner, record->base};
+    const RtsProfiler profiler = {meter->builder, meter->reading, meter->runner, record->base,
+                                  &record->profile_seconds};
     RtsProfile *profile = record->profile;
-    const double start = rts_process_seconds();
     const gboolean profiled = (profile->parts != 0 || rts_profile_add_edges(profile, &profiler, error)) &&
                               (!(parts & ~profile->parts) || rts_profile_add_facts(profile, &profiler, error));
-    record->profile_seconds += rts_process_seconds() - start;
     for (guint i = 0; i < meter->reading->edits->len; i++)
         g_clear_pointer(&meter->reading->edits->pdata[i], rts_edits_free);
     rts_meter_add_varying(meter, record->varying);

@@ -1,13 +1,14 @@
 /* Measuring a subject from its sources. Each costly thing is made when it is first needed, and once. */
 #pragma once
 
+#include "harness/core/parallel.h"
 #include "harness/core/record.h"
 #include "harness/subject/subject.h"
 
 typedef struct RtsMeter RtsMeter;
 
 /* The subject must outlive the meter. */
-RtsMeter *rts_meter_new(const RtsSubject *subject, guint jobs);
+RtsMeter *rts_meter_new(const RtsSubject *subject, RtsJobs jobs);
 void rts_meter_free(RtsMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 

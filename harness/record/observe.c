@@ -130,15 +130,17 @@ static gboolean measure_version(guint index, guint worker, gpointer data, GError
 
 static gboolean measure_versions(Observation *observation, GError **error)
 {
-    const guint count = observation->unmeasured->len, jobs = observation->options->jobs;
+    const guint count = observation->unmeasured->len;
+    const RtsJobs jobs = observation->options->jobs;
     if (count == 0)
         return TRUE;
     g_autoptr(RtsProgress) progress =
         rts_progress_start(count, "%s: observing %u versions", observation->subject->name, count);
     observation->progress = progress;
-    observation->one_at_a_time = observation->judging && count < jobs;
+    observation->one_at_a_time = observation->judging && count < jobs.count;
     return rts_meter_prepare(observation->meter, observation->judging, error) &&
-           rts_parallel_for(observation->one_at_a_time ? 1 : jobs, count, measure_version, observation, error);
+           rts_parallel_for(observation->one_at_a_time ? RTS_JOBS(1) : jobs, count, measure_version, observation,
+                            error);
 }
 
 /* The cache knows a version by its content alone. A test found to vary late counts for no version. */

@@ -173,7 +173,7 @@ gboolean rts_own_break_even_fill(sqlite3 *database, guint jobs, GError **error)
     g_autoptr(GPtrArray) sizes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     Cases all = {database, cases, sizes, texts};
-    if (!read_cases(&all, error) || !rts_parallel_for(jobs, cases->len, answer, &all, error))
+    if (!read_cases(&all, error) || !rts_parallel_for(RTS_JOBS(jobs), cases->len, answer, &all, error))
         return FALSE;
     g_autoptr(sqlite3_stmt) k = rts_database_prepare(database, error, "INSERT INTO own_k VALUES (?,?,?,?,?,?,?,?)", "");
     g_autoptr(sqlite3_stmt) shortfall =

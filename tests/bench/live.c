@@ -44,7 +44,7 @@ static double time_versions(Stages *stages, RtsTurn turn)
 {
     g_autoptr(GError) error = NULL;
     const gint64 start = g_get_monotonic_time();
-    rts_parallel_for(stages->bench->jobs, stages->subject->variants->len, turn, stages, &error);
+    rts_parallel_for(RTS_JOBS(stages->bench->jobs), stages->subject->variants->len, turn, stages, &error);
     check(error);
     return seconds_since(start);
 }
@@ -53,7 +53,8 @@ static RtsRunner *start_runner(const Stages *stages, const char *way)
 {
     g_autoptr(GError) error = NULL;
     g_setenv(RTS_LAUNCH_VARIABLE, way, TRUE);
-    RtsRunner *runner = rts_runner_new(stages->subject, rts_builder_base(stages->builder), stages->bench->jobs, &error);
+    RtsRunner *runner =
+        rts_runner_new(stages->subject, rts_builder_base(stages->builder), RTS_JOBS(stages->bench->jobs), &error);
     g_unsetenv(RTS_LAUNCH_VARIABLE);
     if (runner != NULL)
         rts_runner_run_base(runner, &error);
@@ -127,7 +128,7 @@ static void time_stages(const Bench *bench, const char *folder, gboolean times_s
     g_autoptr(RtsSubject) subject = rts_subject_open(folder, &error);
     check(error);
     gint64 start = g_get_monotonic_time();
-    g_autoptr(RtsBuilder) builder = rts_builder_new(subject, bench->jobs, &error);
+    g_autoptr(RtsBuilder) builder = rts_builder_new(subject, RTS_JOBS(bench->jobs), &error);
     check(error);
     totals->building += seconds_since(start);
     const guint count = subject->variants->len;

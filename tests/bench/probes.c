@@ -33,7 +33,7 @@ static double best_time(const Bench *bench, const char *program, const char *rou
 static double time_probed(const Bench *bench, const RtsBuilder *builder, RtsProfileParts parts, const char *rounds)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsReading) reading = rts_reading_new(rts_builder_base(builder), TRUE, 1, &error);
+    g_autoptr(RtsReading) reading = rts_reading_new(rts_builder_base(builder), TRUE, RTS_JOBS(1), &error);
     check(error);
     g_autoptr(RtsBuild) probed = rts_probed_build(builder, reading, parts, RTS_LEAST_SCALE, &error);
     check(error);
@@ -44,7 +44,7 @@ void bench_probes(const Bench *bench)
 {
     g_autoptr(RtsSubject) subject = open_subject(bench);
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsBuilder) builder = rts_builder_new(subject, 1, &error);
+    g_autoptr(RtsBuilder) builder = rts_builder_new(subject, RTS_JOBS(1), &error);
     check(error);
     measure(bench->folder, RTS_WORDS("cc", "-O0", "--coverage", "src/compute.c", "-o", "counted"));
     const char *const plain = rts_builder_base(builder)->program, *const many = "40", *const few = "4";

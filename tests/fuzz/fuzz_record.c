@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 {
     static const RtsRecord *record;
     if (record == NULL)
-        record = rts_record_load("tests/data/record-format-1", &(RtsLoadOptions){.jobs = 1}, NULL);
+        record = rts_record_load("tests/data/record-format-1", &(RtsLoadOptions){.jobs = RTS_JOBS(1)}, NULL);
     const Damage input = {.changes = data, .size = size};
     const RtsVersion *chosen = record->versions->pdata[size % record->versions->len];
     g_autoptr(RtsProgram) base = damaged_program(input, record->base, BASE_GRAPH);

@@ -6,7 +6,8 @@
 RtsRecord *record_of(const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    RtsRecord *record = rts_record_load(folder, &(RtsLoadOptions){.jobs = 2, .parts = RTS_PROFILE_ALL}, &error);
+    RtsRecord *record =
+        rts_record_load(folder, &(RtsLoadOptions){.jobs = RTS_JOBS(2), .parts = RTS_PROFILE_ALL}, &error);
     assert_no_error(error);
     return record;
 }

@@ -23,7 +23,7 @@ Built built_in(RtsScratch *folder)
     g_autoptr(GError) error = NULL;
     RtsSubject *subject = rts_subject_open(folder, &error);
     assert_no_error(error);
-    RtsBuilder *builder = rts_builder_new(subject, 2, &error);
+    RtsBuilder *builder = rts_builder_new(subject, RTS_JOBS(2), &error);
     assert_no_error(error);
     return (Built){folder, subject, builder, rts_builder_base(builder)};
 }

@@ -69,7 +69,7 @@ static RtsHistoryTechnique choose(const GPtrArray *timelines, guint left_out)
                     gsl_ran_lognormal(random, 0, (is_power ? 0.3 : 0.8) * pow(0.9, generation));
             }
         }
-        rts_parallel_for(g_get_num_processors(), POPULATION, score, search, NULL);
+        rts_parallel_for(RTS_JOBS(g_get_num_processors()), POPULATION, score, search, NULL);
         size_t elite[ELITE];
         gsl_sort_largest_index(elite, ELITE, search->scores, 1, POPULATION);
         for (guint j = 0; j < RTS_ADAPTIVE_COUNT; j++) {
