@@ -43,15 +43,17 @@ static void close_all(const int *files, gsize count)
 }
 
 /* Returns what the keeper is to write to, or -1. */
-static int open_stream(int ends[2], gboolean is_read)
+static int open_stream(int *ours, gboolean is_read)
 {
+    int ends[2];
     if (!is_read)
         return open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
-    fcntl(ends[READ_END], F_SETFL, O_NONBLOCK);
-    fcntl(ends[READ_END], F_SETPIPE_SZ, PIPE_BYTES);
-    return fcntl(ends[WRITE_END], F_DUPFD_CLOEXEC, 0);
+    *ours = ends[READ_END];
+    fcntl(*ours, F_SETFL, O_NONBLOCK);
+    fcntl(*ours, F_SETPIPE_SZ, PIPE_BYTES);
+    return ends[WRITE_END];
 }
 
 #define THEIR(name) theirs[RTS_FD_##name - RTS_FD_FIRST]
@@ -61,11 +63,12 @@ static gboolean open_channels(RtsKeeper *keeper, const RtsKeeperSetup *setup, in
     const RtsOracle *oracle = setup->oracle;
     THEIR(TRACE) =
         setup->trace != NULL ? open(setup->trace, O_RDWR | O_CLOEXEC) : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    THEIR(WRITES) = fcntl(setup->writes >= 0 ? setup->writes : THEIR(TRACE), F_DUPFD_CLOEXEC, 0);
     int bell[] = {-1, -1}, lifeline[] = {-1, -1};
-    const gboolean opened = THEIR(TRACE) >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
-                            pipe2(lifeline, O_CLOEXEC) == 0 &&
-                            (THEIR(STDOUT) = open_stream(keeper->pipes[0], oracle->stdout_text)) >= 0 &&
-                            (THEIR(STDERR) = open_stream(keeper->pipes[1], oracle->stderr_text)) >= 0;
+    const gboolean opened =
+        THEIR(TRACE) >= 0 && THEIR(WRITES) >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
+        pipe2(lifeline, O_CLOEXEC) == 0 && (THEIR(STDOUT) = open_stream(&keeper->pipes[0], oracle->stdout_text)) >= 0 &&
+        (THEIR(STDERR) = open_stream(&keeper->pipes[1], oracle->stderr_text)) >= 0;
     keeper->bell = bell[0];
     THEIR(BELL) = bell[1];
     keeper->lifeline = lifeline[WRITE_END];
@@ -118,8 +121,8 @@ static void read_streams(RtsKeeper *keeper, const RtsUsage *limits, RtsUsage *us
 {
     guint8 buffer[64 * 1024];
     for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
-        for (ssize_t size = sizeof buffer; keeper->pipes[i][READ_END] >= 0 && size == sizeof buffer;) {
-            size = used->output <= limits->output ? read(keeper->pipes[i][READ_END], buffer, sizeof buffer) : 0;
+        for (ssize_t size = sizeof buffer; keeper->pipes[i] >= 0 && size == sizeof buffer;) {
+            size = used->output <= limits->output ? read(keeper->pipes[i], buffer, sizeof buffer) : 0;
             g_byte_array_append(keeper->streams[i], buffer, (guint)MAX(size, 0));
             used->output += (gsize)MAX(size, 0);
         }
@@ -138,8 +141,7 @@ static RtsEnd passed_limit(const RtsUsage *used, const RtsUsage *limits)
 /* Waits for the bell, but not past the deadline, and meanwhile takes the output if it is ours to take. */
 static gboolean wait_until(RtsKeeper *keeper, gint64 deadline, gboolean reads, const RtsUsage *limits, RtsUsage *used)
 {
-    struct pollfd files[] = {
-        {keeper->bell, POLLIN, 0}, {keeper->pipes[0][READ_END], POLLIN, 0}, {keeper->pipes[1][READ_END], POLLIN, 0}};
+    struct pollfd files[] = {{keeper->bell, POLLIN, 0}, {keeper->pipes[0], POLLIN, 0}, {keeper->pipes[1], POLLIN, 0}};
     gint64 left = deadline - g_get_monotonic_time();
     do {
         const struct timespec pause = {0, MAX(left, 0) * 1000};
@@ -157,7 +159,8 @@ static RtsEnd watch(RtsKeeper *keeper, GPid parent, gboolean reads, const RtsUsa
     gint64 pause = FIRST_LOOK, stalled = 0;
     for (gint64 waited = 0;; waited += pause, pause = CLAMP(waited / 4, FIRST_LOOK, LONGEST_PAUSE)) {
         const gsize output_before = used->output;
-        if (wait_until(keeper, g_get_monotonic_time() + pause, reads && waited > 0, limits, used))
+        const gint64 deadline = (waited > 0 ? g_get_monotonic_time() : keeper->watched_since) + pause;
+        if (wait_until(keeper, deadline, reads && waited > 0, limits, used))
             return RTS_END_NONE;
         const RtsFamily family = rts_family_measure(parent);
         if (!family.awake && used->output == output_before)
@@ -171,16 +174,43 @@ static RtsEnd watch(RtsKeeper *keeper, GPid parent, gboolean reads, const RtsUsa
     }
 }
 
-gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *outcome)
+/* Lets jobs pass until one has run long enough for a first look, or the bell rings. */
+static guint find_last_job(RtsKeeper *keeper)
+{
+    RtsMailbox *mailbox = keeper->mailbox;
+    for (gboolean has_rung = FALSE;;) {
+        guint32 turn = mailbox->turn;
+        const guint job = MIN(turn, keeper->job_count - 1);
+        keeper->watched_since = MIN(mailbox->jobs[job].start_time / 1000, g_get_monotonic_time());
+        const gint64 first_look = keeper->watched_since + FIRST_LOOK;
+        if (has_rung || job + 1 == keeper->job_count ||
+            (first_look <= g_get_monotonic_time() &&
+             atomic_compare_exchange_strong(&mailbox->turn, &turn, turn + RTS_LAST_TURN)))
+            return job;
+        has_rung = wait_until(keeper, first_look, FALSE, &(RtsUsage){0}, &(RtsUsage){0});
+    }
+}
+
+guint rts_keeper_begin(RtsKeeper *keeper)
+{
+    RtsMailbox *mailbox = keeper->mailbox;
+    keeper->watched_since = g_get_monotonic_time();
+    mailbox->jobs[0].start_time = keeper->watched_since * 1000;
+    mailbox->job_count = keeper->job_count;
+    send(keeper->bell, "", 1, MSG_NOSIGNAL);
+    const guint last = mailbox->way != RTS_WAY_IN_PROCESS ? find_last_job(keeper) : 0;
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        GByteArray *stream = keeper->streams[i];
+        g_byte_array_set_size(stream, last > 0 ? MIN(mailbox->jobs[last - 1].output_sizes[i], PIPE_BYTES) : 0);
+        const ssize_t size = stream->len > 0 ? read(keeper->pipes[i], stream->data, stream->len) : 0;
+        g_byte_array_set_size(stream, (guint)MAX(size, 0));
+    }
+    return last;
+}
+
+gboolean rts_keeper_await(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *outcome)
 {
     const gboolean in_process = keeper->mailbox->way == RTS_WAY_IN_PROCESS;
-    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
-        g_byte_array_set_size(keeper->streams[i], 0);
-        if (keeper->pipes[i][WRITE_END] >= 0)
-            fcntl(keeper->pipes[i][WRITE_END], F_SETFL, 0); /* the last test may have changed them */
-    }
-    if (send(keeper->bell, "", 1, MSG_NOSIGNAL) != 1)
-        return FALSE;
     outcome->end = watch(keeper, in_process ? keeper->process : keeper->mailbox->parent, TRUE, limits, &outcome->used);
     if (outcome->end != RTS_END_NONE)
         return TRUE;
@@ -192,13 +222,12 @@ gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *o
 
 void rts_keeper_clear(RtsKeeper *keeper)
 {
-    keeper->mailbox->job_count = keeper->mailbox->done_count = 0;
+    keeper->job_count = keeper->mailbox->done_count = keeper->mailbox->turn = 0;
     keeper->text_size = 0;
 }
 
 static guint32 add_text(RtsKeeper *keeper, const void *text, gsize size)
 {
-    g_assert(keeper->text_size + size <= RTS_TEXT_BYTES);
     memcpy(keeper->mailbox->text + keeper->text_size, text, size);
     keeper->text_size += size;
     return (guint32)(keeper->text_size - size);
@@ -206,7 +235,9 @@ static guint32 add_text(RtsKeeper *keeper, const void *text, gsize size)
 
 static RtsJob *add_job(RtsKeeper *keeper, const RtsInvocation *test, const void *input, gsize input_size)
 {
-    RtsJob *job = &keeper->mailbox->jobs[keeper->mailbox->job_count++];
+    if (keeper->job_count == RTS_MOST_JOBS || keeper->text_size + test->words->len + input_size > RTS_TEXT_BYTES)
+        return NULL;
+    RtsJob *job = &keeper->mailbox->jobs[keeper->job_count++];
     *job = (RtsJob){.word_bytes = (guint32)test->words->len,
                     .word_count = test->word_count,
                     .argument_count = test->argument_count};
@@ -215,17 +246,16 @@ static RtsJob *add_job(RtsKeeper *keeper, const RtsInvocation *test, const void 
     return job;
 }
 
-const RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test)
+gboolean rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test)
 {
-    return add_job(keeper, test, test->input, strlen(test->input) + 1);
+    return add_job(keeper, test, test->input, strnlen(test->input, PATH_MAX) + 1) != NULL;
 }
 
 gboolean rts_keeper_add_in_process(RtsKeeper *keeper, const RtsInvocation *test, const RtsFeed *input, double cpu_limit)
 {
-    const gsize size = (gsize)input->status.st_size;
-    if (keeper->mailbox->job_count == RTS_MOST_JOBS || keeper->text_size + test->words->len + size > RTS_TEXT_BYTES)
+    RtsJob *job = add_job(keeper, test, input->bytes, (gsize)input->status.st_size);
+    if (job == NULL)
         return FALSE;
-    RtsJob *job = add_job(keeper, test, input->bytes, size);
     job->input_status = input->status;
     job->cpu_limit = (gint64)(cpu_limit * 1e9);
     return TRUE;
@@ -236,6 +266,7 @@ static gboolean await_start(RtsKeeper *keeper, GError **error)
 {
     const RtsUsage limits = {.cpu = 1, .asleep = 1, .memory = G_MAXUINT, .output = 0};
     RtsUsage used = {0};
+    keeper->watched_since = g_get_monotonic_time();
     const gboolean started = watch(keeper, keeper->process, FALSE, &limits, &used) == RTS_END_NONE && hear_bell(keeper);
     read_streams(keeper, &limits, &used);
     return (started && used.output == 0) ||
@@ -245,7 +276,7 @@ static gboolean await_start(RtsKeeper *keeper, GError **error)
 RtsKeeper *rts_keeper_start(const RtsKeeperSetup *setup, GError **error)
 {
     g_autoptr(RtsKeeper) keeper = g_new(RtsKeeper, 1);
-    *keeper = (RtsKeeper){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {{-1, -1}, {-1, -1}}};
+    *keeper = (RtsKeeper){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {-1, -1}};
     int theirs[FILE_COUNT];
     memset(theirs, -1, sizeof theirs);
     const gboolean spawned = open_channels(keeper, setup, theirs, error) && open_files(keeper, theirs, error) &&
@@ -262,10 +293,9 @@ double rts_keeper_stop(RtsKeeper *keeper)
         kill(keeper->process, SIGCONT); /* a test may have stopped its parent */
         TEMP_FAILURE_RETRY(wait4(keeper->process, NULL, 0, &usage));
     }
-    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
-        close_all(keeper->pipes[i], 2);
+    close_all(keeper->pipes, RTS_STREAM_COUNT);
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++)
         g_byte_array_unref(keeper->streams[i]);
-    }
     if (keeper->mailbox != NULL)
         munmap(keeper->mailbox, sizeof(RtsMailbox));
     g_free(keeper);

@@ -8,12 +8,14 @@ enum { RTS_STREAM_COUNT = 2 }; /* standard output and standard error */
 
 typedef struct {
     RtsMailbox *mailbox;
-    GByteArray *streams[RTS_STREAM_COUNT]; /* what the last job with a process of its own wrote */
+    GByteArray *streams[RTS_STREAM_COUNT]; /* what the jobs with a process of their own wrote */
+    guint job_count;
     gsize text_size;
+    gint64 watched_since; /* the start of the job, or the jobs, that limits apply to */
     GPid process;
     int bell;
     int lifeline;
-    int pipes[RTS_STREAM_COUNT][2]; /* -1 for a stream that the oracle ignores */
+    int pipes[RTS_STREAM_COUNT]; /* -1 for a stream that the oracle ignores */
 } RtsKeeper;
 
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
     const char *folder; /* the working directory */
     GStrv environment;
     const RtsOracle *oracle;
+    int writes;                 /* see rts_workdir_writes */
     const char *trace;          /* the file for a probed build, or NULL */
     const RtsInvocation *first; /* a server is started as this test would be */
 } RtsKeeperSetup;
@@ -34,18 +37,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsKeeper, rts_keeper_stop)
 /* Forgets the jobs. */
 void rts_keeper_clear(RtsKeeper *keeper);
 
-/* The one job, for a test that gets a process of its own. */
-const RtsJob *rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test);
-
-/* One of several jobs, unless the mailbox is full. */
+/* Each adds a job, unless the mailbox is full. An empty one has room for any test. */
+gboolean rts_keeper_add(RtsKeeper *keeper, const RtsInvocation *test);
 gboolean rts_keeper_add_in_process(RtsKeeper *keeper, const RtsInvocation *test, const RtsFeed *input,
                                    double cpu_limit);
 
 /*
- * Has the jobs run, and adds up in outcome->used what they use. If that passes a limit, outcome->end names it, and the
+ * Starts the jobs. If they get a process each, this returns the number of the last that will run, which is the first
+ * that takes long or leaves something behind. Those before it have ended, with their output in the streams.
+ */
+guint rts_keeper_begin(RtsKeeper *keeper);
+
+/*
+ * Waits for the rest, and adds up in outcome->used what it uses. If that passes a limit, outcome->end names it, and the
  * keeper must be stopped. Returns FALSE if the other side is gone.
  */
-gboolean rts_keeper_run(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *outcome);
+gboolean rts_keeper_await(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *outcome);
 
 /* A file in memory, or -1. */
 int rts_memory_file_new(const void *bytes, gsize size, GError **error);

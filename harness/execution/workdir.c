@@ -213,6 +213,11 @@ static gboolean check_room(const RtsWorkdir *workdir, GError **error)
                     workdir->folder);
 }
 
+int rts_workdir_writes(const RtsWorkdir *workdir)
+{
+    return workdir->events;
+}
+
 gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError **error)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

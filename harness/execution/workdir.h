@@ -23,5 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsWorkdir, rts_workdir_free)
 
 gboolean rts_workdir_link(RtsWorkdir *workdir, const char *build_folder, GError **error);
 
+/* A descriptor that has something to read once the folder needs restoring; or -1, if only restoring can tell. */
+int rts_workdir_writes(const RtsWorkdir *workdir);
+
 /* Undoes what tests did to the folder. None may be running. A full disk is an error. was_written may be NULL. */
 gboolean rts_workdir_restore(RtsWorkdir *workdir, gboolean *was_written, GError **error);

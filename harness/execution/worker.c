@@ -18,6 +18,7 @@ struct RtsWorker {
     char *folder;
     RtsWorkdir *workdir;
     RtsKeeper *plain; /* starts fresh processes of any build without probes */
+    guint last_batch_size;
 
     /* For one round. */
     RtsKeeper *special; /* has a server, or starts a probed build */
@@ -75,7 +76,9 @@ static RtsKeeper *start_keeper(const RtsWorker *worker, RtsWay way, const RtsInv
     const char *trace = worker->trace != NULL ? worker->trace->path : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
     g_autofree char *inputs = g_build_filename(worker->folder, RTS_WORKDIR_INPUTS, NULL);
-    const RtsKeeperSetup setup = {way, inputs, environment, &worker->invocations->subject->oracle, trace, first};
+    const RtsKeeperSetup setup = {
+        way,   inputs, environment, &worker->invocations->subject->oracle, rts_workdir_writes(worker->workdir),
+        trace, first};
     return rts_keeper_start(&setup, error);
 }
 
@@ -129,34 +132,70 @@ static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const
         clear_trace(worker);
 }
 
-static gboolean fail_to_run(const RtsWorker *worker, guint test, const char *cause, GError **error)
+static guint fail_to_run(const RtsWorker *worker, guint test, const char *cause, GError **error)
 {
     const RtsPool *pool = worker->invocations->subject->pool;
     const RtsTest *failed = pool->tests->pdata[test];
-    return rts_fail(error, RTS_ERROR_SYSTEM, "%s:%u: cannot run test %u: %s", pool->path, failed->line, test + 1,
-                    cause);
+    rts_fail(error, RTS_ERROR_SYSTEM, "%s:%u: cannot run test %u: %s", pool->path, failed->line, test + 1, cause);
+    return 0;
 }
 
-/* Runs a test in a process of its own. Afterwards nothing of it is left, and perhaps no keeper either. */
-static gboolean run_alone(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *round, guint test, GError **error)
+/* A trace, or a file that the oracle compares, must be read before the next test starts. */
+static guint batch_size(const RtsWorker *worker, const RtsRound *round)
 {
-    RtsOutcome *outcome = &round->outcomes[test];
+    const gboolean may_batch = round->traced == NULL && *worker->invocations->subject->oracle.files == NULL &&
+                               rts_workdir_writes(worker->workdir) >= 0;
+    return may_batch ? 2 * worker->last_batch_size + 1 : 1;
+}
+
+/* Moves each view on to what the job wrote: up to `ends`, or without them all the rest. */
+static void view_output(GByteArray *const *streams, const guint32 *ends, gsize *starts, RtsOutput *views)
+{
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        const gsize end = ends != NULL ? CLAMP(ends[i], starts[i], streams[i]->len) : streams[i]->len;
+        views[i] = (RtsOutput){end > 0 ? streams[i]->data + starts[i] : NULL, end - starts[i]};
+        starts[i] = end;
+    }
+}
+
+/*
+ * Runs the first few tests, each in a process of its own, and returns how many; 0 on an error. Afterwards nothing of
+ * them is left, and perhaps no keeper either.
+ */
+static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *round, const guint *tests, guint count,
+                       GError **error)
+{
     begin(worker, *keeper);
-    const RtsJob *posted = rts_keeper_add(*keeper, &worker->invocations->tests[test]);
-    const gboolean answered = rts_keeper_run(*keeper, &round->limits[test], outcome);
-    const RtsJob job = *posted;
+    count = MIN(count, batch_size(worker, round));
+    for (guint i = 0; i < count && rts_keeper_add(*keeper, &worker->invocations->tests[tests[i]]);)
+        i++;
+    const guint last = rts_keeper_begin(*keeper);
+    RtsOutcome *outcome = &round->outcomes[tests[last]];
+    const gboolean answered = rts_keeper_await(*keeper, &round->limits[tests[last]], outcome);
+    const RtsJob *jobs = (*keeper)->mailbox->jobs, last_job = jobs[last];
+    gsize starts[RTS_STREAM_COUNT] = {0};
+    RtsOutput views[RTS_STREAM_COUNT];
+    for (guint i = 0; i < last; i++) {
+        view_output((*keeper)->streams, jobs[i].output_sizes, starts, views);
+        read_status(&jobs[i], &round->outcomes[tests[i]]);
+        round->outcomes[tests[i]].used.output = views[0].size + views[1].size;
+        conclude(worker, round, tests[i], views);
+    }
+    view_output((*keeper)->streams, NULL, starts, views);
     g_autoptr(GByteArray) out = g_byte_array_ref((*keeper)->streams[0]);
     g_autoptr(GByteArray) err = g_byte_array_ref((*keeper)->streams[1]);
-    if (!answered || outcome->end != RTS_END_NONE || job.left_children)
+    if (!answered || outcome->end != RTS_END_NONE || last_job.left_children)
         stop(worker, keeper);
     if (outcome->end != RTS_END_NONE)
         outcome->seconds = outcome->used.cpu + outcome->used.asleep;
-    else if (answered && job.state == RTS_JOB_ENDED)
-        read_status(&job, outcome);
+    else if (answered && last_job.state == RTS_JOB_ENDED)
+        read_status(&last_job, outcome);
     else if (round->way == RTS_WAY_FRESH)
-        return fail_to_run(worker, test, answered ? g_strerror(job.status) : "its parent process was killed", error);
-    conclude(worker, round, test, (const RtsOutput[]){{out->data, out->len}, {err->data, err->len}});
-    return rts_workdir_restore(worker->workdir, NULL, error);
+        return fail_to_run(worker, tests[last],
+                           answered ? g_strerror(last_job.status) : "its parent process was killed", error);
+    conclude(worker, round, tests[last], views);
+    worker->last_batch_size = last + 1;
+    return rts_workdir_restore(worker->workdir, NULL, error) ? last + 1 : 0;
 }
 
 /* Moves each stream on to the job's output. */
@@ -195,7 +234,9 @@ static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guin
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = round->limits[*tests].memory};
     count = post_jobs(worker, round, tests, round->traced != NULL ? 1 : count, &limits);
     RtsOutcome whole = {0};
-    const gboolean is_well = count == 0 || (rts_keeper_run(keeper, &limits, &whole) && whole.end == RTS_END_NONE);
+    if (count > 0)
+        rts_keeper_begin(keeper);
+    const gboolean is_well = count == 0 || (rts_keeper_await(keeper, &limits, &whole) && whole.end == RTS_END_NONE);
     const guint done = MIN(keeper->mailbox->done_count, count);
     RtsOutput streams[] = {{keeper->mailbox->outputs[0], 0}, {keeper->mailbox->outputs[1], 0}};
     for (guint i = 0; i < done; i++)
@@ -209,26 +250,26 @@ static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guin
     return done + 1;
 }
 
-static gboolean run_fresh(RtsWorker *worker, const RtsRound *round, guint test, GError **error)
+static guint run_fresh(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)
 {
     RtsKeeper **keeper = round->traced != NULL ? &worker->special : &worker->plain;
     if (*keeper == NULL)
         *keeper = start_keeper(worker, RTS_WAY_FRESH, NULL, error);
-    return *keeper != NULL && run_alone(worker, keeper, round, test, error);
+    return *keeper != NULL ? run_batch(worker, keeper, round, tests, count, error) : 0;
 }
 
 /* Returns how many of the tests are dealt with; 0 on an error. */
 static guint run_some(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)
 {
     if (round->way == RTS_WAY_FRESH)
-        return run_fresh(worker, round, *tests, error) ? 1 : 0;
+        return run_fresh(worker, round, tests, count, error);
     if (!start_server(worker, round->way, *tests, error))
         return 0;
     if (worker->special == NULL)
         return count;
     if (round->way == RTS_WAY_IN_PROCESS)
         return run_in_process(worker, round, tests, count);
-    return run_alone(worker, &worker->special, round, *tests, error) ? 1 : 0;
+    return run_batch(worker, &worker->special, round, tests, count, error);
 }
 
 gboolean rts_worker_run(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)

@@ -19,6 +19,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define KERNEL(name, ...) name(__VA_ARGS__)
+#include "harness/execution/runtime/batch.h"
 #include "harness/execution/runtime/inject.h"
 
 static void kill_children(void)
@@ -147,13 +149,6 @@ static pid_t start(RtsMailbox *mailbox, RtsJob *job)
     return child;
 }
 
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static int64_t nanoseconds(struct timeval time)
 {
     return time.tv_sec * 1000000000 + time.tv_usec * 1000;
@@ -199,8 +194,10 @@ int main(void)
     mailbox->parent = getpid();
     char byte = 0;
     while (write(RTS_FD_BELL, &byte, 1) == 1 && read(RTS_FD_BELL, &byte, 1) == 1) {
-        run_fresh(mailbox, &mailbox->jobs[0]);
-        mailbox->done_count = 1;
+        uint32_t turn = 0;
+        do
+            run_fresh(mailbox, &mailbox->jobs[turn]);
+        while (pass_turn(mailbox, turn++));
     }
     leave(0);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
@@ -23,6 +24,7 @@ enum {
     RTS_FD_SERVER,
     RTS_FD_STDOUT, /* a pipe, or /dev/null if the oracle ignores the stream */
     RTS_FD_STDERR,
+    RTS_FD_WRITES, /* has something to read once a test has written to its folder */
     RTS_FD_END,
 };
 
@@ -57,7 +59,8 @@ typedef struct {
     RtsJobState state;
     int32_t status;
     uint32_t left_children;
-    uint32_t output_sizes[2]; /* of a test in process, whose output follows that of the job before */
+    uint32_t output_sizes[2]; /* in process, of this job; else of all up to this one. Each follows the one before. */
+    int64_t start_time;
     int64_t cpu_time;
     int64_t wall_time;
 } RtsJob;
@@ -93,13 +96,17 @@ typedef struct {
     RtsRegion regions[RTS_MOST_REGIONS]; /* all its private writable memory; the stack is the last */
 } RtsEntry;
 
+/* rtslab adds this to the turn of a job that it wants to watch, and no other then follows. */
+enum { RTS_LAST_TURN = 1 << 30 };
+
 typedef struct {
     RtsWay way;
     RtsEntry entry;
     char folder[4096]; /* the working directory */
     int32_t parent;    /* the process whose children the tests are */
     uint32_t job_count;
-    volatile uint32_t done_count; /* can stay below job_count, when the output is full */
+    volatile uint32_t done_count; /* in process. It can stay below job_count, when the output is full. */
+    _Atomic uint32_t turn;        /* else the job that is running, or was the last to; see batch.h */
     RtsJob jobs[RTS_MOST_JOBS];
     char text[RTS_TEXT_BYTES];
     char outputs[2][RTS_OUTPUT_BYTES];

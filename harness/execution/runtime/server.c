@@ -11,6 +11,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "harness/execution/runtime/batch.h"
+
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
     void *next = to;
@@ -151,8 +153,10 @@ static _Noreturn void serve_by_forking(void)
     KERNEL(get_robust_list, 0, &thread.robust_list, &thread.robust_list_size);
     for (;;) {
         ring_and_wait();
-        run_forked(&MAILBOX->jobs[0], &thread);
-        MAILBOX->done_count = 1;
+        uint32_t turn = 0;
+        do
+            run_forked(&MAILBOX->jobs[turn], &thread);
+        while (pass_turn(MAILBOX, turn++));
     }
 }
 
