@@ -41,6 +41,40 @@ static void no_state_passes_between_tests(void **way)
     assert_tests(rig->baseline->varying, "");
 }
 
+/* Only a test that replaces or removes one of the program's own mappings needs a fresh process. */
+static void forked_tests_leave_memory_as_it_was(void **script)
+{
+    NEEDS_SERVER();
+    if (personality(ADDR_NO_RANDOMIZE) < 0)
+        skip(); /* the program prints addresses */
+    g_autofree char *pool = repeat_lines("thread\n0\nfork\n0\nload\n0\nexec\n0\ncover\n0\nunmap\n0\n", 2);
+    g_autoptr(Rig) rig = rig_new(&(RigPlan){.script = *script, .pool = pool});
+    const RtsRunnerCounts before = rts_runner_counts(rig->runner);
+    assert_reveals(rig, &rig->version, 0, "");
+    assert_in_range(rts_runner_counts(rig->runner).forked_runs - before.forked_runs, 20, 24);
+    assert_tests(rig->baseline->varying, "");
+}
+
+static char *leftovers_with(const char *more_path)
+{
+    g_autofree char *path = g_strdup(g_getenv("PATH")), *longer = g_strconcat(path, more_path, NULL);
+    g_autoptr(RtsScratch) folder = scratch_new();
+    g_autofree char *pool = g_strconcat(folder, "/found\n", NULL);
+    g_setenv("PATH", longer, TRUE);
+    rig_free(rig_new(&(RigPlan){.source = "leftovers.c", .pool = pool}));
+    g_setenv("PATH", path, TRUE);
+    return output_in(folder, RTS_WORDS("cat", "found"));
+}
+
+static void unwritten_stack_does_not_depend_on_path(G_GNUC_UNUSED void **state)
+{
+    if (personality(ADDR_NO_RANDOMIZE) < 0)
+        skip();
+    g_autofree char *usual = leftovers_with(""), *longer = leftovers_with(":/usr/bin");
+    assert_string_not_equal(usual, "");
+    assert_string_equal(usual, longer);
+}
+
 static void heap_of_earlier_tests_hides_no_crash(G_GNUC_UNUSED void **state)
 {
     NEEDS_SERVER();
@@ -123,6 +157,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(no_state_passes_between_tests, "fork"),
         cmocka_unit_test_prestate(no_state_passes_between_tests, "in-process"),
+        cmocka_unit_test_prestate(forked_tests_leave_memory_as_it_was, "cc -w -pthread \"$DATA/tamper.c\" -o program"),
+        cmocka_unit_test_prestate(forked_tests_leave_memory_as_it_was,
+                                  "cc -w -pthread -DPATCHES \"$DATA/tamper.c\" -o program"),
+        cmocka_unit_test(unwritten_stack_does_not_depend_on_path),
         cmocka_unit_test(heap_of_earlier_tests_hides_no_crash),
         cmocka_unit_test(base_that_differs_gets_fresh_processes),
         cmocka_unit_test(version_that_differs_gets_a_slower_way),

@@ -1,5 +1,6 @@
 /* Verdicts: what counts as a difference, and what never does. */
 #include "harness/core/error.h"
+#include "harness/core/random.h"
 #include "tests/support/rig.h"
 
 #include <unistd.h>
@@ -39,12 +40,45 @@ static void many_loops_all_reveal(G_GNUC_UNUSED void **state)
         assert_int_equal(rts_test_set_contains(revealing, test), test % 2 == 0);
 }
 
+static void slow_tests_among_many_loops_do_not_reveal(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *loops = repeat_lines("0 loop\n", 40);
+    g_autofree char *pool = g_strconcat("0 count\n0 slow\n0 nap\n0 hang\n0 count\n", loops, NULL);
+    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, RTS_ALL_WORKERS, NULL);
+    for (guint test = 0; test < revealing->pool_size; test++)
+        assert_int_equal(rts_test_set_contains(revealing, test), test == 3 || test >= 5);
+    assert_in_range(rts_runner_counts(rig->runner).stopped_runs, 45, 60); /* most loops are spared the long limit */
+}
+
 static void base_may_time_out(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){
         .source = "endings.c", .pool = "loop loop\nloop 0\nhang hang\n0 0\n", .settings = "time-limit = 0.1\n"});
     assert_tests(rig->baseline->timed_out, "1 2 3");
     assert_reveals(rig, &rig->version, 0, "2");
+}
+
+/* Outputs of all sizes follow one another in one pipe, with a slow test, a crash and a write among them. */
+static void each_test_of_a_batch_has_its_own_output(void **way)
+{
+    g_autoptr(gsl_rng) random = rts_random_new(1, "batch", NULL);
+    g_autoptr(GString) pool = g_string_new(NULL), expected = g_string_new(NULL);
+    const char *const others[] = {"slow", "segv", "write", "complain"};
+    for (guint test = 1; test <= 300; test++) {
+        const guint size = rts_random_below(random, 1U << rts_random_below(random, 20));
+        const guint more = test % 30 != 0 && rts_random_below(random, 4) == 0;
+        if (test % 30 == 0)
+            g_string_append_printf(pool, "%s\n", others[test / 30 % G_N_ELEMENTS(others)]);
+        else
+            g_string_append_printf(pool, "print%u print%u\n", size + 2, size + 2 + more);
+        if (more)
+            g_string_append_printf(expected, expected->len > 0 ? " %u" : "%u", test);
+    }
+    g_autoptr(Rig) rig = rig_new(
+        &(RigPlan){.source = "endings.c", .pool = pool->str, .settings = "oracle = stdout, stderr\n", .way = *way});
+    assert_reveals(rig, &rig->version, 0, expected->str);
+    assert_tests(rig->baseline->varying, "");
 }
 
 static void oracle_chooses_what_counts(G_GNUC_UNUSED void **state)
@@ -114,7 +148,10 @@ int main(void)
         cmocka_unit_test(hoarding_and_hanging_cost_one_test),
         cmocka_unit_test(slow_version_is_not_revealed),
         cmocka_unit_test(many_loops_all_reveal),
+        cmocka_unit_test(slow_tests_among_many_loops_do_not_reveal),
         cmocka_unit_test(base_may_time_out),
+        cmocka_unit_test_prestate(each_test_of_a_batch_has_its_own_output, "fresh"),
+        cmocka_unit_test_prestate(each_test_of_a_batch_has_its_own_output, "fork"),
         cmocka_unit_test(oracle_chooses_what_counts),
         cmocka_unit_test_prestate(varying_tests_never_reveal, "fresh"),
         cmocka_unit_test_prestate(varying_tests_never_reveal, "in-process"),

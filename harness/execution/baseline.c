@@ -1,7 +1,7 @@
 /* Running the base: what each test should do, what it may use, and the fastest way in which it does the same. */
 #include "harness/execution/steady.h"
 
-/* A version's limits are a multiple of what the base used, and a little. See judge.c for the two kinds. */
+/* A version's limits are a multiple of what the base used, and a little. See late.h for the two kinds. */
 static const RtsUsage long_slack = {.cpu = 0.5, .asleep = 2, .output = 1 << 20};
 static const RtsUsage short_slack = {.cpu = 0.005, .asleep = 0.05, .output = 1 << 20};
 enum { LONG_FACTOR = 10, SHORT_FACTOR = 5 };

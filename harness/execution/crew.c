@@ -1,6 +1,6 @@
 #include "harness/execution/crew.h"
 
-#include "harness/core/parallel.h"
+#include <gsl/gsl_randist.h>
 
 enum { TURNS_PER_WORKER = 16 };
 
@@ -90,4 +90,15 @@ RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests)
         if (crew->round.outcomes[test].digest != crew->runner->expected[test].digest)
             rts_test_set_add(differing, test);
     return differing;
+}
+
+void rts_tests_add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random)
+{
+    guint count = 0;
+    g_autofree guint *members = rts_test_set_members(tests, &count);
+    g_autofree guint *chosen = g_new(guint, size);
+    if (count > 0)
+        gsl_ran_choose(random, chosen, MIN(size, count), members, count, sizeof *members);
+    for (guint i = 0; i < MIN(size, count); i++)
+        rts_test_set_add(sample, chosen[i]);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/core/files.h"
+#include "harness/core/random.h"
 #include "harness/execution/worker.h"
 
 struct RtsRunner {
@@ -46,6 +47,9 @@ gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **err
 
 /* Those of the tests whose outcome is not the base's. The caller frees the set. */
 RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests);
+
+/* Adds to `sample` so many of the tests, or all if there are fewer. */
+void rts_tests_add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random);
 
 /* What goes between the parentheses of a `for`. The loop may take tests out of the set. */
 #define RTS_EACH_TEST(test, set)            \

@@ -1,11 +1,14 @@
 #include "harness/execution/family.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { PROCESS_CHARGE = 2 << 20 };
+#include "harness/core/hash.h"
+
+enum { PROCESS_CHARGE = 2 << 20, PAUSE_MICROSECONDS = 10, MOST_PAUSES = 10000 };
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
 enum { STATE = 0, CHILDREN_USER_TICKS = 13, CHILDREN_SYSTEM_TICKS = 14, RESIDENT_PAGES = 21 };
@@ -25,7 +28,10 @@ static void add_thread(RtsFamily *family, GPid process, const char *thread)
     g_auto(GStrv) fields = g_strsplit(name_end != NULL ? name_end + 2 : "", " ", -1);
     if (g_strv_length(fields) <= RESIDENT_PAGES)
         return;
-    family->awake |= *fields[STATE] == 'R' || *fields[STATE] == 'D';
+    const gboolean is_awake = *fields[STATE] == 'R' || *fields[STATE] == 'D';
+    if (is_awake || !family->awake)
+        family->busiest = (GPid)g_ascii_strtoll(thread, NULL, 10);
+    family->awake |= is_awake;
     if (g_ascii_strtoll(thread, NULL, 10) != process)
         return;
     const double ticks =
@@ -67,4 +73,35 @@ RtsFamily rts_family_measure(GPid parent)
     add_thread(&alone, parent, main_thread);
     family.awake |= alone.awake;
     return family;
+}
+
+/* False if the thread is gone. One that is in a system call is placed by its stack too, which tells the callers apart.
+ */
+static gboolean find_place(GPid thread, guint32 *place)
+{
+    g_autofree char *name = g_strdup_printf("%d", thread);
+    for (guint i = 0; i < MOST_PAUSES; i++, g_usleep(PAUSE_MICROSECONDS)) {
+        g_autofree char *text = read_about(thread, name, "syscall");
+        if (g_str_has_prefix(text, "running"))
+            continue;
+        g_auto(GStrv) fields =
+            g_strsplit(text, " ", -1); /* the call or -1, any arguments, the stack, the instruction */
+        const guint count = g_strv_length(fields);
+        if (count >= 3)
+            *place = (guint32)rts_hash_text(rts_hash_text(0, count > 3 ? fields[count - 2] : NULL), fields[count - 1]);
+        return count >= 3;
+    }
+    return FALSE;
+}
+
+void rts_family_find_places(GPid parent, guint32 *places, guint count)
+{
+    const GPid thread = rts_family_measure(parent).busiest;
+    gboolean is_there = thread > 0;
+    for (guint i = 0; i < count && is_there; i++) {
+        kill(thread, SIGSTOP);
+        is_there = find_place(thread, &places[i]);
+        kill(thread, SIGCONT);
+        g_usleep(PAUSE_MICROSECONDS);
+    }
 }

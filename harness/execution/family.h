@@ -7,6 +7,13 @@ typedef struct {
     double cpu;   /* seconds, with those of the children that they waited for */
     gsize memory; /* resident bytes, and a charge for each process, so that endless forking has a limit too */
     gboolean awake;
+    GPid busiest; /* the youngest that is awake, or else the youngest; 0 if there is none */
 } RtsFamily;
 
 RtsFamily rts_family_measure(GPid parent);
+
+/*
+ * Halts the busiest descendant so many times, and notes a hash of the instruction where it is. That disturbs it, so
+ * this is for a test that is to be killed. Where the system does not tell, all places are the same.
+ */
+void rts_family_find_places(GPid parent, guint32 *places, guint count);

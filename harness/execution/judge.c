@@ -1,57 +1,11 @@
-/*
- * Judging a version. Its tests run in the fastest way that they allow, and fresh processes check a sample.
- *
- * A version may loop on hundreds of tests, so each has a short limit, which it must pass twice. A few of those that do
- * then get the long limit. If one of them ends, the version is slow rather than stuck, and all get the long limit.
- */
-#include <gsl/gsl_randist.h>
-
-#include "harness/core/random.h"
+/* Judging a version. Its tests run in the fastest way that they allow, and fresh processes check a sample. */
+#include "harness/execution/late.h"
 #include "harness/execution/steady.h"
 
 enum {
-    LONG_TRIALS = 3,
     LEAST_SAMPLE = 5, /* of the tests that seem to reveal the version, and as many of the others */
     TESTS_PER_FURTHER_SAMPLE = 2000,
 };
-
-static void add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random)
-{
-    guint count = 0;
-    g_autofree guint *members = rts_test_set_members(tests, &count);
-    g_autofree guint *chosen = g_new(guint, size);
-    if (count > 0)
-        gsl_ran_choose(random, chosen, MIN(size, count), members, count, sizeof *members);
-    for (guint i = 0; i < MIN(size, count); i++)
-        rts_test_set_add(sample, chosen[i]);
-}
-
-static void keep_late(const RtsCrew *crew, RtsTestSet *tests)
-{
-    for (RTS_EACH_TEST(test, tests))
-        if (crew->round.outcomes[test].end != RTS_END_TIME || crew->runner->expected[test].end == RTS_END_TIME)
-            rts_test_set_remove(tests, test);
-}
-
-static gboolean confirm_time_outs(const RtsCrew *crew, const RtsTestSet *tests, gsl_rng *random, GError **error)
-{
-    g_autoptr(RtsTestSet) late = rts_test_set_copy(tests);
-    keep_late(crew, late);
-    if (!rts_crew_run_in(crew, RTS_WAY_FRESH, late, error))
-        return FALSE;
-    keep_late(crew, late);
-    RtsCrew patient = *crew;
-    patient.round.limits = crew->runner->long_limits;
-    g_autoptr(RtsTestSet) trials = rts_test_set_new(tests->pool_size);
-    add_sample(trials, late, LONG_TRIALS, random);
-    if (!rts_crew_run_in(&patient, RTS_WAY_FRESH, trials, error))
-        return FALSE;
-    rts_test_set_remove_all(late, trials);
-    for (RTS_EACH_TEST(test, trials))
-        if (!rts_outcome_is_cut_short(&crew->round.outcomes[test]))
-            return rts_crew_run_in(&patient, RTS_WAY_FRESH, late, error);
-    return TRUE;
-}
 
 static RtsTestSet *draw_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl_rng *random)
 {
@@ -63,8 +17,8 @@ static RtsTestSet *draw_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl
     rts_test_set_remove_all(agreeing, differing);
     RtsTestSet *sample = rts_test_set_new(tests->pool_size);
     const guint size = LEAST_SAMPLE + tests->pool_size / TESTS_PER_FURTHER_SAMPLE;
-    add_sample(sample, agreeing, size, random);
-    add_sample(sample, differing, size, random);
+    rts_tests_add_sample(sample, agreeing, size, random);
+    rts_tests_add_sample(sample, differing, size, random);
     return sample;
 }
 
@@ -107,7 +61,7 @@ static gboolean run_version(RtsCrew *crew, RtsTestSet *tests, GError **error)
             return FALSE;
         g_autoptr(gsl_rng) random = random_for(crew, tests);
         gboolean holds = FALSE;
-        if (!confirm_time_outs(crew, tests, random, error) || !check_sample(crew, tests, random, &holds, error))
+        if (!rts_late_confirm(crew, tests, random, error) || !check_sample(crew, tests, random, &holds, error))
             return FALSE;
         if (holds)
             return TRUE;

@@ -8,7 +8,7 @@ $(BUILD)/$(EXECUTION)/keeper: $(EXECUTION)/keeper.c $(EXECUTION)/inject.c $(EXEC
 	$(EXECUTION_COMPILE) -o $@ $(filter %.c,$^)
 
 # The server is bare code for one address. It exists for x86-64 alone; elsewhere every test gets a fresh process.
-EXECUTION_SERVER := server.c in_process.c calls.c streams.c memory.c shortcuts.c snapshot.c server.ld
+EXECUTION_SERVER := server.c forking.c lending.c in_process.c calls.c streams.c memory.c shortcuts.c snapshot.c server.ld
 $(BUILD)/$(EXECUTION)/server: $(addprefix $(EXECUTION)/,$(EXECUTION_SERVER)) $(EXECUTION_HEADERS)
 	@mkdir -p $(@D)
 ifeq ($(shell uname -m),x86_64)

@@ -38,7 +38,8 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace
         limits[test].memory *= MEMORY_FACTOR;
     }
     Tracing tracing = {runner->expected, outcomes, reader, data};
-    const RtsCrew crew = {
-        runner, RTS_ALL_WORKERS, {probed, runner->fastest_way, limits, outcomes, trace_size, hand_over, &tracing}};
+    const RtsCrew crew = {runner,
+                          RTS_ALL_WORKERS,
+                          {probed, runner->fastest_way, limits, outcomes, trace_size, hand_over, &tracing, FALSE}};
     return rts_crew_run(&crew, tests, error);
 }

@@ -4,6 +4,7 @@
 
 #include "harness/core/clock.h"
 #include "harness/core/error.h"
+#include "harness/execution/family.h"
 #include "harness/execution/oracle.h"
 #include "harness/execution/trace_file.h"
 #include "harness/execution/workdir.h"
@@ -184,6 +185,8 @@ static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *ro
     view_output((*keeper)->streams, NULL, starts, views);
     g_autoptr(GByteArray) out = g_byte_array_ref((*keeper)->streams[0]);
     g_autoptr(GByteArray) err = g_byte_array_ref((*keeper)->streams[1]);
+    if (round->finds_places && outcome->end == RTS_END_TIME)
+        rts_family_find_places((*keeper)->mailbox->parent, outcome->places, RTS_PLACE_COUNT);
     if (!answered || outcome->end != RTS_END_NONE || last_job.left_children)
         stop(worker, keeper);
     if (outcome->end != RTS_END_NONE)

@@ -17,6 +17,8 @@ typedef struct {
     gsize trace_size;
     gboolean (*traced)(guint test, guint worker, guint8 *trace, gpointer data);
     gpointer data;
+
+    gboolean finds_places; /* of tests that run out of time */
 } RtsRound;
 
 /* Nothing is made or started before the first round. */

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -45,7 +46,7 @@ void conclude(RtsJobState state, int status)
     current_job()->state = state;
     current_job()->status = status;
     close_files();
-    undo_memory_calls(restore_snapshot());
+    undo_memory_calls(restore_snapshot(RUSAGE_THREAD));
     MAILBOX->done_count++;
     start_next();
 }

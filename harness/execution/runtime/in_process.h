@@ -82,9 +82,9 @@ static inline RtsJob *current_job(void)
 /* in_process.c: ends the running test and starts the next. */
 _Noreturn void conclude(RtsJobState state, int status);
 
-/* snapshot.c. Restoring tells whether the test may have brought further pages into use. */
+/* snapshot.c. Restoring tells whether the test, which getrusage knows as `user`, brought further pages into use. */
 void take_snapshot(void);
-bool restore_snapshot(void);
+bool restore_snapshot(int user);
 
 /* Adds new anonymous memory to the snapshot, if there is room. */
 bool add_to_snapshot(const Mapping *mapping);

@@ -76,6 +76,24 @@ static bool has_one_thread(pid_t subject)
     return has_one;
 }
 
+/* The names that a file imports are in its first mapping. The system's libraries leave a program's code alone. */
+static bool imports_memory_calls(const char *path, size_t size)
+{
+    if (strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0 || strncmp(path, "/lib", strlen("/lib")) == 0)
+        return false;
+    const int file = open(path, O_RDONLY);
+    const char *const names[] = {"mprotect", "madvise", "syscall"};
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return true;
+    bool imports = false;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        imports |= memmem(bytes, size, names[i], strlen(names[i])) != NULL;
+    munmap(bytes, size);
+    return imports;
+}
+
 /* False if the subject shares memory, through which one test would reach the next. */
 static bool list_regions(pid_t subject, RtsEntry *entry)
 {
@@ -84,8 +102,11 @@ static bool list_regions(pid_t subject, RtsEntry *entry)
         return false;
     bool is_private = true;
     char rights[5], name[4200];
-    unsigned long start, end, inode;
-    while (is_private && fscanf(maps, "%lx-%lx %4s %*s %*s %lu%4199[^\n]", &start, &end, rights, &inode, name) == 5) {
+    unsigned long start, end, offset, inode;
+    while (is_private &&
+           fscanf(maps, "%lx-%lx %4s %lx %*s %lu%4199[^\n]", &start, &end, rights, &offset, &inode, name) == 6) {
+        if (inode != 0 && offset == 0 && start != RTS_TRACE_ADDRESS)
+            entry->may_hide_changes |= imports_memory_calls(name + strspn(name, " "), end - start);
         if (strstr(name, "[vdso]") != NULL)
             entry->clock_code = (RtsRegion){start, end, false};
         if (strstr(name, "/libc.so.6") != NULL && rights[2] == 'x')
@@ -97,6 +118,7 @@ static bool list_regions(pid_t subject, RtsEntry *entry)
             entry->regions[entry->region_count++] = (RtsRegion){start, end, inode != 0};
     }
     fclose(maps);
+    entry->may_hide_changes |= entry->library_code.start == 0; /* a static program names no imports */
     return is_private;
 }
 

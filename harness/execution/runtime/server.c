@@ -1,17 +1,11 @@
 /*
- * The server takes over a subject at its entry point, and starts each test from there: in a forked child, or in
+ * The server takes over a subject at its entry point, and starts each test from there: in a child (forking.c), or in
  * process (in_process.c). All tests have their words in one frame (invocation.h), so only that frame needs rewriting.
  */
 #include "harness/execution/runtime/server.h"
 
 #include <fcntl.h>
-#include <linux/sched.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-
-#include "harness/execution/runtime/batch.h"
 
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
@@ -111,53 +105,6 @@ void enter(const RtsJob *job)
                      : "r"(registers)
                      : "memory");
     __builtin_unreachable();
-}
-
-/* What the C library told the kernel about its thread, and a child must tell it again. */
-typedef struct {
-    long id_address, robust_list, robust_list_size;
-} Thread;
-
-static _Noreturn void become_test(RtsJob *job, const Thread *thread)
-{
-    KERNEL(set_robust_list, thread->robust_list, thread->robust_list_size);
-    KERNEL(setpgid, 0, 0);
-    if (KERNEL(close_range, RTS_FD_BELL, RTS_FD_END) != 0)
-        for (int file = RTS_FD_BELL; file < RTS_FD_END; file++)
-            KERNEL(close, file);
-    enter(job);
-}
-
-static void run_forked(RtsJob *job, const Thread *thread)
-{
-    KERNEL(close, 0);
-    if (KERNEL(chdir, MAILBOX->folder) != 0 || KERNEL(open, MAILBOX->text + job->input, O_RDONLY) != 0)
-        give_up();
-    const long flags = SIGCHLD | CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID;
-    const long child = KERNEL(clone, flags, 0, 0, thread->id_address);
-    if (child == 0)
-        become_test(job, thread);
-    int status = 0;
-    if (child < 0 || KERNEL(wait4, child, &status) != child)
-        give_up();
-    job->state = RTS_JOB_ENDED;
-    job->status = status;
-    job->left_children = KERNEL(wait4, -1, 0, WNOHANG) >= 0;
-}
-
-static _Noreturn void serve_by_forking(void)
-{
-    Thread thread = {0};
-    if (KERNEL(prctl, PR_GET_TID_ADDRESS, &thread.id_address) != 0 || KERNEL(prctl, PR_SET_CHILD_SUBREAPER, 1) != 0)
-        give_up();
-    KERNEL(get_robust_list, 0, &thread.robust_list, &thread.robust_list_size);
-    for (;;) {
-        ring_and_wait();
-        uint32_t turn = 0;
-        do
-            run_forked(&MAILBOX->jobs[turn], &thread);
-        while (pass_turn(MAILBOX, turn++));
-    }
 }
 
 /* A file or a child that a library's constructor left would be shared by all tests. */

@@ -12,6 +12,12 @@
 
 enum { PAGE_BYTES = 4096, MOST_PATCHES = 64, MOST_REGION_PAGES = 1 << 16 };
 
+/* What /proc/self/maps says. */
+typedef struct {
+    size_t size;
+    char text[16 << 10];
+} Maps;
+
 typedef struct {
     _Alignas(64) RtsRegisters registers;
     uint64_t *patches[MOST_PATCHES]; /* the words that point to the environment, which moves with argc */
@@ -19,6 +25,7 @@ typedef struct {
     uint32_t region_count;
     RtsRegion regions[RTS_MOST_REGIONS];
     unsigned char used_pages[MOST_REGION_PAGES + sizeof(uint64_t)];
+    Maps maps;
 } Server;
 
 #define SERVER ((Server *)RTS_SERVER_STATE)
@@ -45,6 +52,11 @@ void *memset(void *to, int byte, size_t size);
 
 _Noreturn void serve(void);
 _Noreturn void serve_in_process(void);
+_Noreturn void serve_by_forking(void);
+
+/* lending.c. False if children need a copy of the memory. */
+bool prepare_to_lend(void);
+void take_back_memory(void);
 
 /* rtslab then takes a slower way. */
 _Noreturn void give_up(void);

@@ -61,7 +61,7 @@ static void save_region(uint32_t index)
     PROCESS->copies[index] = copy;
     PROCESS->saved_pages[index] = memcpy(copy + count * PAGE_BYTES, used, count);
     copy_pages(copy, (const char *)region->start, used, count);
-    PROCESS->fault_count = 0;
+    PROCESS->fault_count = -1;
 }
 
 void take_snapshot(void)
@@ -81,32 +81,46 @@ bool add_to_snapshot(const Mapping *mapping)
     return true;
 }
 
+/* A page that was saved counts even if the test gave it up, as by shrinking a heap that a constructor began. */
+static const unsigned char *find_due_pages(uint32_t index)
+{
+    find_used_pages(&SERVER->regions[index]);
+    for (size_t page = 0; page < page_count(&SERVER->regions[index]); page += sizeof(uint64_t)) {
+        uint64_t used, saved;
+        __builtin_memcpy(&used, SERVER->used_pages + page, sizeof used);
+        __builtin_memcpy(&saved, PROCESS->saved_pages[index] + page, sizeof saved);
+        used |= saved;
+        __builtin_memcpy(SERVER->used_pages + page, &used, sizeof used);
+    }
+    return SERVER->used_pages;
+}
+
 static void restore_region(uint32_t index, bool shrinks)
 {
     const RtsRegion *region = &SERVER->regions[index];
     char *memory = (char *)region->start;
     const size_t count = page_count(region);
     const uint32_t span_count = PROCESS->span_count;
-    const size_t copied = copy_pages(memory, PROCESS->copies[index], find_used_pages(region), count);
+    const size_t copied = copy_pages(memory, PROCESS->copies[index], find_due_pages(index), count);
     if (!region->is_file && copied > (shrinks ? MOST_KEPT_BYTES / 16 : MOST_KEPT_BYTES)) {
         KERNEL(madvise, memory, count * PAGE_BYTES, MADV_DONTNEED);
         PROCESS->span_count = span_count;
         copy_pages(memory, PROCESS->copies[index], PROCESS->saved_pages[index], count);
-        PROCESS->fault_count = 0;
+        PROCESS->fault_count = -1;
     }
 }
 
-static long count_faults(void)
+static long count_faults(int user)
 {
     struct rusage usage = {0};
-    KERNEL(getrusage, RUSAGE_THREAD, &usage);
+    KERNEL(getrusage, user, &usage);
     return usage.ru_minflt + usage.ru_majflt;
 }
 
-bool restore_snapshot(void)
+bool restore_snapshot(int user)
 {
     const bool shrinks = ++PROCESS->test_count % TESTS_BETWEEN_SHRINKING == 0;
-    const long fault_count = count_faults();
+    const long fault_count = count_faults(user);
     if (fault_count == PROCESS->fault_count && PROCESS->span_count <= MOST_SPANS && !shrinks) {
         for (const Span *span = PROCESS->spans; span < PROCESS->spans + PROCESS->span_count; span++)
             memcpy(span->to, span->from, span->size);

@@ -44,10 +44,15 @@ int main(int argc, char **argv)
         pause();
     if (strcmp(how, "slow") == 0)
         compute(40000);
+    for (int i = 0; strcmp(how, "count") == 0 && i < 100; i++)
+        for (volatile int j = 0; j < 400000; j++)
+            continue;
     if (strcmp(how, "nap") == 0)
         usleep(150000);
     if (strcmp(how, "complain") == 0)
         fputs(how, stderr);
+    if (strncmp(how, "print", 5) == 0)
+        printf("%*d", atoi(how + 5), 0);
     if (strncmp(how, "write", 5) == 0)
         fputs(how + 5, fopen("result", "w"));
     /* Only a server has its bell open. */
