@@ -3,6 +3,7 @@
 
 #include "harness/build/build.h"
 #include "harness/core/test_set.h"
+#include "harness/execution/trace.h"
 
 typedef struct RtsRunner RtsRunner;
 
@@ -30,14 +31,14 @@ const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error);
 RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, guint worker, GError **error);
 
 /*
- * Takes the trace that one test left, with all that its processes wrote from their very start, and must leave it all
- * zero. `faithful` tells whether the probed run ended as the base's did, which is FALSE too if a limit cut it short.
- * Workers call it at the same time.
+ * Takes the trace that one test left, with all that its processes wrote from their very start, and must leave its head
+ * and items zero. `faithful` tells whether the probed run ended as the base's did, which is FALSE too if a limit cut it
+ * short. Workers call it at the same time.
  */
 typedef void (*RtsTraceReader)(guint test, guint worker, guint8 *trace, gboolean faithful, gpointer data);
 
 /* Runs every test on a probed build, after the base, with time and memory to spare for the probes. See trace.h. */
-gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace_size, RtsTraceReader reader,
+gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,
                           gpointer data, GError **error);
 
 /* How the work was done so far. */

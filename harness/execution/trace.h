@@ -10,3 +10,9 @@
 
 /* Low enough for an instruction to name. */
 #define RTS_TRACE_ADDRESS 0x60000000UL
+
+/* A trace is a head, and after it perhaps items, whose number the head holds as a uint32_t. The rest stays zero. */
+typedef struct {
+    unsigned long size; /* of the whole */
+    unsigned long head_size, count_offset, item_size;
+} RtsTraceShape;

@@ -26,7 +26,7 @@ static gboolean hand_over(guint test, guint worker, guint8 *trace, gpointer data
     return TRUE;
 }
 
-gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace_size, RtsTraceReader reader,
+gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,
                           gpointer data, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
@@ -38,8 +38,7 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, gsize trace
         limits[test].memory *= MEMORY_FACTOR;
     }
     Tracing tracing = {runner->expected, outcomes, reader, data};
-    const RtsCrew crew = {runner,
-                          RTS_ALL_WORKERS,
-                          {probed, runner->fastest_way, limits, outcomes, trace_size, hand_over, &tracing, FALSE}};
+    const RtsCrew crew = {
+        runner, RTS_ALL_WORKERS, {probed, runner->fastest_way, limits, outcomes, *shape, hand_over, &tracing, FALSE}};
     return rts_crew_run(&crew, tests, error);
 }

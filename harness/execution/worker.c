@@ -69,7 +69,7 @@ static gboolean prepare(RtsWorker *worker, const RtsRound *round, GError **error
         worker->workdir = rts_workdir_new(worker->folder, worker->invocations->subject->inputs, error);
     return worker->workdir != NULL && rts_workdir_link(worker->workdir, round->build->folder, error) &&
            (round->traced == NULL || worker->trace != NULL ||
-            (worker->trace = rts_trace_file_new(MAX(round->trace_size, 1), error)) != NULL);
+            (worker->trace = rts_trace_file_new(round->trace_shape.size, error)) != NULL);
 }
 
 static RtsKeeper *start_keeper(const RtsWorker *worker, RtsWay way, const RtsInvocation *first, GError **error)
@@ -121,7 +121,9 @@ static void read_status(const RtsJob *job, RtsOutcome *outcome)
     outcome->seconds = MIN((double)job->wall_time / 1e9, outcome->used.cpu + outcome->used.asleep);
 }
 
-static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const RtsOutput *streams)
+/* Unless it was moved, the trace is the worker's. */
+static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const RtsOutput *streams,
+                     guint8 *moved_trace)
 {
     RtsOutcome *outcome = &round->outcomes[test];
     outcome->way = round->way;
@@ -129,7 +131,8 @@ static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const
     const RtsPlaces places = {worker->folder, round->build->folder};
     if (outcome->end != RTS_END_NONE)
         rts_oracle_digest(&worker->invocations->subject->oracle, &places, streams, outcome);
-    if (round->traced != NULL && !round->traced(test, worker->number, worker->trace->bytes, round->data))
+    if (round->traced != NULL &&
+        !round->traced(test, worker->number, moved_trace != NULL ? moved_trace : worker->trace->bytes, round->data))
         clear_trace(worker);
 }
 
@@ -180,7 +183,7 @@ static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *ro
         view_output((*keeper)->streams, jobs[i].output_sizes, starts, views);
         read_status(&jobs[i], &round->outcomes[tests[i]]);
         round->outcomes[tests[i]].used.output = views[0].size + views[1].size;
-        conclude(worker, round, tests[i], views);
+        conclude(worker, round, tests[i], views, NULL);
     }
     view_output((*keeper)->streams, NULL, starts, views);
     g_autoptr(GByteArray) out = g_byte_array_ref((*keeper)->streams[0]);
@@ -196,13 +199,14 @@ static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *ro
     else if (round->way == RTS_WAY_FRESH)
         return fail_to_run(worker, tests[last],
                            answered ? g_strerror(last_job.status) : "its parent process was killed", error);
-    conclude(worker, round, tests[last], views);
+    conclude(worker, round, tests[last], views, NULL);
     worker->last_batch_size = last + 1;
     return rts_workdir_restore(worker->workdir, NULL, error) ? last + 1 : 0;
 }
 
 /* Moves each stream on to the job's output. */
-static void read_job(RtsWorker *worker, const RtsRound *round, guint test, const RtsJob *job, RtsOutput *streams)
+static void read_job(RtsWorker *worker, const RtsRound *round, guint test, const RtsJob *job, RtsOutput *streams,
+                     guint8 *moved_trace)
 {
     RtsOutcome *outcome = &round->outcomes[test];
     for (guint i = 0; i < RTS_STREAM_COUNT; i++)
@@ -211,7 +215,7 @@ static void read_job(RtsWorker *worker, const RtsRound *round, guint test, const
         read_status(job, outcome);
     else if (job->state == RTS_JOB_LATE)
         outcome->end = RTS_END_TIME;
-    conclude(worker, round, test, streams);
+    conclude(worker, round, test, streams, moved_trace);
 }
 
 /* Posts the first few tests, and adds the time that they may take to the limits. Returns how many. */
@@ -235,15 +239,23 @@ static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guin
     RtsKeeper *keeper = worker->special;
     begin(worker, keeper);
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = round->limits[*tests].memory};
-    count = post_jobs(worker, round, tests, round->traced != NULL ? 1 : count, &limits);
+    if (round->traced != NULL)
+        count = worker->trace->start_up != NULL ? 1 : MIN(count, 2 * worker->last_batch_size + 1);
+    keeper->mailbox->trace_shape = round->trace_shape;
+    count = post_jobs(worker, round, tests, count, &limits);
     RtsOutcome whole = {0};
     if (count > 0)
         rts_keeper_begin(keeper);
     const gboolean is_well = count == 0 || (rts_keeper_await(keeper, &limits, &whole) && whole.end == RTS_END_NONE);
     const guint done = MIN(keeper->mailbox->done_count, count);
     RtsOutput streams[] = {{keeper->mailbox->outputs[0], 0}, {keeper->mailbox->outputs[1], 0}};
-    for (guint i = 0; i < done; i++)
-        read_job(worker, round, tests[i], &keeper->mailbox->jobs[i], streams);
+    guint8 *moved_trace = keeper->mailbox->traces;
+    for (guint i = 0; i < done; i++) {
+        const RtsJob *job = &keeper->mailbox->jobs[i];
+        read_job(worker, round, tests[i], job, streams, job->trace_size > 0 ? moved_trace : NULL);
+        moved_trace += job->trace_size;
+    }
+    worker->last_batch_size = done;
     if (is_well && done > 0)
         return done;
     /* The next test could not be posted, or the server died or hung on it. It is left to a slower way. */

@@ -14,7 +14,7 @@ typedef struct {
     RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this way. */
 
     /* For a probed build. `traced` follows each run, and either takes the trace and leaves it all zero, or refuses. */
-    gsize trace_size;
+    RtsTraceShape trace_shape;
     gboolean (*traced)(guint test, guint worker, guint8 *trace, gpointer data);
     gpointer data;
 

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#include "harness/execution/trace.h"
+
 /* A fact's site is an access or, with this bit, a term. Both are numbered from 1 here; 0 is no site. */
 #define RTS_TERM_SITE 0x80000000U
 
@@ -38,8 +40,9 @@ static inline RtsTraceFact *rts_trace_facts(RtsTraceTable *table, uint32_t scale
     return (RtsTraceFact *)(void *)(table->chains + scale);
 }
 
-static inline uint64_t rts_trace_size(uint32_t scale, int with_facts)
+static inline RtsTraceShape rts_trace_shape(uint32_t scale, int with_facts)
 {
-    const uint64_t table = sizeof(RtsTraceTable) + scale * sizeof(uint32_t);
-    return scale + (with_facts ? table + rts_trace_capacity(scale) * sizeof(RtsTraceFact) : 0);
+    const uint64_t head = scale + (with_facts ? sizeof(RtsTraceTable) + scale * sizeof(uint32_t) : 0);
+    const uint64_t item = with_facts ? sizeof(RtsTraceFact) : 0;
+    return (RtsTraceShape){head + rts_trace_capacity(scale) * item, head, scale, item};
 }

@@ -17,7 +17,8 @@ typedef struct {
 
 static RtsHash signature_of(guint edge)
 {
-    return rts_hash_number(0, edge);
+    const RtsHash mixed = (edge + 1) * 0x9e3779b97f4a7c15U;
+    return (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;
 }
 
 /* The first edge from `edge` on that the trace marks, or their number. */
@@ -97,8 +98,9 @@ static gboolean gather(Gathering *gathering, const RtsProfiler *profiler, RtsPro
     if (probed == NULL)
         return FALSE;
     *profiler->seconds += rts_thread_seconds() - start + probed->seconds;
-    const gboolean traced = rts_runner_trace(profiler->runner, probed, rts_trace_size(gathering->scale, with_facts),
-                                             with_facts ? read_facts : read_edges, gathering, error);
+    const RtsTraceShape shape = rts_trace_shape(gathering->scale, with_facts);
+    const gboolean traced =
+        rts_runner_trace(profiler->runner, probed, &shape, with_facts ? read_facts : read_edges, gathering, error);
     *profiler->seconds += rts_runner_counts(profiler->runner).tracing_seconds - traced_before;
     return traced;
 }

@@ -27,11 +27,27 @@ static bool has_room(void)
     return PROCESS->output_sizes[0] <= most && PROCESS->output_sizes[1] <= most;
 }
 
-static _Noreturn void start_next(void)
+/* Makes way for the next test's trace, if there is room. */
+static bool move_trace(RtsJob *job)
 {
-    if (MAILBOX->done_count >= MAILBOX->job_count || !has_room()) {
+    const RtsTraceShape *shape = &MAILBOX->trace_shape;
+    char *trace = (char *)RTS_TRACE_ADDRESS;
+    const uint64_t count = shape->item_size > 0 ? *(const uint32_t *)(void *)(trace + shape->count_offset) : 0;
+    const uint64_t size = shape->head_size + count * shape->item_size;
+    if (size > shape->size || size > RTS_MOVED_TRACE_BYTES - PROCESS->moved_trace_size)
+        return false;
+    memcpy(MAILBOX->traces + PROCESS->moved_trace_size, trace, size);
+    memset(trace, 0, size);
+    job->trace_size = (uint32_t)size;
+    PROCESS->moved_trace_size += job->trace_size;
+    return true;
+}
+
+static _Noreturn void start_next(bool goes_on)
+{
+    if (!goes_on) {
         ring_and_wait();
-        PROCESS->output_sizes[0] = PROCESS->output_sizes[1] = 0;
+        PROCESS->output_sizes[0] = PROCESS->output_sizes[1] = PROCESS->moved_trace_size = 0;
     }
     *TEST = (Test){.is_running = true};
     __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
@@ -47,8 +63,10 @@ void conclude(RtsJobState state, int status)
     current_job()->status = status;
     close_files();
     undo_memory_calls(restore_snapshot(RUSAGE_THREAD));
+    const bool goes_on = MAILBOX->done_count + 1 < MAILBOX->job_count && has_room() &&
+                         (!MAILBOX->entry.is_probed || (state == RTS_JOB_ENDED && move_trace(current_job())));
     MAILBOX->done_count++;
-    start_next();
+    start_next(goes_on);
 }
 
 static void on_call(int number, siginfo_t *about, void *context)
@@ -138,6 +156,5 @@ void serve_in_process(void)
     take_over_heap();
     prepare_shortcuts();
     forbid_calls();
-    MAILBOX->job_count = 0;
-    start_next();
+    start_next(false);
 }

@@ -63,6 +63,7 @@ typedef struct {
     dev_t steady_device;
     struct stat output_status[STREAM_COUNT - 1];
     uint32_t output_sizes[STREAM_COUNT - 1];
+    uint32_t moved_trace_size;
     SignalAction first_actions[SIGNAL_COUNT], actions[SIGNAL_COUNT];
 } Process;
 

@@ -35,6 +35,7 @@ enum {
     RTS_JOB_INPUT_BYTES = 256 << 10, /* a test with more input or output than this does not run in process */
     RTS_JOB_OUTPUT_BYTES = 1 << 20,
     RTS_OUTPUT_BYTES = 2 << 20,
+    RTS_MOVED_TRACE_BYTES = 512 << 10,
     RTS_STACK_BYTES = 8 << 20,
     RTS_FILE_BYTES = 1 << 30, /* of any file that a test writes */
 };
@@ -60,6 +61,7 @@ typedef struct {
     int32_t status;
     uint32_t left_children;
     uint32_t output_sizes[2]; /* in process, of this job; else of all up to this one. Each follows the one before. */
+    uint32_t trace_size;      /* likewise, if its trace was moved to the mailbox; only the last job may have none */
     int64_t start_time;
     int64_t cpu_time;
     int64_t wall_time;
@@ -111,4 +113,6 @@ typedef struct {
     RtsJob jobs[RTS_MOST_JOBS];
     char text[RTS_TEXT_BYTES];
     char outputs[2][RTS_OUTPUT_BYTES];
+    RtsTraceShape trace_shape;
+    _Alignas(8) uint8_t traces[RTS_MOVED_TRACE_BYTES];
 } RtsMailbox;

@@ -18,7 +18,7 @@
 
 #define HOOK __attribute__((weak))
 
-enum { CHUNK_BITS = 24, CHUNK_COUNT = 251 };
+enum { CHUNK_BITS = 24, CHUNK_COUNT = 251, RECENT_BITS = 11 };
 #define CHUNK_SIZE ((uintptr_t)1 << CHUNK_BITS)
 
 typedef struct {
@@ -30,6 +30,7 @@ typedef struct {
     uint32_t scale;
     uint32_t caller; /* the site of the call being made */
     Chunk chunks[CHUNK_COUNT];
+    uint64_t recent[1 << RECENT_BITS]; /* facts that are in the trace, found here with one load */
 } State;
 
 #define STATE ((State *)(RTS_TRACE_ADDRESS - 0x10000))
@@ -94,7 +95,7 @@ static void start(__attribute__((unused)) int argc, __attribute__((unused)) char
     if (__rts_shape == NULL)
         return;
     if (call_system(SYS_mincore, (long)TRACE, 1, (long)&resident, 0, 0) != 0)
-        map_trace(environment, rts_trace_size(__rts_shape[0], (int)__rts_shape[1]));
+        map_trace(environment, rts_trace_shape(__rts_shape[0], (int)__rts_shape[1]).size);
     if (__rts_shape[1] && map_private(STATE, sizeof *STATE) > 0)
         STATE->scale = __rts_shape[0];
 }
@@ -102,7 +103,7 @@ static void start(__attribute__((unused)) int argc, __attribute__((unused)) char
 /* Before any constructor of the subject. */
 __attribute__((used, section(".init_array.00000"))) static void (*const starter)(int, char **, char **) = start;
 
-static __attribute__((noinline)) void add_fact(RtsTraceTable *table, uint32_t *chain, uint32_t site, uint32_t detail)
+static void add_fact(RtsTraceTable *table, uint32_t *chain, uint32_t site, uint32_t detail)
 {
     if (table->count >= rts_trace_capacity(STATE->scale) - RTS_LEAST_SCALE) { /* with room for threads that race */
         table->incomplete = 1;
@@ -113,16 +114,31 @@ static __attribute__((noinline)) void add_fact(RtsTraceTable *table, uint32_t *c
     __atomic_store_n(chain, number, __ATOMIC_RELEASE); /* a fact that a race drops from its chain is added again */
 }
 
-static inline void note(uint32_t site, uint32_t detail)
+static inline uint64_t mix(uint64_t key)
 {
-    const uint32_t scale = STATE->scale;
+    return key * 0x9e3779b97f4a7c15U;
+}
+
+static __attribute__((noinline)) void find_or_add_fact(uint64_t key, uint64_t *recent)
+{
+    const uint32_t scale = STATE->scale, site = (uint32_t)key, detail = (uint32_t)(key >> 32);
     RtsTraceTable *table = rts_trace_table(TRACE, scale);
     const RtsTraceFact *facts = rts_trace_facts(table, scale);
-    uint32_t *chain = &table->chains[(((uint64_t)site << 32 | detail) * 0x9e3779b97f4a7c15U >> 40) & (scale - 1)];
-    for (uint32_t number = __atomic_load_n(chain, __ATOMIC_ACQUIRE); number != 0; number = facts[number - 1].next)
-        if (facts[number - 1].site == site && facts[number - 1].detail == detail)
-            return;
-    add_fact(table, chain, site, detail);
+    uint32_t *chain = &table->chains[mix(key) >> 40 & (scale - 1)];
+    uint32_t number = __atomic_load_n(chain, __ATOMIC_ACQUIRE);
+    while (number != 0 && (facts[number - 1].site != site || facts[number - 1].detail != detail))
+        number = facts[number - 1].next;
+    if (number == 0)
+        add_fact(table, chain, site, detail);
+    __atomic_store_n(recent, key, __ATOMIC_RELAXED);
+}
+
+static inline void note(uint32_t site, uint32_t detail)
+{
+    const uint64_t key = (uint64_t)detail << 32 | site;
+    uint64_t *recent = &STATE->recent[mix(key) >> (64 - RECENT_BITS)];
+    if (__atomic_load_n(recent, __ATOMIC_RELAXED) != key)
+        find_or_add_fact(key, recent);
 }
 
 static __attribute__((noinline)) uint32_t *find_chunk(uintptr_t number, int create)
@@ -150,26 +166,63 @@ static __attribute__((noinline)) uint32_t *find_chunk(uintptr_t number, int crea
     return NULL;
 }
 
-/* The shadow of the address, or NULL. Cuts *size down to what lies in one chunk. */
-static inline uint32_t *shadow_of(uintptr_t address, unsigned long *size, int create)
+/* The shadow of a range that lies in a chunk which is found at once, as nearly all do; else NULL. */
+static inline uint32_t *near_shadow(uintptr_t address, unsigned long size)
 {
     const uintptr_t number = (address >> CHUNK_BITS) + 1, offset = address % CHUNK_SIZE;
     const Chunk *chunk = &STATE->chunks[number % CHUNK_COUNT];
-    uint32_t *shadow = chunk->number == number && chunk->shadow != NULL ? chunk->shadow : find_chunk(number, create);
+    return chunk->number == number && chunk->shadow != NULL && size - 1 < CHUNK_SIZE - offset ? chunk->shadow + offset
+                                                                                              : NULL;
+}
+
+/* The shadow of the address, or NULL. Cuts *size down to what lies in one chunk. */
+static uint32_t *shadow_of(uintptr_t address, unsigned long *size, int create)
+{
+    const uintptr_t offset = address % CHUNK_SIZE;
     if (*size > CHUNK_SIZE - offset)
         *size = CHUNK_SIZE - offset;
-    return shadow != NULL ? shadow + offset : NULL;
+    uint32_t *shadow = near_shadow(address, *size);
+    if (shadow == NULL && (shadow = find_chunk((address >> CHUNK_BITS) + 1, create)) != NULL)
+        shadow += offset;
+    return shadow;
+}
+
+/* The shadows of four bytes. */
+typedef uint32_t Quad __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint64_t QuadHalves __attribute__((vector_size(16)));
+enum { QUAD = 4, SMALL_SIZE = 128 };
+
+/* How many of the first shadows hold the site. */
+static inline unsigned long count_same(const uint32_t *shadow, unsigned long count, uint32_t site)
+{
+    unsigned long same = 0;
+    for (; same + QUAD <= count; same += QUAD) {
+        const QuadHalves difference = (QuadHalves)(*(const Quad *)(shadow + same) ^ site);
+        if (difference[0] | difference[1])
+            break;
+    }
+    while (same < count && shadow[same] == site)
+        same++;
+    return same;
+}
+
+static __attribute__((noinline)) void read_in_parts(unsigned site, uintptr_t address, unsigned long size)
+{
+    for (unsigned long part = size; size > 0; address += part, part = size -= part) {
+        const uint32_t *shadow = shadow_of(address, &part, 0);
+        if (shadow != NULL)
+            part = count_same(shadow + 1, part - 1, *shadow) + 1;
+        note(site, shadow != NULL ? *shadow : 0);
+    }
 }
 
 HOOK void __rts_read(unsigned site, const volatile void *address, unsigned long size)
 {
-    for (uintptr_t at = (uintptr_t)address, part = size; size > 0; at += part, part = size -= part) {
-        const uint32_t *shadow = shadow_of(at, &part, 0);
-        note(site, shadow != NULL ? shadow[0] : 0);
-        for (unsigned long i = 1; shadow != NULL && i < part; i++)
-            if (shadow[i] != shadow[i - 1])
-                note(site, shadow[i]);
-    }
+    const uint32_t *shadow = near_shadow((uintptr_t)address, size);
+    if (shadow != NULL && count_same(shadow, size, *shadow) == size)
+        note(site, *shadow);
+    else
+        read_in_parts(site, (uintptr_t)address, size);
 }
 
 /* Reads a string, as far as the program wrote it: memory with a shadow is known to exist. */
@@ -183,14 +236,34 @@ HOOK void __rts_read_text(unsigned site, const volatile void *address)
         __rts_read(site, address, length + 1);
 }
 
+static inline void fill(uint32_t *shadow, unsigned long count, uint32_t site)
+{
+    for (; count >= QUAD; count -= QUAD, shadow += QUAD)
+        *(Quad *)shadow = (Quad){0} + site;
+    while (count > 0)
+        shadow[--count] = site;
+}
+
+/* What is as it should be is left alone, so that a large array that is hardly used costs no memory. */
+static __attribute__((noinline)) void write_in_parts(unsigned site, uintptr_t address, unsigned long size)
+{
+    for (unsigned long part = size; size > 0; address += part, part = size -= part) {
+        uint32_t *shadow = shadow_of(address, &part, site != 0);
+        for (unsigned long i = 0; shadow != NULL && (i += count_same(shadow + i, part - i, site)) < part;) {
+            const unsigned long count = part - i < SMALL_SIZE ? part - i : SMALL_SIZE;
+            fill(shadow + i, count, site);
+            i += count;
+        }
+    }
+}
+
 HOOK void __rts_write(unsigned site, const volatile void *address, unsigned long size)
 {
-    for (uintptr_t at = (uintptr_t)address, part = size; size > 0 && address != NULL; at += part, part = size -= part) {
-        uint32_t *shadow = shadow_of(at, &part, site != 0);
-        for (unsigned long i = 0; shadow != NULL && i < part; i++)
-            if (shadow[i] != site) /* a large array that is hardly used then costs no memory */
-                shadow[i] = site;
-    }
+    uint32_t *shadow = size <= SMALL_SIZE ? near_shadow((uintptr_t)address, size) : NULL;
+    if (shadow != NULL && address != NULL)
+        fill(shadow, size, site);
+    else if (address != NULL)
+        write_in_parts(site, (uintptr_t)address, size);
 }
 
 HOOK void __rts_call(unsigned site)
