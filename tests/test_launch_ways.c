@@ -32,7 +32,7 @@ static void no_state_passes_between_tests(void **way)
     g_string_append(pool, "50\n"); /* hands the kernel a bad pointer, which takes a process of its own */
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "state.c", .pool = pool->str, .way = *way});
     const RtsRunnerCounts before = rts_runner_counts(rig->runner);
-    assert_reveals(rig, &rig->version, 0, "");
+    assert_reveals(rig, &rig->version, "");
     const RtsRunnerCounts after = rts_runner_counts(rig->runner);
     const guint in_process = g_str_equal(*way, "fork") ? 0 : STATE_TESTS;
     assert_int_equal(after.in_process_runs - before.in_process_runs, in_process);
@@ -50,7 +50,7 @@ static void forked_tests_leave_memory_as_it_was(void **script)
     g_autofree char *pool = repeat_lines("thread\n0\nfork\n0\nload\n0\nexec\n0\ncover\n0\nunmap\n0\n", 2);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.script = *script, .pool = pool});
     const RtsRunnerCounts before = rts_runner_counts(rig->runner);
-    assert_reveals(rig, &rig->version, 0, "");
+    assert_reveals(rig, &rig->version, "");
     assert_in_range(rts_runner_counts(rig->runner).forked_runs - before.forked_runs, 20, 24);
     assert_tests(rig->baseline->varying, "");
 }
@@ -79,7 +79,7 @@ static void heap_of_earlier_tests_hides_no_crash(G_GNUC_UNUSED void **state)
 {
     NEEDS_SERVER();
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "overrun.c", .pool = "0\n20000\n1\n60000\n"});
-    assert_reveals(rig, &rig->version, 0, "2 4");
+    assert_reveals(rig, &rig->version, "2 4");
     assert_int_equal(rts_runner_counts(rig->runner).slowed_versions, 0);
 }
 
@@ -87,7 +87,7 @@ static void base_that_differs_gets_fresh_processes(G_GNUC_UNUSED void **state)
 {
     NEEDS_SERVER();
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = "spy spy\n0 0\n"});
-    assert_reveals(rig, &rig->version, 0, "");
+    assert_reveals(rig, &rig->version, "");
     assert_tests(rig->baseline->varying, "");
     assert_int_equal(rts_runner_counts(rig->runner).slowed_versions, 0);
 }
@@ -97,14 +97,14 @@ static void version_that_differs_gets_a_slower_way(G_GNUC_UNUSED void **state)
     NEEDS_SERVER();
     g_autofree char *pool = repeat_lines("0 spy\n1 spy\n", 3);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    assert_reveals(rig, &rig->version, 0, "2 4 6");
+    assert_reveals(rig, &rig->version, "2 4 6");
     assert_int_equal(rts_runner_counts(rig->runner).slowed_versions, 1);
 }
 
 static void any_kind_of_program_runs(void **script)
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.script = *script, .pool = "0 0\n0 1\n0 segv\n2 2\n"});
-    assert_reveals(rig, &rig->version, 0, "2 3");
+    assert_reveals(rig, &rig->version, "2 3");
     assert_tests(rig->baseline->varying, "");
 }
 
@@ -112,8 +112,8 @@ static void libraries_and_helpers_are_the_versions_own(G_GNUC_UNUSED void **stat
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){
         .script = library_script, .pool = "1\n2\ncd /; $(dirname $PROGRAM)/lib/helper 2\necho 1 | xargs $PROGRAM\n"});
-    assert_reveals(rig, &rig->version, 0, "2 3");
-    assert_reveals(rig, &rig->base, 0, "");
+    assert_reveals(rig, &rig->version, "2 3");
+    assert_reveals(rig, &rig->base, "");
 }
 
 typedef struct {
@@ -122,7 +122,7 @@ typedef struct {
     gboolean faithful[TRACED_TESTS];
 } Traces;
 
-static void take_trace(guint test, G_GNUC_UNUSED guint worker, guint8 *trace, gboolean faithful, gpointer data)
+static void take_trace(guint test, guint8 *trace, gboolean faithful, gpointer data)
 {
     Traces *traces = data;
     for (guint place = 0; place < 8; place++)

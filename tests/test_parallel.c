@@ -12,6 +12,7 @@ typedef struct {
     gboolean is_prepared[ITEMS];
     guint finished, out_of_order;
     guint failing; /* the item whose last step fails */
+    RtsJobs jobs;
 } Log;
 
 static gboolean work(guint index, G_GNUC_UNUSED guint worker, gpointer data, G_GNUC_UNUSED GError **error)
@@ -56,6 +57,24 @@ static void steps_keep_their_order_and_share_the_cores(G_GNUC_UNUSED void **stat
     }
 }
 
+static gboolean run_inner_loop(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+    Log *log = data;
+    return rts_parallel_for(log->jobs, index == 0 ? 200 : 0, work, log, error);
+}
+
+/* Only one turn of the outer loop has work, so more than one core is busy only if the others pass theirs on. */
+static void inner_loop_gets_the_cores_that_the_outer_leaves(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsCores) cores = rts_cores_new(3);
+    for (guint i = 0; i < 5; i++) {
+        Log log = {.jobs = {3, cores}};
+        assert_true(rts_parallel_for(log.jobs, 6, run_inner_loop, &log, NULL));
+        assert_int_equal(log.turns, 200);
+        assert_in_range(log.most_working, 2, 3);
+    }
+}
+
 static void failure_ends_the_pipeline(G_GNUC_UNUSED void **state)
 {
     Log log = {.failing = 4};
@@ -70,6 +89,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steps_keep_their_order_and_share_the_cores),
+        cmocka_unit_test(inner_loop_gets_the_cores_that_the_outer_leaves),
         cmocka_unit_test(failure_ends_the_pipeline),
     };
     return cmocka_run_group_tests_name("parallel", tests, NULL, NULL);

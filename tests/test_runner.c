@@ -14,28 +14,28 @@ static void endings_are_distinct(void **way)
                                             .way = *way});
     assert_tests(rig->baseline->crashed, "3 4 5 6 8 14 15");
     assert_tests(rig->baseline->varying, "");
-    assert_reveals(rig, &rig->version, RTS_ALL_WORKERS, "2 4 5 6 7 9 10 11 15");
-    assert_reveals(rig, &rig->base, 1, "");
+    assert_reveals(rig, &rig->version, "2 4 5 6 7 9 10 11 15");
+    assert_reveals(rig, &rig->base, "");
 }
 
 static void hoarding_and_hanging_cost_one_test(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = "0 0\n0 hoard\n0 0\n0 hang\n0 0\n"});
-    assert_reveals(rig, &rig->version, RTS_ALL_WORKERS, "2 4");
+    assert_reveals(rig, &rig->version, "2 4");
 }
 
 static void slow_version_is_not_revealed(G_GNUC_UNUSED void **state)
 {
     g_autofree char *pool = repeat_lines("0 slow\n0 nap\n", 3);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    assert_reveals(rig, &rig->version, RTS_ALL_WORKERS, "");
+    assert_reveals(rig, &rig->version, "");
 }
 
 static void many_loops_all_reveal(G_GNUC_UNUSED void **state)
 {
     g_autofree char *pool = repeat_lines("0 loop\n0 0\n", 50);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, RTS_ALL_WORKERS, NULL);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL);
     for (guint test = 0; test < revealing->pool_size; test++)
         assert_int_equal(rts_test_set_contains(revealing, test), test % 2 == 0);
 }
@@ -45,7 +45,7 @@ static void slow_tests_among_many_loops_do_not_reveal(G_GNUC_UNUSED void **state
     g_autofree char *loops = repeat_lines("0 loop\n", 40);
     g_autofree char *pool = g_strconcat("0 count\n0 slow\n0 nap\n0 hang\n0 count\n", loops, NULL);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, RTS_ALL_WORKERS, NULL);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL);
     for (guint test = 0; test < revealing->pool_size; test++)
         assert_int_equal(rts_test_set_contains(revealing, test), test == 3 || test >= 5);
     assert_in_range(rts_runner_counts(rig->runner).stopped_runs, 45, 60); /* most loops are spared the long limit */
@@ -56,7 +56,7 @@ static void base_may_time_out(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){
         .source = "endings.c", .pool = "loop loop\nloop 0\nhang hang\n0 0\n", .settings = "time-limit = 0.1\n"});
     assert_tests(rig->baseline->timed_out, "1 2 3");
-    assert_reveals(rig, &rig->version, 0, "2");
+    assert_reveals(rig, &rig->version, "2");
 }
 
 /* Outputs of all sizes follow one another in one pipe, with a slow test, a crash and a write among them. */
@@ -77,7 +77,7 @@ static void each_test_of_a_batch_has_its_own_output(void **way)
     }
     g_autoptr(Rig) rig = rig_new(
         &(RigPlan){.source = "endings.c", .pool = pool->str, .settings = "oracle = stdout, stderr\n", .way = *way});
-    assert_reveals(rig, &rig->version, 0, expected->str);
+    assert_reveals(rig, &rig->version, expected->str);
     assert_tests(rig->baseline->varying, "");
 }
 
@@ -86,7 +86,7 @@ static void oracle_chooses_what_counts(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c",
                                             .pool = "0 1\n0 complain\nwriteA writeB\nwriteA writeA\n0 write\n0 segv\n",
                                             .settings = "oracle = stderr, file:result\n"});
-    assert_reveals(rig, &rig->version, 0, "2 3 5");
+    assert_reveals(rig, &rig->version, "2 3 5");
 }
 
 static void varying_tests_never_reveal(void **way)
@@ -95,7 +95,7 @@ static void varying_tests_never_reveal(void **way)
     g_autofree char *pool = g_strconcat("steady\npid\ntime\ndevice\ncoin\nfault\n", seldom, NULL);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "chance.c", .pool = pool, .way = *way});
     for (guint worker = 0; worker < 2; worker++)
-        assert_reveals(rig, &rig->version, worker, "6");
+        assert_reveals(rig, &rig->version, "6");
     g_autoptr(RtsTestSet) varying = rts_runner_varying(rig->runner);
     for (guint test = 0; test < 6; test++)
         if (test != 4) /* a coin that no version met with ill luck may pass for steady */
@@ -106,9 +106,8 @@ static void what_differs_between_workers_never_reveals(G_GNUC_UNUSED void **stat
 {
     g_autofree char *pool = repeat_lines("inode\necho $PROGRAM | cksum\n", 20);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "chance.c", .pool = pool});
-    assert_reveals(rig, &rig->version, RTS_ALL_WORKERS, "");
-    for (guint worker = 0; worker < 2; worker++)
-        assert_reveals(rig, &rig->version, worker, "");
+    for (guint i = 0; i < 3; i++)
+        assert_reveals(rig, &rig->version, "");
 }
 
 static void surroundings_are_fixed(G_GNUC_UNUSED void **state)
@@ -120,8 +119,8 @@ static void surroundings_are_fixed(G_GNUC_UNUSED void **state)
                      "test \"$LC_ALL $TZ $RTSLAB_STRAY $(umask) ${PWD##*/}\" = 'C UTC0  0022 inputs' && $PROGRAM 0 1\n",
                      2);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    assert_reveals(rig, &rig->version, 0, "2 4");
-    assert_reveals(rig, &rig->version, 1, "2 4");
+    assert_reveals(rig, &rig->version, "2 4");
+    assert_reveals(rig, &rig->version, "2 4");
     assert_tests(rig->baseline->varying, "");
 }
 
@@ -130,9 +129,9 @@ static void failure_to_start_is_an_error(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = "# a comment\n0\n"});
     assert_int_equal(unlink(rig->version.program), 0);
     g_autoptr(GError) error = NULL;
-    assert_null(rts_runner_judge(rig->runner, &rig->version, 0, &error));
+    assert_null(rts_runner_judge(rig->runner, &rig->version, &error));
     assert_contains(error->message, "pool.txt:2: cannot run test 1: No such file");
-    assert_reveals(rig, &rig->base, 0, "");
+    assert_reveals(rig, &rig->base, "");
     g_clear_error(&error);
     g_setenv(RTS_LAUNCH_VARIABLE, "frok", TRUE);
     assert_null(rts_runner_new(rig->subject, &rig->base, RTS_JOBS(1), &error));

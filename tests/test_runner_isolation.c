@@ -33,7 +33,7 @@ static void writes_are_undone(G_GNUC_UNUSED void **state)
         .pool = pool->str,
         .prepare = "mkdir sub; echo deep > sub/deep; echo mine > ../mine; ln -s sub/deep near; ln -s $PWD/../mine far\n"
                    "chmod 644 words"});
-    assert_reveals(rig, &rig->version, 0, "2 4 6 8 10 12 14 16 18");
+    assert_reveals(rig, &rig->version, "2 4 6 8 10 12 14 16 18");
     g_autofree char *users = output_in(rig->subject->folder, RTS_WORDS("cat", "mine", "inputs/words", "inputs/near"));
     assert_string_equal(users, "mine\none two three\ndeep\n");
 }
@@ -64,7 +64,7 @@ static void children_are_killed(G_GNUC_UNUSED void **state)
                                             "sleep 0.03; cat words; $PROGRAM 0\n",
                                             lock);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    assert_reveals(rig, &rig->version, 0, "");
+    assert_reveals(rig, &rig->version, "");
     assert_tests(rig->baseline->varying, "");
     assert_false(is_locked(lock));
 }

@@ -5,7 +5,12 @@
 
 typedef struct RtsCores RtsCores;
 
-/* How many threads may work at once. Loops that share cores keep to that number together. */
+/* The calling thread counts as working on one of them. */
+RtsCores *rts_cores_new(guint count);
+void rts_cores_free(RtsCores *cores);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsCores, rts_cores_free)
+
+/* How many threads may work at once. Loops that share cores keep to that number together, even nested ones. */
 typedef struct {
     guint count;
     RtsCores *cores; /* or NULL */

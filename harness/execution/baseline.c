@@ -38,7 +38,7 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
     for (guint test = 0; test < runner->pool_size; test++)
         runner->long_limits[test] = limits;
     const RtsCrew crew = {
-        runner, RTS_ALL_WORKERS, {.build = runner->base, .limits = runner->long_limits, .outcomes = runner->expected}};
+        runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->long_limits, .outcomes = runner->expected}};
     if (!rts_crew_run_in(&crew, RTS_WAY_FRESH, all, error))
         return FALSE;
     for (guint test = 0; test < runner->pool_size; test++) {
@@ -68,7 +68,7 @@ static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
             rts_test_set_add(tests, test);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
     const RtsCrew crew = {
-        runner, RTS_ALL_WORKERS, {.build = runner->base, .limits = runner->long_limits, .outcomes = outcomes}};
+        runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->long_limits, .outcomes = outcomes}};
     if (!rts_crew_run_in(&crew, way, tests, error))
         return FALSE;
     for (RTS_EACH_TEST(test, tests)) {
@@ -107,10 +107,10 @@ static gboolean look_for_varying(RtsRunner *runner, gint64 first_run_end, GError
     if (cost == 0)
         return TRUE;
     const guint spare_runs = (guint)MIN(SPARE_SECONDS / cost, (double)RTS_STEADY_RUNS);
-    if (!rts_steady_repeat(runner, RTS_ALL_WORKERS, runner->fastest_way, tests, spare_runs, error))
+    if (!rts_steady_repeat(runner, RTS_ANY_WORKER, runner->fastest_way, tests, spare_runs, error))
         return FALSE;
     await_next_second(first_run_end);
-    return rts_steady_repeat(runner, RTS_ALL_WORKERS, runner->fastest_way, tests, 1, error);
+    return rts_steady_repeat(runner, RTS_ANY_WORKER, runner->fastest_way, tests, 1, error);
 }
 
 const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error)

@@ -1,32 +1,61 @@
 #include "harness/execution/crew.h"
 
 #include <gsl/gsl_randist.h>
+#include <stdatomic.h>
 
-enum { TURNS_PER_WORKER = 16 };
+enum { SHARES_PER_WORKER = 16 };
 
 typedef struct {
-    RtsRunner *runner;
+    const RtsCrew *crew;
     const RtsRound *round;
     const guint *tests;
     guint count;
-    guint turn_size;
-    guint first_worker;
+    guint share_size;
+    atomic_uint next;
+
+    /* Under the runner's lock: the error of the first share that failed. */
+    GError *error;
+    guint failed_start;
 } Shares;
 
-static gboolean run_share(guint index, guint worker, gpointer data, GError **error)
+static void note_failure(Shares *shares, guint start, GError **error)
 {
-    const Shares *shares = data;
-    const guint start = index * shares->turn_size;
-    return rts_worker_run(shares->runner->workers[shares->first_worker + worker], shares->round, shares->tests + start,
-                          MIN(shares->turn_size, shares->count - start), error);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shares->crew->runner->lock);
+    shares->next = shares->count;
+    if (shares->error == NULL || start < shares->failed_start) {
+        g_clear_error(&shares->error);
+        shares->error = g_steal_pointer(error);
+        shares->failed_start = start;
+    }
 }
 
-static void count_runs(const Shares *shares, double seconds)
+/* One turn is one worker's whole part in the round, since it keeps its server from share to share. */
+static gboolean run_shares(G_GNUC_UNUSED guint index, G_GNUC_UNUSED guint thread, gpointer data,
+                           G_GNUC_UNUSED GError **error)
 {
-    RtsRunner *runner = shares->runner;
+    Shares *shares = data;
+    RtsRunner *runner = shares->crew->runner;
+    if (shares->next >= shares->count)
+        return TRUE;
+    RtsWorker *worker = rts_workers_take(runner->workers, shares->crew->worker);
+    for (guint start; (start = atomic_fetch_add(&shares->next, shares->share_size)) < shares->count;) {
+        g_autoptr(GError) failure = NULL;
+        if (!rts_worker_run(worker, shares->round, shares->tests + start,
+                            MIN(shares->share_size, shares->count - start), &failure))
+            note_failure(shares, start, &failure);
+    }
+    const double seconds = rts_worker_finish(worker);
+    rts_workers_give_back(runner->workers, worker);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+    runner->counts.tracing_seconds += shares->round->traced != NULL ? seconds : 0;
+    return TRUE;
+}
+
+static void count_runs(const Shares *shares)
+{
+    RtsRunner *runner = shares->crew->runner;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
     RtsRunnerCounts *counts = &runner->counts;
-    counts->tracing_seconds += shares->round->traced != NULL ? seconds : 0;
     guint64 *const by_way[] = {&counts->fresh_runs, &counts->forked_runs, &counts->in_process_runs};
     for (guint i = 0; i < shares->count; i++) {
         const RtsOutcome *outcome = &shares->round->outcomes[shares->tests[i]];
@@ -35,29 +64,22 @@ static void count_runs(const Shares *shares, double seconds)
     }
 }
 
-RtsJobs rts_crew_jobs(const RtsCrew *crew)
-{
-    return crew->worker == RTS_ALL_WORKERS ? crew->runner->jobs : RTS_JOBS(1);
-}
-
 gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
 {
-    RtsRunner *runner = crew->runner;
-    const gboolean uses_all = crew->worker == RTS_ALL_WORKERS;
     RtsRound round = crew->round;
     round.way = way;
-    Shares shares = {.runner = runner, .round = &round, .first_worker = uses_all ? 0 : crew->worker};
+    Shares shares = {.crew = crew, .round = &round};
     g_autofree guint *members = rts_test_set_members(tests, &shares.count);
-    const RtsJobs jobs = rts_crew_jobs(crew);
+    const RtsJobs jobs = crew->worker == RTS_ANY_WORKER ? crew->runner->jobs : RTS_JOBS(1);
     shares.tests = members;
-    shares.turn_size = MAX(jobs.count > 1 ? shares.count / (jobs.count * TURNS_PER_WORKER) : shares.count, 1);
-    const guint turn_count = (shares.count + shares.turn_size - 1) / shares.turn_size;
-    const gboolean ran = rts_parallel_for(jobs, turn_count, run_share, &shares, error);
-    double seconds = 0;
-    for (guint i = 0; i < jobs.count; i++)
-        seconds += rts_worker_finish(runner->workers[shares.first_worker + i]);
-    count_runs(&shares, seconds);
-    return ran;
+    shares.share_size = MAX(shares.count / (jobs.count * SHARES_PER_WORKER), 1);
+    rts_parallel_for(jobs, MIN(jobs.count, shares.count), run_shares, &shares, NULL);
+    if (shares.error != NULL) {
+        g_propagate_error(error, shares.error);
+        return FALSE;
+    }
+    count_runs(&shares);
+    return TRUE;
 }
 
 static gboolean is_due(const RtsCrew *crew, guint test, RtsWay way)

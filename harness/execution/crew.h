@@ -3,7 +3,7 @@
 
 #include "harness/core/files.h"
 #include "harness/core/random.h"
-#include "harness/execution/worker.h"
+#include "harness/execution/workers.h"
 
 struct RtsRunner {
     const RtsSubject *subject;
@@ -13,7 +13,7 @@ struct RtsRunner {
     RtsWay fastest_way;
     RtsScratch *scratch;
     RtsInvocations *invocations;
-    RtsWorker **workers;
+    RtsWorkers *workers;
 
     /* For each test; fixed once the base has run. */
     RtsOutcome *expected; /* the base's, in a fresh process */
@@ -27,14 +27,12 @@ struct RtsRunner {
     RtsRunnerCounts counts;
 };
 
-/* A build's turn on one worker, or on RTS_ALL_WORKERS. */
+/* A build's turn on one worker or, with RTS_ANY_WORKER, on as many as there are idle cores for. */
 typedef struct {
     RtsRunner *runner;
     guint worker;
     RtsRound round; /* its way is the fastest that may be taken */
 } RtsCrew;
-
-RtsJobs rts_crew_jobs(const RtsCrew *crew);
 
 /* Runs the tests in just this way, which may leave some without an end. */
 gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error);

@@ -70,7 +70,7 @@ static gboolean run_version(RtsCrew *crew, RtsTestSet *tests, GError **error)
     }
 }
 
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, guint worker, GError **error)
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
@@ -79,7 +79,7 @@ RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, guint w
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
     RtsCrew crew = {
         runner,
-        worker,
+        RTS_ANY_WORKER,
         {.build = version, .way = runner->fastest_way, .limits = runner->short_limits, .outcomes = outcomes}};
     if (!run_version(&crew, tests, error))
         return NULL;

@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include "harness/core/error.h"
-#include "harness/core/parallel.h"
 #include "harness/core/text.h"
 #include "harness/execution/workdir.h"
 
@@ -52,9 +51,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
         return NULL;
     prepare_process(subject);
     runner->jobs = jobs;
-    runner->workers = g_new(RtsWorker *, jobs.count);
-    for (guint i = 0; i < jobs.count; i++)
-        runner->workers[i] = rts_worker_new(runner->invocations, runner->scratch, i);
+    runner->workers = rts_workers_new(runner->invocations, runner->scratch, jobs);
     runner->baseline = (RtsBaseline){g_new0(double, pool_size), rts_test_set_new(pool_size),
                                      rts_test_set_new(pool_size), rts_test_set_new(pool_size)};
     runner->expected = g_new0(RtsOutcome, pool_size);
@@ -66,16 +63,9 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
     return g_steal_pointer(&runner);
 }
 
-static gboolean free_worker(guint index, G_GNUC_UNUSED guint worker, gpointer workers, G_GNUC_UNUSED GError **error)
-{
-    rts_worker_free(((RtsWorker **)workers)[index]);
-    return TRUE;
-}
-
 void rts_runner_free(RtsRunner *runner)
 {
-    rts_parallel_for(runner->jobs, runner->jobs.count, free_worker, runner->workers, NULL);
-    g_free(runner->workers);
+    g_clear_pointer(&runner->workers, rts_workers_free);
     g_clear_pointer(&runner->scratch, rts_scratch_free);
     g_clear_pointer(&runner->invocations, rts_invocations_free);
     g_free(runner->baseline.seconds);

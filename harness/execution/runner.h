@@ -15,27 +15,23 @@ typedef struct {
     RtsTestSet *crashed;   /* tests that ended by a signal or any limit; for a shell command, with a status above 128 */
 } RtsBaseline;
 
-/* The subject and the base must outlive the runner. Nothing runs yet. */
+/* The subject, the base and any cores must outlive the runner. Nothing runs yet. */
 RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJobs jobs, GError **error);
 void rts_runner_free(RtsRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRunner, rts_runner_free)
 
-/* Runs every test on the base, on all workers. Call it once, before judging. The runner owns the result. */
+/* Runs every test on the base. Call it once, before judging. The runner owns the result. */
 const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error);
 
-/*
- * Runs every test on the version and returns those that reveal it. Threads may judge at once, each with its own worker
- * below jobs; RTS_ALL_WORKERS spreads the tests of one version over all of them instead.
- */
-#define RTS_ALL_WORKERS G_MAXUINT
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, guint worker, GError **error);
+/* Runs every test on the version and returns those that reveal it. Threads that share the cores may judge at once. */
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GError **error);
 
 /*
  * Takes the trace that one test left, with all that its processes wrote from their very start, and must leave its head
  * and items zero. `faithful` tells whether the probed run ended as the base's did, which is FALSE too if a limit cut it
  * short. Workers call it at the same time.
  */
-typedef void (*RtsTraceReader)(guint test, guint worker, guint8 *trace, gboolean faithful, gpointer data);
+typedef void (*RtsTraceReader)(guint test, guint8 *trace, gboolean faithful, gpointer data);
 
 /* Runs every test on a probed build, after the base, with time and memory to spare for the probes. See trace.h. */
 gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,

@@ -85,11 +85,10 @@ typedef struct {
 } Retracing;
 
 /* What depends on the clock or the worker shows only in a run after the version's, on the same worker. */
-static gboolean retrace(guint index, G_GNUC_UNUSED guint thread, gpointer data, GError **error)
+static gboolean retrace(guint worker, G_GNUC_UNUSED guint thread, gpointer data, GError **error)
 {
     const Retracing *retracing = data;
     const RtsCrew *crew = retracing->crew;
-    const guint worker = crew->worker == RTS_ALL_WORKERS ? index : crew->worker;
     g_autoptr(RtsTestSet) due = rts_test_set_new(crew->runner->pool_size);
     for (RTS_EACH_TEST(test, retracing->tests))
         if (!rts_steady_is_sealed(crew->runner, test) && crew->round.outcomes[test].worker == worker)
@@ -114,8 +113,7 @@ static RtsTestSet *unsettled(RtsRunner *runner, const RtsTestSet *tests, const R
 static gboolean settle_base(const RtsCrew *crew, const RtsTestSet *tests, const RtsTestSet *fickle, GError **error)
 {
     RtsRunner *runner = crew->runner;
-    const RtsJobs jobs = rts_crew_jobs(crew);
-    if (!rts_parallel_for(jobs, jobs.count, retrace, &(Retracing){crew, tests}, error))
+    if (!rts_parallel_for(runner->jobs, runner->jobs.count, retrace, &(Retracing){crew, tests}, error))
         return FALSE;
     for (;;) {
         g_autoptr(RtsTestSet) due = unsettled(runner, tests, fickle);

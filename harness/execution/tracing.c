@@ -11,7 +11,7 @@ typedef struct {
     gpointer data;
 } Tracing;
 
-static gboolean hand_over(guint test, guint worker, guint8 *trace, gpointer data)
+static gboolean hand_over(guint test, guint8 *trace, gpointer data)
 {
     const Tracing *tracing = data;
     RtsOutcome *outcome = &tracing->outcomes[test];
@@ -22,7 +22,7 @@ static gboolean hand_over(guint test, guint worker, guint8 *trace, gpointer data
         outcome->end = RTS_END_NONE;
         return FALSE;
     }
-    tracing->reader(test, worker, trace, faithful, tracing->data);
+    tracing->reader(test, trace, faithful, tracing->data);
     return TRUE;
 }
 
@@ -39,6 +39,6 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTr
     }
     Tracing tracing = {runner->expected, outcomes, reader, data};
     const RtsCrew crew = {
-        runner, RTS_ALL_WORKERS, {probed, runner->fastest_way, limits, outcomes, *shape, hand_over, &tracing, FALSE}};
+        runner, RTS_ANY_WORKER, {probed, runner->fastest_way, limits, outcomes, *shape, hand_over, &tracing, FALSE}};
     return rts_crew_run(&crew, tests, error);
 }

@@ -132,7 +132,7 @@ static void conclude(RtsWorker *worker, const RtsRound *round, guint test, const
     if (outcome->end != RTS_END_NONE)
         rts_oracle_digest(&worker->invocations->subject->oracle, &places, streams, outcome);
     if (round->traced != NULL &&
-        !round->traced(test, worker->number, moved_trace != NULL ? moved_trace : worker->trace->bytes, round->data))
+        !round->traced(test, moved_trace != NULL ? moved_trace : worker->trace->bytes, round->data))
         clear_trace(worker);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 
     /* For a probed build. `traced` follows each run, and either takes the trace and leaves it all zero, or refuses. */
     RtsTraceShape trace_shape;
-    gboolean (*traced)(guint test, guint worker, guint8 *trace, gpointer data);
+    gboolean (*traced)(guint test, guint8 *trace, gpointer data);
     gpointer data;
 
     gboolean finds_places; /* of tests that run out of time */

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const RtsMutateOptions *options;
     RtsSubject *subject;
+    RtsJobs jobs;
     RtsBuilder *builder;
     RtsRunner *runner;
     RtsScratch *scratch;
@@ -116,7 +117,7 @@ static gboolean count_revealing(const Seeder *seeder, const GPtrArray *candidate
     g_autoptr(RtsBuild) build = rts_builder_build(seeder->builder, &variant, &cause);
     if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
         return TRUE;
-    g_autoptr(RtsTestSet) revealing = build != NULL ? rts_runner_judge(seeder->runner, build, worker, &cause) : NULL;
+    g_autoptr(RtsTestSet) revealing = build != NULL ? rts_runner_judge(seeder->runner, build, &cause) : NULL;
     if (revealing == NULL) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
@@ -160,7 +161,7 @@ static gboolean try_ahead(Seeder *seeder, guint from, const GPtrArray *chosen, g
         if (candidate->state == UNTRIED && fits(candidate, chosen))
             g_ptr_array_add(batch, candidate);
     }
-    return rts_parallel_for(RTS_JOBS(jobs), batch->len, try_candidate, seeder, error);
+    return rts_parallel_for(seeder->jobs, batch->len, try_candidate, seeder, error);
 }
 
 /* Fills `chosen` with the faults of one version, as far as there are any. A last fault must not hide the others. */
@@ -252,15 +253,17 @@ static gboolean seed_faults(Seeder *seeder, GError **error)
 
 gboolean rts_subject_mutate(const char *folder, const RtsMutateOptions *options, GError **error)
 {
-    g_auto(Seeder) seeder = {.options = options, .subject = rts_subject_open(folder, error)};
+    g_autoptr(RtsCores) cores = rts_cores_new(options->jobs);
+    g_auto(Seeder)
+        seeder = {.options = options, .jobs = {options->jobs, cores}, .subject = rts_subject_open(folder, error)};
     if (seeder.subject == NULL)
         return FALSE;
     if (options->least_revealing > seeder.subject->pool->tests->len)
         return rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", seeder.subject->pool->tests->len);
-    if ((seeder.builder = rts_builder_new(seeder.subject, RTS_JOBS(options->jobs), error)) == NULL ||
+    if ((seeder.builder = rts_builder_new(seeder.subject, seeder.jobs, error)) == NULL ||
         (seeder.mutations = rts_mutations_find(seeder.builder, options->files, options->jobs, error)) == NULL ||
-        (seeder.runner = rts_runner_new(seeder.subject, rts_builder_base(seeder.builder), RTS_JOBS(options->jobs),
-                                        error)) == NULL ||
+        (seeder.runner = rts_runner_new(seeder.subject, rts_builder_base(seeder.builder), seeder.jobs, error)) ==
+            NULL ||
         rts_runner_run_base(seeder.runner, error) == NULL || (seeder.scratch = rts_scratch_new(error)) == NULL)
         return FALSE;
     if (options->most_reaching > 0 &&

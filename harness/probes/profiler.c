@@ -29,7 +29,7 @@ static guint next_edge(const Gathering *gathering, const guint8 *trace, guint ed
     return found != NULL ? (guint)(found - trace) : count;
 }
 
-static void read_edges(guint test, G_GNUC_UNUSED guint worker, guint8 *trace, gboolean faithful, gpointer data)
+static void read_edges(guint test, guint8 *trace, gboolean faithful, gpointer data)
 {
     Gathering *gathering = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&gathering->lock);
@@ -53,8 +53,7 @@ static gboolean is_possible(const RtsProgram *base, const RtsTraceFact *fact)
     return site >= 1 && site <= base->access_count && fact->detail <= base->access_count;
 }
 
-static void read_facts(guint test, G_GNUC_UNUSED guint worker, guint8 *trace, G_GNUC_UNUSED gboolean faithful,
-                       gpointer data)
+static void read_facts(guint test, guint8 *trace, G_GNUC_UNUSED gboolean faithful, gpointer data)
 {
     Gathering *gathering = data;
     RtsHash signature = 0;

@@ -151,7 +151,7 @@ static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, co
     return rts_link(build, models, base);
 }
 
-RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant, guint worker,
+RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,
                                 GError **error)
 {
     g_autoptr(RtsBuild) build = rts_builder_build(meter->builder, variant, error);
@@ -165,7 +165,7 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
     version->functions_modified = count_modified(record->base, version->program);
     version->lines_changed = build->lines_changed;
-    if (meter->judging && (version->revealing = rts_runner_judge(meter->runner, build, worker, error)) == NULL)
+    if (meter->judging && (version->revealing = rts_runner_judge(meter->runner, build, error)) == NULL)
         return NULL;
     return g_steal_pointer(&version);
 }

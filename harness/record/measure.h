@@ -18,8 +18,8 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
 /* Gets ready to measure versions, with their verdicts if `judging`. */
 gboolean rts_meter_prepare(RtsMeter *meter, gboolean judging, GError **error);
 
-/* Builds and reads a version and, if the meter was prepared for that, runs it as rts_runner_judge does for `worker`. */
-RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant, guint worker,
+/* Builds and reads a version and, if the meter was prepared for that, runs it. */
+RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,
                                 GError **error);
 
 /* Adds the tests that have been seen to vary so far. */

@@ -34,7 +34,7 @@ typedef struct {
     GMutex lock; /* over the cache and record->varying */
     RtsRecord *record;
     GPtrArray *unmeasured; /* Slot */
-    gboolean one_at_a_time;
+    RtsJobs jobs;
     RtsProgress *progress;
 } Observation;
 
@@ -113,12 +113,11 @@ static gboolean find_version(Observation *observation, Slot *slot, GError **erro
     return TRUE;
 }
 
-static gboolean measure_version(guint index, guint worker, gpointer data, GError **error)
+static gboolean measure_version(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     Observation *observation = data;
     Slot *slot = observation->unmeasured->pdata[index];
-    slot->version = rts_measure_version(observation->meter, observation->record, slot->variant,
-                                        observation->one_at_a_time ? RTS_ALL_WORKERS : worker, &slot->failure);
+    slot->version = rts_measure_version(observation->meter, observation->record, slot->variant, &slot->failure);
     rts_progress_advance(observation->progress, 1);
     if (slot->version != NULL)
         return keep_version(observation, slot, TRUE, error);
@@ -131,16 +130,13 @@ static gboolean measure_version(guint index, guint worker, gpointer data, GError
 static gboolean measure_versions(Observation *observation, GError **error)
 {
     const guint count = observation->unmeasured->len;
-    const RtsJobs jobs = observation->options->jobs;
     if (count == 0)
         return TRUE;
     g_autoptr(RtsProgress) progress =
         rts_progress_start(count, "%s: observing %u versions", observation->subject->name, count);
     observation->progress = progress;
-    observation->one_at_a_time = observation->judging && count < jobs.count;
     return rts_meter_prepare(observation->meter, observation->judging, error) &&
-           rts_parallel_for(observation->one_at_a_time ? RTS_JOBS(1) : jobs, count, measure_version, observation,
-                            error);
+           rts_parallel_for(observation->jobs, count, measure_version, observation, error);
 }
 
 /* The cache knows a version by its content alone. A test found to vary late counts for no version. */
@@ -196,13 +192,16 @@ static void warn_of_lost_precision(const RtsRecord *record)
 RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
                        const RtsLoadOptions *options, GError **error)
 {
-    g_autoptr(RtsMeter) meter = rts_meter_new(subject, options->jobs);
+    g_autoptr(RtsCores) own = options->jobs.cores == NULL ? rts_cores_new(options->jobs.count) : NULL;
+    const RtsJobs jobs = {options->jobs.count, own != NULL ? own : options->jobs.cores};
+    g_autoptr(RtsMeter) meter = rts_meter_new(subject, jobs);
     g_autoptr(GPtrArray) unmeasured = g_ptr_array_new();
     Observation observation = {subject,
                                options,
                                judging,
                                meter,
                                .unmeasured = unmeasured,
+                               .jobs = jobs,
                                .record = rts_record_new(subject->name, subject->pool->tests->len)};
     RtsOrigin *origin = &observation.record->origin;
     g_autofree char *path = rts_origin_describe(origin, subject, error) ? cache_path(origin, error) : NULL;

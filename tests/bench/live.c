@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const Bench *bench;
+    RtsJobs jobs;
     RtsSubject *subject;
     RtsBuilder *builder;
     RtsRunner *runner;
@@ -33,10 +34,10 @@ static gboolean build_one(guint index, G_GNUC_UNUSED guint worker, gpointer data
     return stages->builds[index] != NULL;
 }
 
-static gboolean judge_one(guint index, guint worker, gpointer data, GError **error)
+static gboolean judge_one(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     Stages *stages = data;
-    stages->verdicts[index] = rts_runner_judge(stages->runner, stages->builds[index], worker, error);
+    stages->verdicts[index] = rts_runner_judge(stages->runner, stages->builds[index], error);
     return stages->verdicts[index] != NULL;
 }
 
@@ -44,7 +45,7 @@ static double time_versions(Stages *stages, RtsTurn turn)
 {
     g_autoptr(GError) error = NULL;
     const gint64 start = g_get_monotonic_time();
-    rts_parallel_for(RTS_JOBS(stages->bench->jobs), stages->subject->variants->len, turn, stages, &error);
+    rts_parallel_for(stages->jobs, stages->subject->variants->len, turn, stages, &error);
     check(error);
     return seconds_since(start);
 }
@@ -53,8 +54,7 @@ static RtsRunner *start_runner(const Stages *stages, const char *way)
 {
     g_autoptr(GError) error = NULL;
     g_setenv(RTS_LAUNCH_VARIABLE, way, TRUE);
-    RtsRunner *runner =
-        rts_runner_new(stages->subject, rts_builder_base(stages->builder), RTS_JOBS(stages->bench->jobs), &error);
+    RtsRunner *runner = rts_runner_new(stages->subject, rts_builder_base(stages->builder), stages->jobs, &error);
     g_unsetenv(RTS_LAUNCH_VARIABLE);
     if (runner != NULL)
         rts_runner_run_base(runner, &error);
@@ -65,7 +65,7 @@ static RtsRunner *start_runner(const Stages *stages, const char *way)
 static RtsTestSet *judge_alone(const Stages *stages, RtsRunner *runner, guint version)
 {
     g_autoptr(GError) error = NULL;
-    RtsTestSet *revealing = rts_runner_judge(runner, stages->builds[version], RTS_ALL_WORKERS, &error);
+    RtsTestSet *revealing = rts_runner_judge(runner, stages->builds[version], &error);
     check(error);
     return revealing;
 }
@@ -135,7 +135,8 @@ static void time_stages(const Bench *bench, const char *folder, gboolean times_s
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autofree RtsBuild **builds = g_new0(RtsBuild *, count);
     g_autofree RtsTestSet **verdicts = g_new0(RtsTestSet *, count);
-    Stages stages = {bench, subject, builder, NULL, chosen, builds, verdicts};
+    g_autoptr(RtsCores) cores = rts_cores_new(bench->jobs);
+    Stages stages = {bench, {bench->jobs, cores}, subject, builder, NULL, chosen, builds, verdicts};
     totals->building += time_versions(&stages, build_one);
     start = g_get_monotonic_time();
     stages.runner = start_runner(&stages, "in-process");

@@ -66,10 +66,10 @@ void assert_tests(const RtsTestSet *tests, const char *expected)
     assert_string_equal(found->str, expected);
 }
 
-void assert_reveals(const Rig *rig, const RtsBuild *build, guint worker, const char *expected)
+void assert_reveals(const Rig *rig, const RtsBuild *build, const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, build, worker, &error);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, build, &error);
     assert_no_error(error);
     assert_tests(revealing, expected);
 }

@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
 
 /* `expected` lists test numbers as users see them, such as "1 3". */
 void assert_tests(const RtsTestSet *tests, const char *expected);
-void assert_reveals(const Rig *rig, const RtsBuild *build, guint worker, const char *expected);
+void assert_reveals(const Rig *rig, const RtsBuild *build, const char *expected);
 
 /* The caller frees the result. */
 char *repeat_lines(const char *lines, guint times);
