@@ -81,27 +81,37 @@ static void read_facts(guint test, guint8 *trace, G_GNUC_UNUSED gboolean faithfu
     memset(trace, 0, (gsize)((const guint8 *)(facts + count) - trace));
 }
 
-static gboolean gather(Gathering *gathering, const RtsProfiler *profiler, RtsProfileParts parts, GError **error)
+static guint find_scale(const RtsProgram *base)
 {
-    const RtsProgram *base = profiler->base;
     const guint least = MAX(base->edge_count, (base->access_count + base->term_count) / 2);
-    if (least > RTS_GREATEST_SCALE)
-        return rts_fail(error, RTS_ERROR_INPUT, "the program is too large: the limit is %d edges", RTS_GREATEST_SCALE);
-    for (gathering->scale = RTS_LEAST_SCALE; gathering->scale < least;)
-        gathering->scale *= 2;
-    const gboolean with_facts = parts != RTS_PROFILE_EDGES;
-    const double start = rts_thread_seconds(), traced_before = rts_runner_counts(profiler->runner).tracing_seconds;
-    g_autoptr(RtsBuild) probed = rts_probed_build(profiler->builder, profiler->reading, parts, gathering->scale, error);
-    if (probed == NULL && with_facts)
+    guint scale = RTS_LEAST_SCALE;
+    while (scale < least && scale <= RTS_GREATEST_SCALE)
+        scale *= 2;
+    return scale;
+}
+
+RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsReading *reading, const RtsProgram *base,
+                            RtsProfileParts parts, GError **error)
+{
+    if (find_scale(base) > RTS_GREATEST_SCALE) {
+        rts_fail(error, RTS_ERROR_INPUT, "the program is too large: the limit is %d edges", RTS_GREATEST_SCALE);
+        return NULL;
+    }
+    const double start = rts_thread_seconds();
+    RtsBuild *probed = rts_probed_build(builder, reading, parts, find_scale(base), error);
+    if (probed != NULL)
+        probed->seconds += rts_thread_seconds() - start;
+    else if (parts != RTS_PROFILE_EDGES)
         g_prefix_error(error, "dataflow and safe-fine cannot be used, but the other techniques can: ");
-    if (probed == NULL)
-        return FALSE;
-    *profiler->seconds += rts_thread_seconds() - start + probed->seconds;
+    return probed;
+}
+
+static gboolean gather(Gathering *gathering, const RtsProfiler *profiler, gboolean with_facts, GError **error)
+{
+    gathering->scale = find_scale(profiler->base);
     const RtsTraceShape shape = rts_trace_shape(gathering->scale, with_facts);
-    const gboolean traced =
-        rts_runner_trace(profiler->runner, probed, &shape, with_facts ? read_facts : read_edges, gathering, error);
-    *profiler->seconds += rts_runner_counts(profiler->runner).tracing_seconds - traced_before;
-    return traced;
+    return rts_runner_trace(profiler->runner, profiler->probed, &shape, with_facts ? read_facts : read_edges, gathering,
+                            error);
 }
 
 gboolean rts_profile_add_edges(RtsProfile *profile, const RtsProfiler *profiler, GError **error)
@@ -109,7 +119,7 @@ gboolean rts_profile_add_edges(RtsProfile *profile, const RtsProfiler *profiler,
     const guint pool_size = profile->untraced->pool_size;
     g_autofree RtsTestSet **edges = g_new0(RtsTestSet *, profiler->base->edge_count);
     Gathering gathering = {profiler->base, pool_size, .doubted = rts_test_set_new(pool_size), .edges = edges};
-    const gboolean gathered = gather(&gathering, profiler, RTS_PROFILE_EDGES, error);
+    const gboolean gathered = gather(&gathering, profiler, FALSE, error);
     for (guint i = 0; i < profiler->base->edge_count; i++)
         g_ptr_array_add(profile->edges,
                         rts_profile_keep(profile, edges[i] != NULL ? edges[i] : rts_test_set_new(pool_size)));
@@ -177,7 +187,7 @@ gboolean rts_profile_add_facts(RtsProfile *profile, const RtsProfiler *profiler,
     g_autoptr(GHashTable) facts = g_hash_table_new(hash_key, NULL);
     Gathering gathering = {profiler->base, pool_size, .doubted = rts_test_set_copy(profile->untraced),
                            .signatures = signatures, .facts = facts};
-    const gboolean gathered = gather(&gathering, profiler, RTS_PROFILE_ALL, error);
+    const gboolean gathered = gather(&gathering, profiler, TRUE, error);
     keep_facts(profile, profiler->base, facts);
     profile->unsure = rts_profile_keep(profile, gathering.doubted);
     profile->parts = RTS_PROFILE_ALL;

@@ -33,13 +33,17 @@ void rts_meter_free(RtsMeter *meter)
     g_free(meter);
 }
 
+static gboolean build_base(RtsMeter *meter, GError **error)
+{
+    if (meter->builder == NULL)
+        meter->builder = rts_builder_new(meter->subject, meter->jobs, error);
+    return meter->builder != NULL;
+}
+
 static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
 {
     if (meter->reading != NULL)
         return TRUE;
-    meter->builder = rts_builder_new(meter->subject, meter->jobs, error);
-    if (meter->builder == NULL)
-        return FALSE;
     const RtsBuild *base = rts_builder_base(meter->builder);
     for (guint i = 0; i < base->units->len; i++)
         g_hash_table_insert(meter->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
@@ -85,15 +89,19 @@ static guint count_modified(const RtsProgram *base, const RtsProgram *version)
     return g_hash_table_size(functions);
 }
 
-static void describe_base(const RtsMeter *meter, RtsRecord *record)
+static void describe_code(const RtsMeter *meter, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
     record->base = rts_link(build, (const RtsModel *const *)meter->reading->models->pdata, NULL);
     record->functions = count_functions(record->base);
     record->lines = build->lines;
+    record->profile_seconds = build->preprocess_seconds + meter->reading->seconds;
+}
+
+static void describe_tests(const RtsMeter *meter, RtsRecord *record)
+{
     record->profile = rts_profile_new(record->pool_size);
     record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->crashed));
-    record->profile_seconds = build->preprocess_seconds + meter->reading->seconds;
     memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
     rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
     const GPtrArray *groups = meter->subject->pool->groups;
@@ -101,19 +109,61 @@ static void describe_base(const RtsMeter *meter, RtsRecord *record)
         g_ptr_array_add(record->groups, rts_test_set_copy(groups->pdata[i]));
 }
 
-gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error)
+typedef struct {
+    RtsMeter *meter;
+    RtsRecord *record;
+    RtsProfileParts parts;
+    RtsBuild *with_edges, *with_facts; /* NULL if the record has those, or does not need them */
+} Preparation;
+
+static gboolean build_probed(const Preparation *preparation, RtsProfileParts parts, RtsBuild **probed, GError **error)
 {
-    if (!read_base(meter, TRUE, error) || !run_base(meter, error))
+    const RtsMeter *meter = preparation->meter;
+    *probed = rts_profile_build(meter->builder, meter->reading, preparation->record->base, parts, error);
+    preparation->record->profile_seconds += *probed != NULL ? (*probed)->seconds : 0;
+    return *probed != NULL;
+}
+
+static gboolean prepare_code(Preparation *preparation, GError **error)
+{
+    RtsMeter *meter = preparation->meter;
+    RtsRecord *record = preparation->record;
+    if (!read_base(meter, TRUE, error))
         return FALSE;
     if (record->base == NULL)
-        describe_base(meter, record);
-    const RtsProfiler profiler = {meter->builder, meter->reading, meter->runner, record->base,
-                                  &record->profile_seconds};
-    RtsProfile *profile = record->profile;
-    const gboolean profiled = (profile->parts != 0 || rts_profile_add_edges(profile, &profiler, error)) &&
-                              (!(parts & ~profile->parts) || rts_profile_add_facts(profile, &profiler, error));
+        describe_code(meter, record);
+    const RtsProfileParts had = record->profile != NULL ? record->profile->parts : 0;
+    const gboolean built =
+        (had != 0 || build_probed(preparation, RTS_PROFILE_EDGES, &preparation->with_edges, error)) &&
+        (!(preparation->parts & ~(had | RTS_PROFILE_EDGES)) ||
+         build_probed(preparation, RTS_PROFILE_ALL, &preparation->with_facts, error));
     for (guint i = 0; i < meter->reading->edits->len; i++)
         g_clear_pointer(&meter->reading->edits->pdata[i], rts_edits_free);
+    return built;
+}
+
+/* Reading and probing the code mostly take one core, so the base's tests run meanwhile. */
+static gboolean prepare(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+    Preparation *preparation = data;
+    return index == 0 ? prepare_code(preparation, error) : run_base(preparation->meter, error);
+}
+
+gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error)
+{
+    Preparation preparation = {meter, record, .parts = parts};
+    const gboolean prepared =
+        build_base(meter, error) && rts_parallel_for(meter->jobs, 2, prepare, &preparation, error);
+    g_autoptr(RtsBuild) with_edges = preparation.with_edges, with_facts = preparation.with_facts;
+    if (!prepared)
+        return FALSE;
+    if (record->profile == NULL)
+        describe_tests(meter, record);
+    const RtsProfiler edges = {meter->runner, record->base, with_edges},
+                      facts = {meter->runner, record->base, with_facts};
+    const gboolean profiled = (with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error)) &&
+                              (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
+    record->profile_seconds += rts_runner_counts(meter->runner).tracing_seconds;
     rts_meter_add_varying(meter, record->varying);
     return profiled;
 }
@@ -121,7 +171,7 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
 gboolean rts_meter_prepare(RtsMeter *meter, gboolean judging, GError **error)
 {
     meter->judging = judging;
-    return read_base(meter, FALSE, error) && (!judging || run_base(meter, error));
+    return build_base(meter, error) && read_base(meter, FALSE, error) && (!judging || run_base(meter, error));
 }
 
 /* The base's model of a unit that the version leaves as it is, or NULL. */

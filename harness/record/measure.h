@@ -12,7 +12,7 @@ RtsMeter *rts_meter_new(const RtsSubject *subject, RtsJobs jobs);
 void rts_meter_free(RtsMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 
-/* Fills in what the record lacks of the base, and of these parts of its profile. */
+/* Fills in what the record lacks of the base, and of these parts of its profile. Call it at most once, and first. */
 gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error);
 
 /* Gets ready to measure versions, with their verdicts if `judging`. */
