@@ -92,6 +92,32 @@ static void nothing_is_measured_twice(G_GNUC_UNUSED void **state)
     assert_true(other_pool->profile_seconds != first->profile_seconds);
 }
 
+/* Each test logs its run, and prints a setting from outside the subject, which no key of the cache covers. */
+static void a_new_version_reruns_only_what_it_must_of_the_base(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = scratch_new(), outside = scratch_new();
+    g_autofree char *pool = g_strdup_printf("cat %s/setting; echo a | $PROGRAM\n"
+                                            "echo >> %s/log; cat %s/setting; echo b | $PROGRAM\n",
+                                            outside, outside, outside);
+    write_file(outside, "setting", "first");
+    write_file(folder, "pool.txt", pool);
+    write_file(folder, "src/main.c", PROGRAM("97", "old"));
+    rts_record_free(record_of(folder));
+    const char *const settings[] = {"first", "second", "second"};
+    for (guint i = 0; i < G_N_ELEMENTS(settings); i++) {
+        g_autofree char *name = g_strdup_printf("v%u", i), *path = g_strdup_printf("versions/%s/main.c", name);
+        g_autofree char *source = g_strdup_printf(PROGRAM("97", "new %u"), i);
+        write_file(folder, path, source);
+        write_file(outside, "setting", settings[i]);
+        write_file(outside, "log", "");
+        g_autoptr(RtsRecord) record = record_of(folder);
+        assert_int_equal(version_named(record, name)->revealing->words[0], 1);
+        assert_int_equal(rts_test_set_count(record->varying), 0);
+        g_autofree char *log = output_in(outside, RTS_WORDS("cat", "log"));
+        assert_int_equal(strlen(log) == 1, i != 1); /* the version's one run, unless the setting changed */
+    }
+}
+
 static void a_version_that_does_not_build_costs_only_itself(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = scratch_new();
@@ -198,6 +224,7 @@ int main(void)
         cmocka_unit_test(graphs_hold_no_names_or_strings),
         cmocka_unit_test(the_cache_follows_every_input),
         cmocka_unit_test(nothing_is_measured_twice),
+        cmocka_unit_test(a_new_version_reruns_only_what_it_must_of_the_base),
         cmocka_unit_test(a_version_that_does_not_build_costs_only_itself),
         cmocka_unit_test(format_1_opens),
         cmocka_unit_test(damage_gets_a_clear_message),

@@ -30,6 +30,19 @@ static gboolean has_crashed(const RtsTest *test, const RtsOutcome *outcome)
     return outcome->end != RTS_END_EXIT || (test->command != NULL && outcome->code > 128);
 }
 
+void rts_baseline_expect(RtsRunner *runner, guint test)
+{
+    const RtsOutcome *outcome = &runner->expected[test];
+    runner->baseline.seconds[test] = outcome->seconds;
+    runner->long_limits[test] = scale_limits(outcome, &long_slack, LONG_FACTOR);
+    runner->short_limits[test] = rts_outcome_is_cut_short(outcome) ? runner->long_limits[test]
+                                                                   : scale_limits(outcome, &short_slack, SHORT_FACTOR);
+    if (outcome->end == RTS_END_TIME)
+        rts_test_set_add(runner->baseline.timed_out, test);
+    if (has_crashed(runner->subject->pool->tests->pdata[test], outcome))
+        rts_test_set_add(runner->baseline.crashed, test);
+}
+
 static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **error)
 {
     RtsUsage limits = default_limits;
@@ -42,19 +55,11 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
     if (!rts_crew_run_in(&crew, RTS_WAY_FRESH, all, error))
         return FALSE;
     for (guint test = 0; test < runner->pool_size; test++) {
-        const RtsOutcome *outcome = &runner->expected[test];
-        const gboolean is_cut_short = rts_outcome_is_cut_short(outcome);
-        runner->baseline.seconds[test] = outcome->seconds;
+        rts_baseline_expect(runner, test);
         runner->steady_runs[test] = runner->base_runs[test] = 1;
-        runner->long_limits[test] = scale_limits(outcome, &long_slack, LONG_FACTOR);
-        runner->short_limits[test] =
-            is_cut_short ? runner->long_limits[test] : scale_limits(outcome, &short_slack, SHORT_FACTOR);
-        if (runner->invocations->tests[test].is_framed && !is_cut_short && runner->fastest_way != RTS_WAY_FRESH)
+        if (runner->invocations->tests[test].is_framed && !rts_outcome_is_cut_short(&runner->expected[test]) &&
+            runner->fastest_way != RTS_WAY_FRESH)
             runner->ways[test] = RTS_WAY_IN_PROCESS;
-        if (outcome->end == RTS_END_TIME)
-            rts_test_set_add(runner->baseline.timed_out, test);
-        if (has_crashed(runner->subject->pool->tests->pdata[test], outcome))
-            rts_test_set_add(runner->baseline.crashed, test);
     }
     return TRUE;
 }

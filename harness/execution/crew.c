@@ -105,6 +105,17 @@ gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **err
     return TRUE;
 }
 
+gboolean rts_crew_run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GError **error)
+{
+    if (!rts_crew_run(crew, tests, error))
+        return FALSE;
+    g_autoptr(RtsTestSet) late = rts_test_set_new(tests->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        if (crew->round.outcomes[test].end == RTS_END_TIME && crew->round.outcomes[test].way != RTS_WAY_FRESH)
+            rts_test_set_add(late, test);
+    return rts_crew_run_in(crew, RTS_WAY_FRESH, late, error);
+}
+
 RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests)
 {
     RtsTestSet *differing = rts_test_set_new(tests->pool_size);

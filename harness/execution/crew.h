@@ -22,10 +22,14 @@ struct RtsRunner {
 
     GMutex lock; /* of all below */
     RtsBaseline baseline;
-    guint *steady_runs; /* how often each test has ended as expected, on any build */
-    guint *base_runs;   /* and on the base */
+    guint *steady_runs;    /* how often each test has ended as expected, on any build */
+    guint *base_runs;      /* and on the base */
+    RtsTestSet *unchecked; /* recalled, and not yet run on the base again */
     RtsRunnerCounts counts;
 };
+
+/* Notes what follows from the test's expected outcome: its cost, its limits, and its place in the baseline. */
+void rts_baseline_expect(RtsRunner *runner, guint test);
 
 /* A build's turn on one worker or, with RTS_ANY_WORKER, on as many as there are idle cores for. */
 typedef struct {
@@ -42,6 +46,9 @@ gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *test
  * again in a fresh process. A time-out in any way is left to the caller.
  */
 gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **error);
+
+/* The same, but a test that is late in a faster way gets a fresh process too. */
+gboolean rts_crew_run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GError **error);
 
 /* Those of the tests whose outcome is not the base's. The caller frees the set. */
 RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests);

@@ -1,5 +1,6 @@
 /* Judging a version. Its tests run in the fastest way that they allow, and fresh processes check a sample. */
 #include "harness/execution/late.h"
+#include "harness/execution/recall.h"
 #include "harness/execution/steady.h"
 
 enum {
@@ -84,5 +85,7 @@ RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GError 
     if (!run_version(&crew, tests, error))
         return NULL;
     g_autoptr(RtsTestSet) revealing = rts_crew_differing(&crew, tests);
-    return rts_steady_confirm(&crew, revealing, error) ? g_steal_pointer(&revealing) : NULL;
+    return rts_recall_check(runner, revealing, error) && rts_steady_confirm(&crew, revealing, error)
+               ? g_steal_pointer(&revealing)
+               : NULL;
 }

@@ -54,6 +54,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
     runner->workers = rts_workers_new(runner->invocations, runner->scratch, jobs);
     runner->baseline = (RtsBaseline){g_new0(double, pool_size), rts_test_set_new(pool_size),
                                      rts_test_set_new(pool_size), rts_test_set_new(pool_size)};
+    runner->unchecked = rts_test_set_new(pool_size);
     runner->expected = g_new0(RtsOutcome, pool_size);
     runner->ways = g_new0(RtsWay, pool_size);
     runner->long_limits = g_new(RtsUsage, pool_size);
@@ -72,6 +73,7 @@ void rts_runner_free(RtsRunner *runner)
     g_free(runner->baseline.varying);
     g_free(runner->baseline.timed_out);
     g_free(runner->baseline.crashed);
+    g_free(runner->unchecked);
     g_free(runner->expected);
     g_free(runner->ways);
     g_free(runner->long_limits);

@@ -23,6 +23,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRunner, rts_runner_free)
 /* Runs every test on the base. Call it once, before judging. The runner owns the result. */
 const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error);
 
+/* What running the base found, for a later runner of the same subject. Call it before judging. */
+GBytes *rts_runner_save_base(const RtsRunner *runner);
+
+/*
+ * In place of running the base; `varying` adds tests that were found to vary since. NULL if the bytes are damaged.
+ * Judging then fails with RTS_ERROR_STALE if the base no longer does what it did.
+ */
+const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, const RtsTestSet *varying);
+
 /* Runs every test on the version and returns those that reveal it. Threads that share the cores may judge at once. */
 RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GError **error);
 

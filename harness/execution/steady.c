@@ -38,18 +38,6 @@ static void note_base_runs(const RtsCrew *crew, RtsTestSet *tests, const RtsTest
     }
 }
 
-/* Being late in process says nothing yet. */
-static gboolean run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GError **error)
-{
-    if (!rts_crew_run(crew, tests, error))
-        return FALSE;
-    g_autoptr(RtsTestSet) late = rts_test_set_new(tests->pool_size);
-    for (RTS_EACH_TEST(test, tests))
-        if (crew->round.outcomes[test].end == RTS_END_TIME && crew->round.outcomes[test].way != RTS_WAY_FRESH)
-            rts_test_set_add(late, test);
-    return rts_crew_run_in(crew, RTS_WAY_FRESH, late, error);
-}
-
 gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error)
 {
     if (rts_test_set_count(tests) == 0)
@@ -60,7 +48,7 @@ gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestS
     g_autoptr(RtsTestSet) due = rts_test_set_copy(tests);
     rts_test_set_remove_all(due, runner->baseline.timed_out);
     for (guint i = 0; i < times; i++) {
-        if (!run_to_end(&crew, due, error))
+        if (!rts_crew_run_to_end(&crew, due, error))
             return FALSE;
         g_autoptr(RtsTestSet) differing = rts_crew_differing(&crew, due);
         note_base_runs(&crew, due, differing);
@@ -144,7 +132,7 @@ static gboolean find_fickle(const RtsCrew *crew, const RtsCrew *again, const Rts
     g_autoptr(RtsTestSet) tests = worth_rerunning(crew, revealing);
     const double cost = rts_steady_cost(crew->runner, tests);
     for (guint turn = 0; turn == 0 || (turn < MOST_RERUNS && turn * cost < SPARE_SECONDS); turn++) {
-        if (!run_to_end(again, tests, error))
+        if (!rts_crew_run_to_end(again, tests, error))
             return FALSE;
         for (RTS_EACH_TEST(test, tests)) {
             const RtsHash digest = again->round.outcomes[test].digest;

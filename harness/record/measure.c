@@ -1,6 +1,7 @@
 #include "harness/record/measure.h"
 
 #include "harness/core/clock.h"
+#include "harness/core/files.h"
 #include "harness/front/link.h"
 #include "harness/front/unit.h"
 #include "harness/probes/profiler.h"
@@ -8,6 +9,8 @@
 
 struct RtsMeter {
     const RtsSubject *subject;
+    char *outcomes_path;
+    gboolean recalls;
     RtsJobs jobs;
     RtsBuilder *builder;
     RtsReading *reading;
@@ -17,10 +20,11 @@ struct RtsMeter {
     gboolean judging;
 };
 
-RtsMeter *rts_meter_new(const RtsSubject *subject, RtsJobs jobs)
+RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, gboolean recalls, RtsJobs jobs)
 {
     RtsMeter *meter = g_new(RtsMeter, 1);
-    *meter = (RtsMeter){.subject = subject, .jobs = jobs, .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
+    *meter = (RtsMeter){subject, g_strdup(outcomes_path), recalls, jobs,
+                        .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
     return meter;
 }
 
@@ -30,6 +34,7 @@ void rts_meter_free(RtsMeter *meter)
     g_clear_pointer(&meter->reading, rts_reading_free);
     g_hash_table_unref(meter->unit_numbers);
     g_clear_pointer(&meter->builder, rts_builder_free);
+    g_free(meter->outcomes_path);
     g_free(meter);
 }
 
@@ -51,13 +56,24 @@ static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
     return meter->reading != NULL;
 }
 
-static gboolean run_base(RtsMeter *meter, GError **error)
+/* A record that has no profile yet takes its costs and traces from these runs, so they are then made anew. */
+static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **error)
 {
+    if (meter->baseline != NULL)
+        return TRUE;
+    meter->runner = rts_runner_new(meter->subject, rts_builder_base(meter->builder), meter->jobs, error);
     if (meter->runner == NULL)
-        meter->runner = rts_runner_new(meter->subject, rts_builder_base(meter->builder), meter->jobs, error);
-    if (meter->runner != NULL && meter->baseline == NULL)
-        meter->baseline = rts_runner_run_base(meter->runner, error);
-    return meter->baseline != NULL;
+        return FALSE;
+    g_autoptr(GBytes) saved =
+        meter->recalls && record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
+    if (saved != NULL && (meter->baseline = rts_runner_recall_base(meter->runner, saved, record->varying)) != NULL)
+        return TRUE;
+    meter->baseline = rts_runner_run_base(meter->runner, error);
+    if (meter->baseline == NULL)
+        return FALSE;
+    g_autoptr(GBytes) outcomes = rts_runner_save_base(meter->runner);
+    return rts_file_write(meter->outcomes_path, g_bytes_get_data(outcomes, NULL), (gssize)g_bytes_get_size(outcomes),
+                          error);
 }
 
 /* A function in a header counts once, however many units include it. */
@@ -146,7 +162,7 @@ static gboolean prepare_code(Preparation *preparation, GError **error)
 static gboolean prepare(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     Preparation *preparation = data;
-    return index == 0 ? prepare_code(preparation, error) : run_base(preparation->meter, error);
+    return index == 0 ? prepare_code(preparation, error) : run_base(preparation->meter, preparation->record, error);
 }
 
 gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error)
@@ -168,10 +184,10 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
     return profiled;
 }
 
-gboolean rts_meter_prepare(RtsMeter *meter, gboolean judging, GError **error)
+gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean judging, GError **error)
 {
     meter->judging = judging;
-    return build_base(meter, error) && read_base(meter, FALSE, error) && (!judging || run_base(meter, error));
+    return build_base(meter, error) && read_base(meter, FALSE, error) && (!judging || run_base(meter, record, error));
 }
 
 /* The base's model of a unit that the version leaves as it is, or NULL. */

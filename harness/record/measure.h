@@ -7,8 +7,8 @@
 
 typedef struct RtsMeter RtsMeter;
 
-/* The subject must outlive the meter. */
-RtsMeter *rts_meter_new(const RtsSubject *subject, RtsJobs jobs);
+/* The base's outcomes are kept in a file, which is read only if `recalls`. The subject must outlive the meter. */
+RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, gboolean recalls, RtsJobs jobs);
 void rts_meter_free(RtsMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 
@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error);
 
 /* Gets ready to measure versions, with their verdicts if `judging`. */
-gboolean rts_meter_prepare(RtsMeter *meter, gboolean judging, GError **error);
+gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean judging, GError **error);
 
 /* Builds and reads a version and, if the meter was prepared for that, runs it. */
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,

@@ -135,7 +135,7 @@ static gboolean measure_versions(Observation *observation, GError **error)
     g_autoptr(RtsProgress) progress =
         rts_progress_start(count, "%s: observing %u versions", observation->subject->name, count);
     observation->progress = progress;
-    return rts_meter_prepare(observation->meter, observation->judging, error) &&
+    return rts_meter_prepare(observation->meter, observation->record, observation->judging, error) &&
            rts_parallel_for(observation->jobs, count, measure_version, observation, error);
 }
 
@@ -189,28 +189,44 @@ static void warn_of_lost_precision(const RtsRecord *record)
             record->name, rts_test_set_count(untraced), rts_test_set_next(untraced, 0) + 1);
 }
 
-RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
-                       const RtsLoadOptions *options, GError **error)
+static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging, gboolean recalls,
+                          const RtsLoadOptions *options, GError **error)
 {
     g_autoptr(RtsCores) own = options->jobs.cores == NULL ? rts_cores_new(options->jobs.count) : NULL;
-    const RtsJobs jobs = {options->jobs.count, own != NULL ? own : options->jobs.cores};
-    g_autoptr(RtsMeter) meter = rts_meter_new(subject, jobs);
     g_autoptr(GPtrArray) unmeasured = g_ptr_array_new();
     Observation observation = {subject,
                                options,
                                judging,
-                               meter,
                                .unmeasured = unmeasured,
-                               .jobs = jobs,
+                               .jobs = {options->jobs.count, own != NULL ? own : options->jobs.cores},
                                .record = rts_record_new(subject->name, subject->pool->tests->len)};
     RtsOrigin *origin = &observation.record->origin;
     g_autofree char *path = rts_origin_describe(origin, subject, error) ? cache_path(origin, error) : NULL;
+    g_autofree char *outcomes_path = g_strconcat(path, ".outcomes", NULL);
+    g_autoptr(RtsMeter) meter = observation.meter = rts_meter_new(subject, outcomes_path, recalls, observation.jobs);
     if (path == NULL || !observe_base(&observation, path, error) || !observe_versions(&observation, variants, error))
         g_clear_pointer(&observation.record, rts_record_free);
-    else
-        warn_of_lost_precision(observation.record);
-    if (error != NULL && g_error_matches(*error, RTS_ERROR, RTS_ERROR_STORE))
-        g_prefix_error(error, "in the cache, where any file may be deleted: ");
     g_clear_pointer(&observation.cache, rts_store_close);
     return observation.record;
+}
+
+RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
+                       const RtsLoadOptions *options, GError **error)
+{
+    const guint failure_count = options->failures != NULL ? options->failures->len : 0;
+    g_autoptr(GError) cause = NULL;
+    RtsRecord *record = observe(subject, variants, judging, TRUE, options, &cause);
+    if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_STALE)) {
+        g_clear_error(&cause);
+        if (options->failures != NULL)
+            g_ptr_array_set_size(options->failures, (int)failure_count);
+        record = observe(subject, variants, judging, FALSE, options, &cause);
+    }
+    if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_STORE))
+        g_prefix_error(&cause, "in the cache, where any file may be deleted: ");
+    if (record != NULL)
+        warn_of_lost_precision(record);
+    else
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return record;
 }

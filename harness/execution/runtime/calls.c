@@ -123,6 +123,17 @@ static bool is_malloc_key(const long *arguments)
     return arguments[1] == sizeof(void *) && (unsigned)arguments[2] == GRND_NONBLOCK && !TEST->has_key;
 }
 
+/* One draw from the kernel seeds the keys of all tests. */
+static long draw_key(const Call *call)
+{
+    if (PROCESS->malloc_key == 0)
+        KERNEL(getrandom, &PROCESS->malloc_key, sizeof PROCESS->malloc_key, GRND_NONBLOCK);
+    PROCESS->malloc_key = (PROCESS->malloc_key ^ PROCESS->malloc_key >> 32) * 0x9e3779b97f4a7c15U + 1;
+    TEST->has_key = true;
+    *(uint64_t *)call->arguments[0] = PROCESS->malloc_key;
+    return sizeof PROCESS->malloc_key;
+}
+
 long stand_in(const Call *call)
 {
     const long *a = call->arguments;
@@ -154,8 +165,7 @@ long stand_in(const Call *call)
         return note_action((int)a[0], (const SignalAction *)a[1], (SignalAction *)a[2]);
     case SYS_getrandom:
         require(is_malloc_key(a));
-        TEST->has_key = true;
-        return pass_on(call);
+        return draw_key(call);
     case SYS_futex:
         require((int)a[1] == FUTEX_WAKE_PRIVATE); /* pthread_once */
         return pass_on(call);

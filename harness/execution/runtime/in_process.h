@@ -56,6 +56,7 @@ typedef struct {
 
     long first_break, real_break;
     long heap_key;
+    uint64_t malloc_key;
     size_t used_heap_pages;
     Mapping mappings[MOST_MAPPINGS];
     uint32_t shadow_count;
