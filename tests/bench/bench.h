@@ -44,6 +44,7 @@ char *generate_subject(const Bench *bench, guint functions, guint versions, guin
 /* script.c: seconds for one version, as a mean over those given, when a shell script does the work in SIR's way. */
 typedef struct {
     double building, running, comparing;
+    double running_in_bash;
     double in_parallel; /* all three, with versions spread over the cores by xargs */
 } ScriptCost;
 

@@ -13,6 +13,7 @@ typedef struct {
     double building, base, judging;
     double forking, fresh;
     double script, script_building, script_running, parallel_script;
+    double bash_script, bash_running;
     gint64 versions, sampled_versions, runs, compared, disagreeing;
 } Totals;
 
@@ -113,6 +114,8 @@ static void add_baselines(const Stages *stages, Totals *totals)
         g_ptr_array_add(variants, stages->subject->variants->pdata[g_array_index(stages->chosen, guint, i)]);
     const ScriptCost script = time_script(stages->bench, stages->subject, variants);
     totals->script += (script.building + script.running) * (count + 1) + script.comparing * count;
+    totals->bash_script += (script.building + script.running_in_bash) * (count + 1) + script.comparing * count;
+    totals->bash_running += script.running_in_bash * count;
     totals->script_building += script.building * (count + 1);
     totals->script_running += script.running * count;
     totals->parallel_script += script.in_parallel * (count + 1);
@@ -184,9 +187,9 @@ static void print_whole(const char *name, const Totals *totals, Cost whole, cons
     g_autofree char *what = g_strdup_printf("**%s** (%" G_GINT64_FORMAT " versions, %" G_GINT64_FORMAT
                                             " verdicts): `rtslab run`, nothing cached",
                                             name, totals->versions, totals->runs);
-    g_autofree char *script =
-        g_strdup_printf("serial script, from %" G_GINT64_FORMAT " versions", totals->sampled_versions);
+    g_autofree char *script = g_strdup_printf("serial script, scaled from %" G_GINT64_FORMAT, totals->sampled_versions);
     print_speed_up(what, whole, script, totals->script, goal);
+    print_speed_up("The same", whole, "serial script under bash", totals->bash_script, "");
     print_speed_up("The same", whole, "script under `xargs -P`", totals->parallel_script, "");
 }
 
@@ -216,6 +219,7 @@ void bench_live(const Bench *bench)
     print_cost("The base's test runs", (Cost){totals.base, 0}, NULL, 0, "");
     print_speed_up("The versions' test runs", (Cost){totals.judging, 0}, running, totals.script_running,
                    "Siemens: 50; space: 15");
+    print_speed_up("The same", (Cost){totals.judging, 0}, "those under bash", totals.bash_running, "");
     print_speed_up("With the fork server alone", (Cost){totals.forking, 0}, running, totals.script_running, "space: 6");
     print_speed_up("With fresh processes alone", (Cost){totals.fresh, 0}, running, totals.script_running, "");
     print_count("Verdicts that differ", totals.disagreeing, totals.compared, "fresh processes", "under 1 in 10,000");

@@ -3,6 +3,8 @@
  * folder of outputs with the base's. It is given every advantage: sources are laid out beforehand, and it records no
  * exit status, traces nothing and restores no input.
  */
+#include <stdio.h>
+
 #include "harness/core/files.h"
 #include "harness/subject/variant.h"
 #include "tests/bench/bench.h"
@@ -100,6 +102,10 @@ ScriptCost time_script(const Bench *bench, const RtsSubject *subject, const GPtr
         cost.building += measure(folder, RTS_WORDS("sh", "build.sh", name)).seconds / variants->len;
         cost.running += measure(folder, RTS_WORDS("sh", "run.sh", name)).seconds / variants->len;
         cost.comparing += measure(folder, RTS_WORDS("sh", "compare.sh", name)).seconds / variants->len;
+        g_autofree char *outputs = g_strdup_printf("%s/%s.out", folder, name),
+                        *kept = g_strconcat(outputs, ".sh", NULL);
+        rename(outputs, kept); /* so that bash too makes new files */
+        cost.running_in_bash += measure(folder, RTS_WORDS("bash", "run.sh", name)).seconds / variants->len;
     }
     cost.in_parallel = time_in_parallel(folder, subject, variants, bench->jobs);
     rts_tree_remove(folder);
