@@ -94,14 +94,18 @@ static gboolean find_place(GPid thread, guint32 *place)
     return FALSE;
 }
 
-void rts_family_find_places(GPid parent, guint32 *places, guint count)
+guint32 *rts_family_find_places(GPid parent, guint count)
 {
+    guint32 *places = g_new0(guint32, count);
     const GPid thread = rts_family_measure(parent).busiest;
     gboolean is_there = thread > 0;
     for (guint i = 0; i < count && is_there; i++) {
+        if (i > 0) {
+            kill(thread, SIGCONT);
+            g_usleep(PAUSE_MICROSECONDS);
+        }
         kill(thread, SIGSTOP);
         is_there = find_place(thread, &places[i]);
-        kill(thread, SIGCONT);
-        g_usleep(PAUSE_MICROSECONDS);
     }
+    return places;
 }

@@ -13,7 +13,7 @@ typedef struct {
 RtsFamily rts_family_measure(GPid parent);
 
 /*
- * Halts the busiest descendant so many times, and notes a hash of the instruction where it is. That disturbs it, so
+ * Halts the busiest descendant so many times, and returns hashes of the instructions where it was. That disturbs it, so
  * this is for a test that is to be killed. Where the system does not tell, all places are the same.
  */
-void rts_family_find_places(GPid parent, guint32 *places, guint count);
+guint32 *rts_family_find_places(GPid parent, guint count);

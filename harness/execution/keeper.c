@@ -19,7 +19,7 @@ RTS_EMBED(server_image, RTS_BUILD "/harness/execution/runtime/server");
 enum { FILE_COUNT = RTS_FD_END - RTS_FD_FIRST, READ_END = 0, WRITE_END = 1, PIPE_BYTES = 256 << 10 };
 
 /* Microseconds. Most tests end before the first look at them, and so never wake us for their output. */
-enum { FIRST_LOOK = 4000, LONGEST_PAUSE = 25000 };
+enum { FIRST_LOOK = 4000, SHORTEST_PAUSE = 500, LONGEST_PAUSE = 25000 };
 
 /* Seconds for a test that neither computes nor sleeps, such as one that hangs on a disk. */
 enum { LONGEST_STALL = 600 };
@@ -153,11 +153,18 @@ static gboolean wait_until(RtsKeeper *keeper, gint64 deadline, gboolean reads, c
     return FALSE;
 }
 
+/* Looks grow rarer, but one falls just after the time could have run out. */
+static gint64 next_pause(gint64 waited, const RtsUsage *limits, const RtsUsage *used)
+{
+    const double left = (limits->cpu - used->cpu) * G_USEC_PER_SEC + SHORTEST_PAUSE;
+    return (gint64)MIN((double)CLAMP(waited / 4, FIRST_LOOK, LONGEST_PAUSE), left);
+}
+
 /* Returns when the bell has something to say, or with the limit that was passed. */
 static RtsEnd watch(RtsKeeper *keeper, GPid parent, gboolean reads, const RtsUsage *limits, RtsUsage *used)
 {
     gint64 pause = FIRST_LOOK, stalled = 0;
-    for (gint64 waited = 0;; waited += pause, pause = CLAMP(waited / 4, FIRST_LOOK, LONGEST_PAUSE)) {
+    for (gint64 waited = 0;; waited += pause, pause = next_pause(waited, limits, used)) {
         const gsize output_before = used->output;
         const gint64 deadline = (waited > 0 ? g_get_monotonic_time() : keeper->watched_since) + pause;
         if (wait_until(keeper, deadline, reads && waited > 0, limits, used))

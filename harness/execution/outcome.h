@@ -21,8 +21,6 @@ typedef enum {
     RTS_END_OUTPUT,
 } RtsEnd;
 
-enum { RTS_PLACE_COUNT = 16 };
-
 typedef struct {
     RtsWay way;
     guint worker;
@@ -31,7 +29,6 @@ typedef struct {
     RtsHash digest; /* of all that the oracle compares; two runs agree if this does */
     RtsUsage used;
     double seconds;
-    guint32 places[RTS_PLACE_COUNT]; /* where it was when its time ran out, if that was asked for */
 } RtsOutcome;
 
 static inline gboolean rts_outcome_is_cut_short(const RtsOutcome *outcome)

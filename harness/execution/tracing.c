@@ -39,6 +39,6 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTr
     }
     Tracing tracing = {runner->expected, outcomes, reader, data};
     const RtsCrew crew = {
-        runner, RTS_ANY_WORKER, {probed, runner->fastest_way, limits, outcomes, *shape, hand_over, &tracing, FALSE}};
+        runner, RTS_ANY_WORKER, {probed, runner->fastest_way, limits, outcomes, *shape, hand_over, &tracing, NULL, 0}};
     return rts_crew_run(&crew, tests, error);
 }

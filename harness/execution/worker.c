@@ -9,8 +9,9 @@
 #include "harness/execution/trace_file.h"
 #include "harness/execution/workdir.h"
 
-/* A test that is late in process only moves to a fresh one, so there it gets a small share of its time. */
+/* A test that is late in process only moves to a fresh one, so there it gets a share of its time, less some seconds. */
 #define IN_PROCESS_SHARE 0.4
+#define IN_PROCESS_DISCOUNT 0.002
 #define WATCHDOG_SECONDS 1
 
 struct RtsWorker {
@@ -188,8 +189,8 @@ static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *ro
     view_output((*keeper)->streams, NULL, starts, views);
     g_autoptr(GByteArray) out = g_byte_array_ref((*keeper)->streams[0]);
     g_autoptr(GByteArray) err = g_byte_array_ref((*keeper)->streams[1]);
-    if (round->finds_places && outcome->end == RTS_END_TIME)
-        rts_family_find_places((*keeper)->mailbox->parent, outcome->places, RTS_PLACE_COUNT);
+    if (round->places != NULL && outcome->end == RTS_END_TIME)
+        round->places->pdata[tests[last]] = rts_family_find_places((*keeper)->mailbox->parent, round->place_count);
     if (!answered || outcome->end != RTS_END_NONE || last_job.left_children)
         stop(worker, keeper);
     if (outcome->end != RTS_END_NONE)
@@ -223,7 +224,7 @@ static guint post_jobs(RtsWorker *worker, const RtsRound *round, const guint *te
 {
     for (guint i = 0; i < count; i++) {
         RtsInvocation *test = &worker->invocations->tests[tests[i]];
-        const double cpu = round->limits[tests[i]].cpu * IN_PROCESS_SHARE;
+        const double cpu = round->limits[tests[i]].cpu * IN_PROCESS_SHARE - IN_PROCESS_DISCOUNT;
         g_autofree RtsFeed *loose = NULL;
         const RtsFeed *feed = rts_invocation_feed(test, worker->folder, &loose);
         if (feed == NULL || !rts_keeper_add_in_process(worker->special, test, feed, cpu))

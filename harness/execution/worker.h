@@ -18,7 +18,9 @@ typedef struct {
     gboolean (*traced)(guint test, guint8 *trace, gpointer data);
     gpointer data;
 
-    gboolean finds_places; /* of tests that run out of time */
+    /* If given, this gets for each test that runs out of time so many guint32: where it was found. */
+    GPtrArray *places;
+    guint place_count;
 } RtsRound;
 
 /* Nothing is made or started before the first round. */

@@ -14,7 +14,7 @@
 #include <time.h>
 
 enum {
-    TICK_MICROSECONDS = 2000,
+    TICK_MICROSECONDS = 1000,
     VECTOR_STATE = 0xe7, /* x87, SSE, AVX and AVX-512, with their rounding modes */
     HAS_RESTORER = 0x04000000,
 };
