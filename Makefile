@@ -51,7 +51,7 @@ run-tests: $(TESTS:=.run)
 # The same tests under AddressSanitizer and UndefinedBehaviorSanitizer, or with SANITIZERS=-fsanitize=thread.
 SANITIZERS ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 THREADS = $(findstring thread,$(SANITIZERS))
-SHOW_MUTEXES := tests/thread_sanitizer.c -Wl,--wrap=g_mutex_lock,--wrap=g_mutex_unlock
+SHOW_MUTEXES := tests/thread_sanitizer.c -Wl,--wrap=g_mutex_lock,--wrap=g_mutex_unlock,--wrap=g_cond_wait
 sanitize:
 	@G_SLICE=always-malloc $(MAKE) --no-print-directory test CFLAGS="-O1 -g1 $(SANITIZERS)" \
 	    BUILD=$(BUILD)/$(or $(THREADS),address) LDFLAGS="$(if $(THREADS),$(SHOW_MUTEXES))"

@@ -100,17 +100,17 @@ static void every_run_names_the_tests_that_vary(void **state)
         assert_refused(*state, 0, "a: 1 test varies from run to run on the base, and so reveals nothing: 2", "run");
 }
 
-static GPid start_run(const char *folder)
+static GPid start_run(const char *folder, char *jobs)
 {
     g_autofree char *program = g_canonicalize_filename(RTS_BUILD "/rtslab", NULL);
     GPid run = 0;
-    assert_true(g_spawn_async(folder, (char *[]){program, "run", NULL}, NULL,
+    assert_true(g_spawn_async(folder, (char *[]){program, "run", "--jobs", jobs, NULL}, NULL,
                               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
                               NULL, &run, NULL));
     return run;
 }
 
-/* b's build tells when the run has come that far, and then waits. */
+/* b's build tells when the run has come that far, and then waits. With one job, a is stored by then. */
 static void a_killed_run_is_unfinished_and_resumes(void **state)
 {
     g_autofree char *reached = g_build_filename(*state, "reached", NULL);
@@ -121,7 +121,7 @@ static void a_killed_run_is_unfinished_and_resumes(void **state)
     experiment_write(*state, "subjects = a\nsuites = 12\n" FEW);
     rtslab_in(*state, "run");
     experiment_write(*state, "subjects = a, b\nsuites = 13\n" FEW);
-    const GPid run = start_run(*state);
+    const GPid run = start_run(*state, "1");
     while (!g_file_test(reached, G_FILE_TEST_EXISTS) && waitpid(run, NULL, WNOHANG) == 0)
         g_usleep(1000);
     kill(run, SIGKILL);
@@ -151,7 +151,7 @@ static void a_run_that_cannot_write_fails_and_resumes(void **state)
 static void two_runs_on_one_folder_both_succeed(void **state)
 {
     experiment_write(*state, "subjects = a, b\nsuites = 300\n" FEW);
-    const GPid other = start_run(*state);
+    const GPid other = start_run(*state, "2");
     rtslab_in(*state, "run");
     int status = -1;
     waitpid(other, &status, 0);

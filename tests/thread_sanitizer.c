@@ -5,6 +5,8 @@ void __real_g_mutex_lock(void *mutex);
 void __real_g_mutex_unlock(void *mutex);
 void __wrap_g_mutex_lock(void *mutex);
 void __wrap_g_mutex_unlock(void *mutex);
+void __real_g_cond_wait(void *condition, void *mutex);
+void __wrap_g_cond_wait(void *condition, void *mutex);
 const char *__tsan_default_suppressions(void);
 
 void __wrap_g_mutex_lock(void *mutex)
@@ -17,6 +19,13 @@ void __wrap_g_mutex_unlock(void *mutex)
 {
     __tsan_release(mutex);
     __real_g_mutex_unlock(mutex);
+}
+
+void __wrap_g_cond_wait(void *condition, void *mutex)
+{
+    __tsan_release(mutex);
+    __real_g_cond_wait(condition, mutex);
+    __tsan_acquire(mutex);
 }
 
 /* Nor does it see the locks that GLib takes for itself. */
