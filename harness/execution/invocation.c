@@ -183,17 +183,18 @@ GStrv rts_invocations_environment(const RtsInvocations *invocations, const char 
     g_autofree char *program = g_build_filename(folder, RTS_WORKDIR_PROGRAM, invocations->program, NULL);
     g_autofree char *libraries = library_path(invocations, folder);
     const char *path = g_getenv("PATH");
-    /* The loader leaves pointers to the first and the last on the stack, so these two must not move. */
+    /* The loader leaves pointers to its own variable on the stack, so that must not move with the others. */
     const char *const variables[][2] = {
         {"LD_LIBRARY_PATH", libraries},
         {"LC_ALL", "C"},
+        {"TZ", "UTC0"},
         {"PATH", path != NULL ? path : "/usr/bin:/bin"},
         {"HOME", folder},
         {"TMPDIR", folder},
         {"PROGRAM", program},
         {RTS_TRACE_VARIABLE, trace},
     };
-    GStrv environment = g_new0(char *, G_N_ELEMENTS(variables) + 3);
+    GStrv environment = g_new0(char *, G_N_ELEMENTS(variables) + 2);
     gsize size = 0, count = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(variables); i++) {
         if (variables[i][1] != NULL) {
@@ -201,7 +202,6 @@ GStrv rts_invocations_environment(const RtsInvocations *invocations, const char 
             size += strlen(environment[count++]);
         }
     }
-    environment[count++] = make_pad(ENVIRONMENT_STEP - size % ENVIRONMENT_STEP);
-    environment[count] = g_strdup("TZ=UTC0");
+    environment[count] = make_pad(ENVIRONMENT_STEP - size % ENVIRONMENT_STEP);
     return environment;
 }

@@ -82,7 +82,7 @@ static bool imports_memory_calls(const char *path, size_t size)
     if (strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0 || strncmp(path, "/lib", strlen("/lib")) == 0)
         return false;
     const int file = open(path, O_RDONLY);
-    const char *const names[] = {"mprotect", "madvise", "syscall"};
+    const char *const names[] = {"mprotect", "madvise", "mlock", "prctl", "syscall"};
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (bytes == MAP_FAILED)

@@ -94,7 +94,7 @@ typedef struct {
     RtsRegion clock_code;   /* the vDSO */
     RtsRegion library_code; /* the C library's, if that is shared */
     uint32_t is_probed;
-    uint32_t may_hide_changes; /* to its code or constants, by changing their protection and changing it back */
+    uint32_t may_hide_changes; /* to its memory, which the list of its mappings would not show */
     uint32_t region_count;
     RtsRegion regions[RTS_MOST_REGIONS]; /* all its private writable memory; the stack is the last */
 } RtsEntry;
