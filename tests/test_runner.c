@@ -81,6 +81,17 @@ static void each_test_of_a_batch_has_its_own_output(void **way)
     assert_tests(rig->baseline->varying, "");
 }
 
+/* A pipe holds 256 KB, so only the second has to wait for us, for 4 ms. */
+static void waiting_to_be_read_is_no_cost(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *pool = repeat_lines("print200000\nprint270000\n", 20);
+    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
+    double least[] = {G_MAXDOUBLE, G_MAXDOUBLE};
+    for (guint test = 0; test < 40; test++)
+        least[test % 2] = MIN(least[test % 2], rig->baseline->seconds[test]);
+    assert_true(least[1] < 2 * least[0] + 0.001);
+}
+
 static void oracle_chooses_what_counts(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c",
@@ -151,6 +162,7 @@ int main(void)
         cmocka_unit_test(base_may_time_out),
         cmocka_unit_test_prestate(each_test_of_a_batch_has_its_own_output, "fresh"),
         cmocka_unit_test_prestate(each_test_of_a_batch_has_its_own_output, "fork"),
+        cmocka_unit_test(waiting_to_be_read_is_no_cost),
         cmocka_unit_test(oracle_chooses_what_counts),
         cmocka_unit_test_prestate(varying_tests_never_reveal, "fresh"),
         cmocka_unit_test_prestate(varying_tests_never_reveal, "in-process"),

@@ -2,9 +2,6 @@
 
 #include <stdatomic.h>
 
-/* Each holds its memory and its scratch folders until it is finished. */
-enum { MOST_ITEMS_IN_PIPELINE = 8 };
-
 struct RtsCores {
     GMutex lock;
     GCond changed;
@@ -128,7 +125,7 @@ static gboolean take_step(Pipeline *pipeline, GError **error)
 {
     const RtsJobs jobs = {pipeline->jobs, pipeline->cores};
     const gboolean finishes = !pipeline->is_finishing && pipeline->is_prepared[pipeline->finished];
-    if (!finishes && pipeline->started == MIN(pipeline->count, pipeline->finished + MOST_ITEMS_IN_PIPELINE))
+    if (!finishes && pipeline->started == MIN(pipeline->count, pipeline->finished + pipeline->steps->most_items))
         return FALSE;
     const guint index = finishes ? pipeline->finished : pipeline->started++;
     pipeline->is_finishing |= finishes;
@@ -168,6 +165,6 @@ gboolean rts_parallel_pipeline(guint jobs, guint count, const RtsSteps *steps, g
     g_autoptr(RtsCores) cores = rts_cores_new(jobs);
     cores->idle = jobs; /* the caller too takes one only for a step */
     Pipeline pipeline = {cores, jobs, steps, data, count, .is_prepared = is_prepared};
-    const guint threads = MIN(jobs, MOST_ITEMS_IN_PIPELINE);
+    const guint threads = MIN(jobs, steps->most_items);
     return rts_parallel_for(RTS_JOBS(threads), threads, take_steps, &pipeline, error);
 }

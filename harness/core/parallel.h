@@ -28,6 +28,7 @@ gboolean rts_parallel_for(RtsJobs jobs, guint count, RtsTurn turn, gpointer data
 typedef struct {
     void (*prepare)(guint index, RtsJobs jobs, gpointer data);                    /* for several items at once */
     gboolean (*finish)(guint index, RtsJobs jobs, gpointer data, GError **error); /* for one at a time, in order */
+    guint most_items; /* that are started and not yet finished */
 } RtsSteps;
 
 /* Takes items 0 to count - 1 through both steps. After a failure no step starts. */

@@ -43,7 +43,7 @@ static void close_all(const int *files, gsize count)
 }
 
 /* Returns what the keeper is to write to, or -1. */
-static int open_stream(int *ours, gboolean is_read)
+static int open_stream(int *ours, int *our_write_end, gboolean is_read)
 {
     int ends[2];
     if (!is_read)
@@ -53,7 +53,8 @@ static int open_stream(int *ours, gboolean is_read)
     *ours = ends[READ_END];
     fcntl(*ours, F_SETFL, O_NONBLOCK);
     fcntl(*ours, F_SETPIPE_SZ, PIPE_BYTES);
-    return ends[WRITE_END];
+    *our_write_end = ends[WRITE_END];
+    return fcntl(*our_write_end, F_DUPFD_CLOEXEC, 0);
 }
 
 #define THEIR(name) theirs[RTS_FD_##name - RTS_FD_FIRST]
@@ -67,8 +68,9 @@ static gboolean open_channels(RtsKeeper *keeper, const RtsKeeperSetup *setup, in
     int bell[] = {-1, -1}, lifeline[] = {-1, -1};
     const gboolean opened =
         THEIR(TRACE) >= 0 && THEIR(WRITES) >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
-        pipe2(lifeline, O_CLOEXEC) == 0 && (THEIR(STDOUT) = open_stream(&keeper->pipes[0], oracle->stdout_text)) >= 0 &&
-        (THEIR(STDERR) = open_stream(&keeper->pipes[1], oracle->stderr_text)) >= 0;
+        pipe2(lifeline, O_CLOEXEC) == 0 &&
+        (THEIR(STDOUT) = open_stream(&keeper->pipes[0], &keeper->write_ends[0], oracle->stdout_text)) >= 0 &&
+        (THEIR(STDERR) = open_stream(&keeper->pipes[1], &keeper->write_ends[1], oracle->stderr_text)) >= 0;
     keeper->bell = bell[0];
     THEIR(BELL) = bell[1];
     keeper->lifeline = lifeline[WRITE_END];
@@ -153,6 +155,15 @@ static gboolean wait_until(RtsKeeper *keeper, gint64 deadline, gboolean reads, c
     return FALSE;
 }
 
+/* A test that waits for us to read is not asleep. */
+static gboolean is_any_pipe_full(const RtsKeeper *keeper)
+{
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++)
+        if (keeper->write_ends[i] >= 0 && poll(&(struct pollfd){keeper->write_ends[i], POLLOUT, 0}, 1, 0) == 0)
+            return TRUE;
+    return FALSE;
+}
+
 /* Looks grow rarer, but one falls just after the time could have run out. */
 static gint64 next_pause(gint64 waited, const RtsUsage *limits, const RtsUsage *used)
 {
@@ -170,7 +181,7 @@ static RtsEnd watch(RtsKeeper *keeper, GPid parent, gboolean reads, const RtsUsa
         if (wait_until(keeper, deadline, reads && waited > 0, limits, used))
             return RTS_END_NONE;
         const RtsFamily family = rts_family_measure(parent);
-        if (!family.awake && used->output == output_before)
+        if (!family.awake && used->output == output_before && !(reads && is_any_pipe_full(keeper)))
             used->asleep += (double)pause / G_USEC_PER_SEC;
         stalled = family.awake && family.cpu <= used->cpu ? stalled + pause : 0;
         used->cpu = MAX(used->cpu, family.cpu);
@@ -229,7 +240,8 @@ gboolean rts_keeper_await(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome 
 
 void rts_keeper_clear(RtsKeeper *keeper)
 {
-    keeper->job_count = keeper->mailbox->done_count = keeper->mailbox->turn = 0;
+    keeper->mailbox->turn = 0;
+    keeper->job_count = keeper->mailbox->done_count = 0;
     keeper->text_size = 0;
 }
 
@@ -283,7 +295,8 @@ static gboolean await_start(RtsKeeper *keeper, GError **error)
 RtsKeeper *rts_keeper_start(const RtsKeeperSetup *setup, GError **error)
 {
     g_autoptr(RtsKeeper) keeper = g_new(RtsKeeper, 1);
-    *keeper = (RtsKeeper){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {-1, -1}};
+    *keeper =
+        (RtsKeeper){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {-1, -1}, .write_ends = {-1, -1}};
     int theirs[FILE_COUNT];
     memset(theirs, -1, sizeof theirs);
     const gboolean spawned = open_channels(keeper, setup, theirs, error) && open_files(keeper, theirs, error) &&
@@ -301,6 +314,7 @@ double rts_keeper_stop(RtsKeeper *keeper)
         TEMP_FAILURE_RETRY(wait4(keeper->process, NULL, 0, &usage));
     }
     close_all(keeper->pipes, RTS_STREAM_COUNT);
+    close_all(keeper->write_ends, RTS_STREAM_COUNT);
     for (guint i = 0; i < RTS_STREAM_COUNT; i++)
         g_byte_array_unref(keeper->streams[i]);
     if (keeper->mailbox != NULL)

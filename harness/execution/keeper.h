@@ -15,7 +15,8 @@ typedef struct {
     GPid process;
     int bell;
     int lifeline;
-    int pipes[RTS_STREAM_COUNT]; /* -1 for a stream that the oracle ignores */
+    int pipes[RTS_STREAM_COUNT];      /* -1 for a stream that the oracle ignores */
+    int write_ends[RTS_STREAM_COUNT]; /* only to tell whether a pipe is full */
 } RtsKeeper;
 
 typedef struct {

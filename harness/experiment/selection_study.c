@@ -12,6 +12,9 @@
 
 RTS_EMBED(rts_selection_schema, "results/selection/schema.sql");
 
+/* A subject may come to have a worker for each job, and each takes one of the 128 inotify instances that a user has. */
+enum { MOST_SUBJECTS_AT_ONCE = 8, MOST_WORKERS = 96 };
+
 typedef struct {
     RtsPlan *plan;
     RtsSubjectWork *subjects;
@@ -176,7 +179,7 @@ static gboolean run(gpointer data, sqlite3 *database, const RtsRunOptions *optio
         if (work->in_shard && work->identity != NULL &&
             (work->completion = rts_completion_new(database, work, error)) == NULL)
             return FALSE;
-    const RtsSteps steps = {load_subject, store_subject};
+    const RtsSteps steps = {load_subject, store_subject, CLAMP(MOST_WORKERS / options->jobs, 1, MOST_SUBJECTS_AT_ONCE)};
     return rts_parallel_pipeline(options->jobs, experiment->count, &steps, experiment, error);
 }
 

@@ -26,7 +26,7 @@ static bool read_maps(Maps *maps)
 
 static bool are_maps_as_before(void)
 {
-    Maps maps;
+    Maps maps = {0};
     if (!read_maps(&maps) || maps.size != SERVER->maps.size)
         return false;
     for (size_t i = 0; i < maps.size; i++)
