@@ -167,7 +167,7 @@ static gboolean is_any_pipe_full(const RtsKeeper *keeper)
 /* Looks grow rarer, but one falls just after the time could have run out. */
 static gint64 next_pause(gint64 waited, const RtsUsage *limits, const RtsUsage *used)
 {
-    const double left = (limits->cpu - used->cpu) * G_USEC_PER_SEC + SHORTEST_PAUSE;
+    const double left = (limits->cpu - used->cpu) * G_USEC_PER_SEC + (double)SHORTEST_PAUSE;
     return (gint64)MIN((double)CLAMP(waited / 4, FIRST_LOOK, LONGEST_PAUSE), left);
 }
 
