@@ -1,7 +1,5 @@
 #include "harness/execution/steady.h"
 
-#include "harness/core/parallel.h"
-
 enum {
     SEALED_RUNS = 6,   /* in place of RTS_STEADY_RUNS */
     DOUBTED_RUNS = 64, /* of the base, on a test that has given cause for doubt */

@@ -145,12 +145,16 @@ static guint fail_to_run(const RtsWorker *worker, guint test, const char *cause,
     return 0;
 }
 
-/* A trace, or a file that the oracle compares, must be read before the next test starts. */
+/* What the next test would spoil must be read first: a file that the oracle compares, or a trace that is not moved. */
 static guint batch_size(const RtsWorker *worker, const RtsRound *round)
 {
-    const gboolean may_batch = round->traced == NULL && *worker->invocations->subject->oracle.files == NULL &&
-                               rts_workdir_writes(worker->workdir) >= 0;
-    return may_batch ? 2 * worker->last_batch_size + 1 : 1;
+    const guint likely_size = 2 * worker->last_batch_size + 1;
+    if (round->traced != NULL)
+        return round->way == RTS_WAY_IN_PROCESS && worker->trace->start_up == NULL ? likely_size : 1;
+    if (round->way == RTS_WAY_IN_PROCESS)
+        return RTS_MOST_JOBS;
+    return *worker->invocations->subject->oracle.files == NULL && rts_workdir_writes(worker->workdir) >= 0 ? likely_size
+                                                                                                           : 1;
 }
 
 /* Moves each view on to what the job wrote: up to `ends`, or without them all the rest. */
@@ -171,7 +175,6 @@ static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *ro
                        GError **error)
 {
     begin(worker, *keeper);
-    count = MIN(count, batch_size(worker, round));
     for (guint i = 0; i < count && rts_keeper_add(*keeper, &worker->invocations->tests[tests[i]]);)
         i++;
     const guint last = rts_keeper_begin(*keeper);
@@ -240,8 +243,6 @@ static guint run_in_process(RtsWorker *worker, const RtsRound *round, const guin
     RtsKeeper *keeper = worker->special;
     begin(worker, keeper);
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = round->limits[*tests].memory};
-    if (round->traced != NULL)
-        count = worker->trace->start_up != NULL ? 1 : MIN(count, 2 * worker->last_batch_size + 1);
     keeper->mailbox->trace_shape = round->trace_shape;
     count = post_jobs(worker, round, tests, count, &limits);
     RtsOutcome whole = {0};
@@ -278,11 +279,12 @@ static guint run_fresh(RtsWorker *worker, const RtsRound *round, const guint *te
 static guint run_some(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)
 {
     if (round->way == RTS_WAY_FRESH)
-        return run_fresh(worker, round, tests, count, error);
+        return run_fresh(worker, round, tests, MIN(count, batch_size(worker, round)), error);
     if (!start_server(worker, round->way, *tests, error))
         return 0;
     if (worker->special == NULL)
         return count;
+    count = MIN(count, batch_size(worker, round));
     if (round->way == RTS_WAY_IN_PROCESS)
         return run_in_process(worker, round, tests, count);
     return run_batch(worker, &worker->special, round, tests, count, error);
