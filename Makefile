@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 JOBS := $(shell nproc)
 
 LLVM ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(sort $(wildcard /usr/lib/llvm-??/include/clang-c/Index.h))))
-LIBRARIES := glib-2.0 sqlite3 gsl libxxhash libzstd expat
+LIBRARIES := glib-2.0 libseccomp sqlite3 gsl libxxhash libzstd expat
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla $(WERROR)
 STRICT := -Wconversion -Wcast-qual -Wwrite-strings
 POPCOUNT := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)
@@ -18,7 +18,7 @@ LIBS := -Wl,--as-needed $(if $(LLVM),-L$(LLVM)/lib) -lclang -lglpk -lcsv \
     $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 
 # Code in a runtime/ folder runs inside subjects, so it is built apart and embedded.
-SOURCES := $(sort $(shell find harness techniques suites results plots -name '*.c' -not -path '*/runtime/*' 2>/dev/null))
+SOURCES := $(sort $(shell find core harness techniques suites results plots -name '*.c' -not -path '*/runtime/*' 2>/dev/null))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 MAIN := $(BUILD)/harness/cli/main.o
 COMMANDS := $(patsubst harness/cli/command_%.c,%,$(filter harness/cli/command_%.c,$(SOURCES)))
@@ -94,7 +94,7 @@ $(BUILD)/commands.def: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # Subjects and test-case programs are data, and exempt.
-OUR_CODE = $(shell find harness techniques suites results plots tests -name '*.[ch]' \
+OUR_CODE = $(shell find core harness techniques suites results plots tests -name '*.[ch]' \
     -not -path 'tests/cases/*' -not -path 'tests/data/*')
 
 lint: $(BUILD)/commands.def
@@ -108,4 +108,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard */rules.mk */*/rules.mk)
--include $(shell find $(addprefix $(BUILD)/,harness techniques suites results plots tests) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,core harness techniques suites results plots tests) -name '*.d' 2>/dev/null)

@@ -1,9 +1,9 @@
 #include "plots/figure.h"
 
-#include "harness/core/embed.h"
-#include "harness/core/files.h"
-#include "harness/core/parallel.h"
-#include "harness/core/tool.h"
+#include "core/embed.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "core/tool.h"
 
 RTS_EMBED(rts_figure_style, "plots/style.gp");
 

@@ -4,8 +4,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "harness/core/files.h"
-#include "harness/core/text.h"
+#include "core/files.h"
+#include "core/text.h"
 
 #define LIST ".outputs"
 

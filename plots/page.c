@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "harness/core/embed.h"
-#include "harness/core/error.h"
-#include "harness/core/files.h"
+#include "core/embed.h"
+#include "core/error.h"
+#include "core/files.h"
 #include "plots/outputs.h"
 #include "results/table_format.h"
 

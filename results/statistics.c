@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "harness/core/random.h"
+#include "core/random.h"
 
 #define TAIL 0.025
 enum { RESAMPLES = 2000, MOST_EXACT = 50 };

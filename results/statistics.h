@@ -1,7 +1,7 @@
 /* Statistics of a sample. Intervals are 95% percentile bootstrap intervals; what is not defined is NaN. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 
 /* Values nearer to each other than this are ties: they differ only by rounding. */
 #define RTS_TIE 1e-9

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
+#include "core/error.h"
+#include "core/files.h"
 
 static const RtsDatabaseFormat format = {
     .name = "results database",

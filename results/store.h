@@ -1,7 +1,7 @@
 /* A RESULTS folder: its database, the settings that produced it, and the lock that keeps two runs apart. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 
 typedef struct {
     char *folder;

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 
 /* Every writer may take the result for one line of UTF-8. */
 static char *keep(RtsTable *table, const char *text)

@@ -1,7 +1,7 @@
 /* A table of texts and numbers, filled cell by cell and row after row. table_format.h writes it. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 
 /* How people see a cell. CSV always has plain numbers at full precision, and a percentage as a fraction. */
 typedef enum {

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 #include "results/layout.h"
 
 static const char *const names[] = {"text", "csv", "markdown", "latex", NULL};

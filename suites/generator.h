@@ -1,8 +1,8 @@
 /* Suite generators. One joins by a file of its own and a row in generators.c. */
 #pragma once
 
-#include "harness/core/random.h"
-#include "harness/core/record.h"
+#include "core/random.h"
+#include "core/record.h"
 
 /* The kind whose sizes the other kinds may follow. */
 #define RTS_COVERAGE_KIND "coverage"

@@ -1,7 +1,7 @@
 /* Rosenblum and Weyuker's predictor of the size of a safe selection, which knows coverage and no change. */
 #pragma once
 
-#include "harness/core/record.h"
+#include "core/record.h"
 
 /*
  * The share of a suite that takes an edge, averaged over the edges that the suite covers, and then over the first 100

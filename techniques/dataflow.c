@@ -196,7 +196,7 @@ static void find_pairs(const RtsChange *change, RtsFindings *findings)
             report_function(&analysis, RTS_FUNCTION(base, i), findings);
         g_clear_pointer(&matches[i], rts_match_free);
     }
-    rts_findings_add_unbounded(findings, change);
+    rts_findings_add_ambients(findings, change);
 }
 
 const RtsTechnique rts_dataflow = {

@@ -38,7 +38,7 @@ void rts_findings_add(RtsFindings *findings, const RtsFunction *function, guint 
 
 static RtsHash ambient_key(const RtsAmbient *ambient, gboolean with_content)
 {
-    return rts_hash_text(rts_hash_number(with_content ? ambient->hash : 0, ambient->kind), ambient->unit);
+    return rts_hash_text(rts_hash_number(with_content ? ambient->hash : 0, ambient->kind), ambient->path);
 }
 
 /* Adds the ambients of `own` that `other` lacks: by content, or just by place. */
@@ -64,28 +64,48 @@ GPtrArray *rts_changed_ambients(const RtsChange *change, RtsAmbientKind kind)
     return changed;
 }
 
-void rts_findings_add_unbounded(RtsFindings *findings, const RtsChange *change)
+/* NULL if there are none. */
+static const RtsTestSet *tests_reached(const RtsProfile *profile, const RtsAmbient *ambient, const RtsTestSet *all)
+{
+    if (profile->touches == NULL || *ambient->path == '\0')
+        return all;
+    const RtsTouches *touches = g_hash_table_lookup(profile->touches, ambient->path);
+    if (touches == NULL)
+        return NULL;
+    return ambient->kind == RTS_AMBIENT_CONTENT ? touches->read : touches->touched;
+}
+
+void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
 {
     static const char *const reasons[RTS_AMBIENT_KINDS] = {
-        [RTS_AMBIENT_LINKING] = "the linking or a source that is not C changed",
-        [RTS_AMBIENT_DATA] = "a data file beside the sources changed",
+        [RTS_AMBIENT_LINKING] = "the linking, or code that is not our C, changed",
+        [RTS_AMBIENT_DATA] = "a file that tests use or look for changed, came or went",
         [RTS_AMBIENT_STARTUP] = "a constructor, destructor or named section changed",
         [RTS_AMBIENT_EXPORTED] = "a definition changed that a library or dlsym may use",
         [RTS_AMBIENT_UNPARSED] = "assembly, a linking pragma or code that did not parse changed",
+        [RTS_AMBIENT_CONTENT] = "tests read this file or list this folder, and it changed",
     };
     g_autoptr(RtsTestSet) all = rts_test_set_new(change->pool_size);
     rts_test_set_fill(all);
     for (RtsAmbientKind kind = RTS_AMBIENT_LINKING; kind < RTS_AMBIENT_KINDS; kind++) {
         g_autoptr(GPtrArray) changed = rts_changed_ambients(change, kind);
-        for (guint i = 0; i < changed->len; i++)
-            rts_findings_add_file(findings, ((const RtsAmbient *)changed->pdata[i])->unit, reasons[kind], all);
+        for (guint i = 0; i < changed->len; i++) {
+            const RtsAmbient *ambient = changed->pdata[i];
+            const RtsTestSet *tests = tests_reached(change->profile, ambient, all);
+            if (tests != NULL && rts_test_set_count(tests) > 0)
+                rts_findings_add_file(findings, ambient->path, reasons[kind], tests);
+        }
     }
 }
 
 void rts_findings_make_safe(RtsFindings *findings, const RtsChange *change)
 {
-    rts_findings_add_unbounded(findings, change);
-    if (findings->places->len > 0 && rts_test_set_count(change->profile->untraced) > 0)
-        rts_findings_add_file(findings, "", "the probes disturbed these tests, so what they reach is not known",
-                              change->profile->untraced);
+    const RtsProfile *profile = change->profile;
+    rts_findings_add_ambients(findings, change);
+    if (findings->places->len > 0 && rts_test_set_count(profile->untraced) > 0)
+        rts_findings_add_file(findings, "", "these tests left no trusted trace, so what they reach is not known",
+                              profile->untraced);
+    if (rts_test_set_count(profile->unwatched) > 0)
+        rts_findings_add_file(findings, "", "these tests could not be watched, so the files they use are not known",
+                              profile->unwatched);
 }

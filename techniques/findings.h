@@ -1,7 +1,7 @@
 /* What a technique's analysis found: places in the program, each with the tests that it bears on. */
 #pragma once
 
-#include "harness/core/profile.h"
+#include "core/profile.h"
 #include "techniques/technique.h"
 
 typedef struct {
@@ -28,10 +28,10 @@ void rts_findings_add(RtsFindings *findings, const RtsFunction *function, guint 
                       const RtsTestSet *tests);
 void rts_findings_add_file(RtsFindings *findings, const char *file, const char *reason, const RtsTestSet *tests);
 
-/* Adds each difference outside functions whose effect cannot be bounded, with every test. */
-void rts_findings_add_unbounded(RtsFindings *findings, const RtsChange *change);
+/* Adds each difference outside functions, with the tests that touched its file. */
+void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change);
 
-/* A safe technique ends with this: it adds the unbounded and, if anything differs, the tests with no trusted trace. */
+/* A safe technique ends with this: it adds the ambients, and the tests whose trace or files are not known. */
 void rts_findings_make_safe(RtsFindings *findings, const RtsChange *change);
 
 /* The RtsAmbient of this kind that only one of the programs has, or that differ. */

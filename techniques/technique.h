@@ -1,8 +1,8 @@
 /* Selection techniques. They see graphs and the base's profile, never sources or verdicts. */
 #pragma once
 
-#include "harness/core/random.h"
-#include "harness/core/record.h"
+#include "core/random.h"
+#include "core/record.h"
 
 /* A version set against the base. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* The table of techniques. To add one, write its file and add its row. */
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 #include "techniques/findings.h"
 
 #define TECHNIQUES(ROW)         \

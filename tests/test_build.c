@@ -1,6 +1,6 @@
 /* Subjects without a build command. */
+#include "core/random.h"
 #include "harness/build/lines.h"
-#include "harness/core/random.h"
 #include "tests/support/subjects.h"
 
 #define MAIN                                                                              \

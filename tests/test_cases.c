@@ -2,7 +2,7 @@
  * Each folder in tests/cases is a subject. A line of its expected.txt has a version, then a technique or `revealing`
  * with the tests worked out from the source, or `changed-edges` with their number.
  */
-#include "harness/core/text.h"
+#include "core/text.h"
 #include "techniques/findings.h"
 #include "tests/support/selection.h"
 

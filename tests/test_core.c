@@ -1,11 +1,11 @@
 /* Test sets, buckets, text and INI files, against plain arrays and worked examples. */
 #include <math.h>
 
-#include "harness/config/ini.h"
-#include "harness/core/bucket.h"
-#include "harness/core/random.h"
-#include "harness/core/test_set.h"
-#include "harness/core/text.h"
+#include "core/bucket.h"
+#include "core/ini.h"
+#include "core/random.h"
+#include "core/test_set.h"
+#include "core/text.h"
 #include "tests/support/support.h"
 
 static void sets_agree_with_arrays(G_GNUC_UNUSED void **state)

@@ -1,7 +1,7 @@
 /* Edge coverage against gcov's line and branch counts, test by test. */
 #include <stdlib.h>
 
-#include "harness/core/text.h"
+#include "core/text.h"
 #include "tests/support/generator.h"
 #include "tests/support/selection.h"
 

@@ -1,5 +1,5 @@
 /* `history import`: folders of reports, and the store that grows night by night. */
-#include "harness/core/database.h"
+#include "core/database.h"
 #include "tests/support/histories.h"
 
 #define PASS(name) "<testcase name='" name "'/>"

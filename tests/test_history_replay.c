@@ -54,7 +54,7 @@ static Positions replay_positions(const RtsReplayPlan *plan)
 {
     Positions positions = {0};
     g_autoptr(RtsReplay) replay = rts_replay_new(plan);
-    for (const RtsStep *step = NULL; (step = rts_replay_next(replay)) != NULL;)
+    for (const RtsReplayedSession *step = NULL; (step = rts_replay_next(replay)) != NULL;)
         for (guint i = 0; i < step->picker->count; i++)
             for (guint j = 0; j < step->picker->count; j++)
                 positions.at[step->stage->alive[rts_place_index(step->picker->places[i])]][step->seen.session] +=

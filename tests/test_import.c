@@ -1,6 +1,6 @@
 /* Objects in SIR's layout. The objects here are our own. */
-#include "harness/import/seeds.h"
-#include "harness/import/stimpl.h"
+#include "harness/authoring/seeds.h"
+#include "harness/authoring/stimpl.h"
 #include "tests/support/subjects.h"
 
 #define OLD_PROGRAM                                                                               \

@@ -1,5 +1,5 @@
 /* The faster ways do what a fresh process does, and are left when they do not. */
-#include "harness/core/random.h"
+#include "core/random.h"
 #include "tests/support/rig.h"
 
 #include <sys/personality.h>
@@ -38,7 +38,7 @@ static void no_state_passes_between_tests(void **way)
     assert_int_equal(after.in_process_runs - before.in_process_runs, in_process);
     assert_int_equal(after.forked_runs - before.forked_runs, STATE_TESTS + 1 - in_process);
     assert_in_range(after.fresh_runs - before.fresh_runs, 1, 20);
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
 }
 
 /* Only a test that replaces or removes one of the program's own mappings needs a fresh process. */
@@ -52,7 +52,7 @@ static void forked_tests_leave_memory_as_it_was(void **script)
     const RtsRunnerCounts before = rts_runner_counts(rig->runner);
     assert_reveals(rig, &rig->version, "");
     assert_in_range(rts_runner_counts(rig->runner).forked_runs - before.forked_runs, 20, 24);
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
 }
 
 static char *leftovers_with(const char *more_path)
@@ -88,7 +88,7 @@ static void base_that_differs_gets_fresh_processes(G_GNUC_UNUSED void **state)
     NEEDS_SERVER();
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = "spy spy\n0 0\n"});
     assert_reveals(rig, &rig->version, "");
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
     assert_int_equal(rts_runner_counts(rig->runner).slowed_versions, 0);
 }
 
@@ -105,7 +105,7 @@ static void any_kind_of_program_runs(void **script)
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.script = *script, .pool = "0 0\n0 1\n0 segv\n2 2\n"});
     assert_reveals(rig, &rig->version, "2 3");
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
 }
 
 static void libraries_and_helpers_are_the_versions_own(G_GNUC_UNUSED void **state)

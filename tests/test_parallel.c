@@ -1,8 +1,8 @@
 /* A pipeline keeps its order and its number of cores, whatever its steps' own loops do. */
 #include <stdatomic.h>
 
-#include "harness/core/error.h"
-#include "harness/core/parallel.h"
+#include "core/error.h"
+#include "core/parallel.h"
 #include "tests/support/support.h"
 
 enum { ITEMS = 30, MOST_TURNS = 12 };
@@ -49,7 +49,7 @@ static void steps_keep_their_order_and_share_the_cores(G_GNUC_UNUSED void **stat
         turns += i * 7 % MOST_TURNS + 3;
     for (guint jobs = 1; jobs <= 16; jobs *= 2) {
         Log log = {.failing = ITEMS};
-        assert_true(rts_parallel_pipeline(jobs, ITEMS, &(RtsSteps){prepare, finish, 8}, &log, NULL));
+        assert_true(rts_parallel_pipeline(jobs, ITEMS, &(RtsPipeline){prepare, finish, 8}, &log, NULL));
         assert_int_equal(log.finished, ITEMS);
         assert_int_equal(log.out_of_order, 0);
         assert_int_equal(log.turns, turns);
@@ -79,7 +79,7 @@ static void failure_ends_the_pipeline(G_GNUC_UNUSED void **state)
 {
     Log log = {.failing = 4};
     g_autoptr(GError) error = NULL;
-    assert_false(rts_parallel_pipeline(3, ITEMS, &(RtsSteps){prepare, finish, 8}, &log, &error));
+    assert_false(rts_parallel_pipeline(3, ITEMS, &(RtsPipeline){prepare, finish, 8}, &log, &error));
     assert_string_equal(error->message, "item 4");
     assert_int_equal(log.finished, 5);
     assert_false(log.is_prepared[ITEMS - 1]);

@@ -1,5 +1,5 @@
-#include "harness/core/random.h"
-#include "harness/core/test_set.h"
+#include "core/random.h"
+#include "core/test_set.h"
 #include "tests/support/subjects.h"
 
 static RtsPool *read_pool(const char *text, GError **error)

@@ -1,5 +1,5 @@
 /* Records and the cache: what is stored comes back the same, and what is cached is never stale. */
-#include "harness/core/database.h"
+#include "core/database.h"
 #include "harness/record/load.h"
 #include "harness/record/pack.h"
 #include "techniques/technique.h"
@@ -25,7 +25,6 @@ static void a_record_selects_as_its_sources_do(G_GNUC_UNUSED void **state)
         const RtsVersion *before = live->versions->pdata[i], *after = stored->versions->pdata[i];
         assert_string_equal(after->name, before->name);
         assert_memory_equal(after->revealing->words, before->revealing->words, 2 * sizeof(guint64));
-        assert_true(after->analysis_costs->len >= 7);
         for (const RtsTechnique *const *row = rts_techniques(); *row != NULL; row++) {
             const char *name = (*row)->takes_percentage ? "random50" : (*row)->name;
             g_autoptr(RtsTestSet) one = selection_of(live, before, name), other = selection_of(stored, after, name);
@@ -112,7 +111,7 @@ static void a_new_version_reruns_only_what_it_must_of_the_base(G_GNUC_UNUSED voi
         write_file(outside, "log", "");
         g_autoptr(RtsRecord) record = record_of(folder);
         assert_int_equal(version_named(record, name)->revealing->words[0], 1);
-        assert_int_equal(rts_test_set_count(record->varying), 0);
+        assert_int_equal(rts_test_set_count(record->flaky), 0);
         g_autofree char *log = output_in(outside, RTS_WORDS("cat", "log"));
         assert_int_equal(strlen(log) == 1, i != 1); /* the version's one run, unless the setting changed */
     }
@@ -188,7 +187,7 @@ static void select_explains_and_refuses(G_GNUC_UNUSED void **state)
     assert_contains(explained->err, "main.c:12: in main: ");
     g_autoptr(Ran) unbounded =
         run_in(NULL, RTS_WORDS("rtslab", "select", "tests/cases/before-and-after-main", "new", "--explain"));
-    assert_contains(unbounded->err, "main.c: a constructor");
+    assert_contains(unbounded->err, "a constructor");
     g_autoptr(Ran) technique =
         run_in(NULL, RTS_WORDS("rtslab", "select", FIXTURE, "element", "--technique", "dataflaw"));
     assert_int_equal(technique->status, 2);

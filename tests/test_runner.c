@@ -1,6 +1,6 @@
 /* Verdicts: what counts as a difference, and what never does. */
-#include "harness/core/error.h"
-#include "harness/core/random.h"
+#include "core/error.h"
+#include "core/random.h"
 #include "tests/support/rig.h"
 
 #include <unistd.h>
@@ -13,7 +13,7 @@ static void endings_are_distinct(void **way)
                                                     "kill kill\nkill loop\n0 256\n",
                                             .way = *way});
     assert_tests(rig->baseline->crashed, "3 4 5 6 8 14 15");
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
     assert_reveals(rig, &rig->version, "2 4 5 6 7 9 10 11 15");
     assert_reveals(rig, &rig->base, "");
 }
@@ -35,7 +35,7 @@ static void many_loops_all_reveal(G_GNUC_UNUSED void **state)
 {
     g_autofree char *pool = repeat_lines("0 loop\n0 0\n", 50);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL, NULL);
     for (guint test = 0; test < revealing->pool_size; test++)
         assert_int_equal(rts_test_set_contains(revealing, test), test % 2 == 0);
 }
@@ -45,7 +45,7 @@ static void slow_tests_among_many_loops_do_not_reveal(G_GNUC_UNUSED void **state
     g_autofree char *loops = repeat_lines("0 loop\n", 40);
     g_autofree char *pool = g_strconcat("0 count\n0 slow\n0 nap\n0 hang\n0 count\n", loops, NULL);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL, NULL);
     for (guint test = 0; test < revealing->pool_size; test++)
         assert_int_equal(rts_test_set_contains(revealing, test), test == 3 || test >= 5);
     assert_in_range(rts_runner_counts(rig->runner).stopped_runs, 45, 60); /* most loops are spared the long limit */
@@ -78,7 +78,7 @@ static void each_test_of_a_batch_has_its_own_output(void **way)
     g_autoptr(Rig) rig = rig_new(
         &(RigPlan){.source = "endings.c", .pool = pool->str, .settings = "oracle = stdout, stderr\n", .way = *way});
     assert_reveals(rig, &rig->version, expected->str);
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
 }
 
 /* A pipe holds 256 KB, so only the second has to wait for us, for 4 ms. */
@@ -107,7 +107,7 @@ static void varying_tests_never_reveal(void **way)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "chance.c", .pool = pool, .way = *way});
     for (guint worker = 0; worker < 2; worker++)
         assert_reveals(rig, &rig->version, "6");
-    g_autoptr(RtsTestSet) varying = rts_runner_varying(rig->runner);
+    g_autoptr(RtsTestSet) varying = rts_runner_flaky(rig->runner);
     for (guint test = 0; test < 6; test++)
         if (test != 4) /* a coin that no version met with ill luck may pass for steady */
             assert_int_equal(rts_test_set_contains(varying, test), test != 0 && test != 5);
@@ -132,7 +132,7 @@ static void surroundings_are_fixed(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
     assert_reveals(rig, &rig->version, "2 4");
     assert_reveals(rig, &rig->version, "2 4");
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
 }
 
 static void failure_to_start_is_an_error(G_GNUC_UNUSED void **state)
@@ -140,7 +140,7 @@ static void failure_to_start_is_an_error(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = "# a comment\n0\n"});
     assert_int_equal(unlink(rig->version.program), 0);
     g_autoptr(GError) error = NULL;
-    assert_null(rts_runner_judge(rig->runner, &rig->version, &error));
+    assert_null(rts_runner_judge(rig->runner, &rig->version, NULL, &error));
     assert_contains(error->message, "pool.txt:2: cannot run test 1: No such file");
     assert_reveals(rig, &rig->base, "");
     g_clear_error(&error);

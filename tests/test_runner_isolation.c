@@ -65,7 +65,7 @@ static void children_are_killed(G_GNUC_UNUSED void **state)
                                             lock);
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
     assert_reveals(rig, &rig->version, "");
-    assert_tests(rig->baseline->varying, "");
+    assert_tests(rig->baseline->flaky, "");
     assert_false(is_locked(lock));
 }
 

@@ -2,7 +2,7 @@
 #include <gsl/gsl_sort.h>
 #include <math.h>
 
-#include "harness/core/random.h"
+#include "core/random.h"
 #include "results/selection/random_rule.h"
 #include "results/statistics.h"
 #include "tests/support/support.h"

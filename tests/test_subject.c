@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/core/test_set.h"
+#include "core/test_set.h"
 #include "tests/support/subjects.h"
 
 #define PRINTS(text) ("#include <stdio.h>\nint main(void) { return puts(\"" text "\") < 0; }\n")

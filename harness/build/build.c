@@ -1,12 +1,12 @@
 #include "harness/build/build.h"
 
+#include "core/error.h"
+#include "core/files.h"
+#include "core/tool.h"
 #include "harness/build/data.h"
 #include "harness/build/dates.h"
 #include "harness/build/lines.h"
 #include "harness/build/method.h"
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
 #include "harness/subject/variant.h"
 
 struct RtsBuilder {
@@ -37,6 +37,14 @@ static void unit_free(gpointer data)
     g_free(unit);
 }
 
+static void file_free(gpointer data)
+{
+    RtsBuiltFile *file = data;
+    g_free(file->path);
+    g_clear_pointer(&file->units, g_array_unref);
+    g_free(file);
+}
+
 GStrv rts_build_environment(void)
 {
     GStrv environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
@@ -58,6 +66,9 @@ static RtsBuild *build_new(const RtsBuilder *builder, GError **error)
     build->folder = g_build_filename(work, "src", NULL);
     build->program = g_build_filename(build->folder, builder->subject->program, NULL);
     build->units = g_ptr_array_new_with_free_func(unit_free);
+    build->files = g_ptr_array_new_with_free_func(file_free);
+    build->dependencies = rts_dependencies_new();
+    build->uncompiled = g_new0(char *, 1);
     return build;
 }
 
@@ -69,6 +80,10 @@ void rts_build_free(RtsBuild *build)
     g_free(build->program);
     g_strfreev(build->programs);
     g_ptr_array_unref(build->units);
+    g_ptr_array_unref(build->files);
+    rts_dependencies_free(build->dependencies);
+    g_free(build->compiler);
+    g_strfreev(build->uncompiled);
     g_free(build);
 }
 
@@ -119,6 +134,19 @@ static gboolean run_method(const RtsBuilder *builder, const RtsVariant *variant,
     if (!builder->method->build(builder->state, &job, error))
         return FALSE;
 
+    RtsBuiltFile *whole = g_new(RtsBuiltFile, 1);
+    *whole = (RtsBuiltFile){g_strdup(""),
+                            rts_hash_number(build->linking, build->data),
+                            0,
+                            g_array_new(FALSE, FALSE, sizeof(guint)),
+                            build->foreign,
+                            FALSE};
+    for (guint i = 0; i < build->units->len; i++)
+        g_array_append_val(whole->units, i);
+    g_ptr_array_add(build->files, whole);
+    const RtsToolCall call = {.argv = RTS_WORDS(builder->subject->compiler, "--version")};
+    if (is_base && rts_tool_run(&call, &build->compiler, NULL))
+        build->compiler[strcspn(build->compiler, "\n")] = '\0';
     count_lines(builder, &job);
     if (!is_base && (variant->kind == RTS_VARIANT_TREE || variant->kind == RTS_VARIANT_REVISION))
         warn_of_data(builder, variant, &job);
@@ -206,15 +234,4 @@ RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray
         return g_steal_pointer(&build);
     blame(builder, "the base with probes", "", error);
     return NULL;
-}
-
-gboolean rts_compiler_describe(const RtsSubject *subject, char **compiler, char **flags, GError **error)
-{
-    g_auto(GStrv) environment = rts_build_environment();
-    const RtsToolCall call = {.argv = RTS_WORDS(subject->compiler, "--version"), .environment = environment};
-    if (!rts_tool_run(&call, compiler, error))
-        return FALSE;
-    (*compiler)[strcspn(*compiler, "\n")] = '\0';
-    *flags = g_strjoinv(" ", subject->cflags);
-    return TRUE;
 }

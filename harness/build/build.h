@@ -1,8 +1,9 @@
 /* Building a version in a scratch folder, and seeing each translation unit as the compiler sees it. */
 #pragma once
 
-#include "harness/core/parallel.h"
+#include "core/parallel.h"
 #include "harness/subject/subject.h"
+#include "harness/watch/dependencies.h"
 
 typedef struct {
     char *name;    /* the source's path within the version; unique, and the same in every version */
@@ -12,18 +13,29 @@ typedef struct {
     RtsHash flags; /* of the flags that still matter after preprocessing */
 } RtsUnit;
 
+/* A file, link or folder that a build's folder holds in the end. No hash depends on where that folder is. */
+typedef struct {
+    char *path;      /* within the folder, which is itself "."; "" stands for a file that every test touches */
+    RtsHash outline; /* of all that can matter to a test that looks for it, runs it or loads it, but for the units */
+    RtsHash content; /* of what else matters to one that reads it: a program's bytes, a folder's names; or 0 */
+    /* Of a program or library that holds units, and that they and its outline wholly account for; else NULL or FALSE:
+     */
+    GArray *units;      /* their numbers (guint), in the order of linking */
+    gboolean foreign;   /* code that we did not see as C is linked in, and may use any external name */
+    gboolean redirects; /* the linker was told to give names another meaning, as --wrap and --defsym do */
+} RtsBuiltFile;
+
 typedef struct {
     char *folder;
-    char *program;    /* its absolute path */
-    GStrv programs;   /* all executables that a build command linked, within the folder; or NULL */
-    GPtrArray *units; /* RtsUnit, by name */
-    /*
-     * What else can change behaviour, each 0 where there is nothing. A comment, an unused header or a build file that
-     * gives the same commands changes none of them.
-     */
-    RtsHash linking;           /* link flags and order; sources that are not C, such as assembly */
-    RtsHash data;              /* other files that a test may read beside the program */
-    gboolean foreign;          /* code that we did not see as C is linked in, and may use any external name */
+    char *program;                 /* its absolute path */
+    GStrv programs;                /* all executables that a build command linked, within the folder; or NULL */
+    GPtrArray *units;              /* RtsUnit, by name */
+    GPtrArray *files;              /* RtsBuiltFile, by path */
+    RtsDependencies *dependencies; /* all that the build used outside its folder */
+    char *compiler;                /* the first line of --version of each that compiled a unit, with "; " between */
+    GStrv uncompiled;              /* the changed C sources that no unit is made of; never NULL */
+    RtsHash linking, data;
+    gboolean foreign;
     guint lines;               /* lines of code, without empty lines and comments; counted for the base alone */
     guint lines_changed;       /* against the base */
     double preprocess_seconds; /* of processor time */
@@ -47,8 +59,8 @@ RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant
 
 /*
  * Builds the base with texts[i] (GBytes of preprocessed C) compiled, without warnings, in place of its unit i, and the
- * object file `runtime` linked into every executable and shared library. The result has only folder, program and
- * seconds.
+ * object file `runtime` linked into every executable and shared library. The result has only folder, program,
+ * dependencies and seconds.
  */
 RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray *texts, GBytes *runtime,
                                       GError **error);
@@ -56,6 +68,3 @@ RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray
 /* Removes the build's folder too. */
 void rts_build_free(RtsBuild *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsBuild, rts_build_free)
-
-/* The first line of the subject's compiler's --version, and its cflags, for a record's origin and the cache's key. */
-gboolean rts_compiler_describe(const RtsSubject *subject, char **compiler, char **flags, GError **error);

@@ -6,9 +6,9 @@
 
 #include <fnmatch.h>
 
+#include "core/files.h"
 #include "harness/build/flags.h"
 #include "harness/build/wrapper_log.h"
-#include "harness/core/files.h"
 
 /* Patterns for "/path" and for names, in lower case. */
 #define FOR_PEOPLE_PATHS "/doc/*|/docs/*|/man/*|/.git*|/.ci*|/debian/*"

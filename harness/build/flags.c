@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "harness/core/tool.h"
+#include "core/tool.h"
 
 /* The first row with a matching pattern counts. */
 static const struct {

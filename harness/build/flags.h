@@ -1,7 +1,7 @@
 /* What a C compiler's arguments mean. */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 
 /* Flags that keep the time of a build out of its text. */
 #define RTS_TIMELESS_FLAGS                                                                   \

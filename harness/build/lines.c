@@ -1,6 +1,6 @@
 #include "harness/build/lines.h"
 
-#include "harness/core/files.h"
+#include "core/files.h"
 
 typedef struct {
     GArray *lines;

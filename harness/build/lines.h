@@ -1,7 +1,7 @@
 /* Lines of code: those of a C file that hold more than blanks and comments. */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 
 /* An RtsHash for each line of code, which its blanks and comments do not affect. A missing file has none. */
 GArray *rts_code_lines(const char *folder, const char *path);

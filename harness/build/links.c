@@ -1,9 +1,9 @@
 #include "harness/build/links.h"
 
+#include "core/error.h"
+#include "core/files.h"
 #include "harness/build/flags.h"
 #include "harness/build/wrapper_log.h"
-#include "harness/core/error.h"
-#include "harness/core/files.h"
 
 static void unit_free(gpointer data)
 {
@@ -14,13 +14,13 @@ static void unit_free(gpointer data)
     g_free(unit);
 }
 
-static void link_free(RtsLink *link)
+static void link_free(RtsLoggedLink *link)
 {
     g_free(link->output);
     g_ptr_array_unref(link->units);
     g_free(link);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsLink, link_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsLoggedLink, link_free)
 
 static GVariant *read_entry(const char *path, const char *type, GError **error)
 {
@@ -28,7 +28,7 @@ static GVariant *read_entry(const char *path, const char *type, GError **error)
     return bytes != NULL ? g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, FALSE)) : NULL;
 }
 
-static gboolean add_unit(const RtsBuildJob *job, RtsLink *link, RtsHash id, GError **error)
+static gboolean add_unit(const RtsBuildJob *job, RtsLoggedLink *link, RtsHash id, GError **error)
 {
     g_autofree char *path = rts_log_path(job->work, id, "unit");
     g_autoptr(GVariant) entry = read_entry(path, RTS_UNIT_TYPE, NULL);
@@ -42,12 +42,12 @@ static gboolean add_unit(const RtsBuildJob *job, RtsLink *link, RtsHash id, GErr
     return TRUE;
 }
 
-static RtsLink *read_link(const RtsBuildJob *job, const char *path, GError **error)
+static RtsLoggedLink *read_link(const RtsBuildJob *job, const char *path, GError **error)
 {
     g_autoptr(GVariant) entry = read_entry(path, RTS_LINK_TYPE, error), tags = NULL;
     if (entry == NULL)
         return NULL;
-    g_autoptr(RtsLink) link = g_new0(RtsLink, 1);
+    g_autoptr(RtsLoggedLink) link = g_new0(RtsLoggedLink, 1);
     link->units = g_ptr_array_new_with_free_func(unit_free);
     g_variant_get(entry, RTS_LINK_FORMAT, &link->output, &link->hash, &link->foreign, &tags);
     gsize count = 0;
@@ -59,7 +59,7 @@ static RtsLink *read_link(const RtsBuildJob *job, const char *path, GError **err
 }
 
 /* A test of the compiler leaves neither a program nor its source. A product may have been moved since it was linked. */
-static gboolean is_product(const RtsBuildJob *job, const RtsLink *link)
+static gboolean is_product(const RtsBuildJob *job, const RtsLoggedLink *link)
 {
     if (rts_matches_any(link->output, "CMakeFiles/*|*/CMakeFiles/*|*meson-private/*|/dev/*|conftest*|*/conftest*"))
         return FALSE;
@@ -75,7 +75,7 @@ static gboolean is_product(const RtsBuildJob *job, const RtsLink *link)
 
 static int compare_links(gconstpointer a, gconstpointer b)
 {
-    return strcmp((*(const RtsLink *const *)a)->output, (*(const RtsLink *const *)b)->output);
+    return strcmp((*(const RtsLoggedLink *const *)a)->output, (*(const RtsLoggedLink *const *)b)->output);
 }
 
 /* Links to one output stay in the order of their times: each may have been moved away before the next. */
@@ -91,7 +91,7 @@ GPtrArray *rts_links_read(const RtsBuildJob *job, GError **error)
         if (!g_str_has_suffix(names->pdata[i], ".link"))
             continue;
         g_autofree char *path = g_build_filename(log, names->pdata[i], NULL);
-        g_autoptr(RtsLink) link = read_link(job, path, error);
+        g_autoptr(RtsLoggedLink) link = read_link(job, path, error);
         if (link == NULL)
             return NULL;
         if (is_product(job, link))

@@ -16,7 +16,7 @@ typedef struct {
     RtsHash hash; /* of flags and foreign code */
     gboolean foreign;
     GPtrArray *units; /* RtsLoggedUnit, in the order of linking */
-} RtsLink;
+} RtsLoggedLink;
 
-/* RtsLink in the order of their outputs, without those of configure's and CMake's tests. */
+/* RtsLoggedLink in the order of their outputs, without those of configure's and CMake's tests. */
 GPtrArray *rts_links_read(const RtsBuildJob *job, GError **error);

@@ -3,13 +3,13 @@
  * version preprocesses only the units that read a changed file, and one more call compiles those that then differ and
  * links them with the base's objects.
  */
+#include "core/error.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "core/tool.h"
 #include "harness/build/data.h"
 #include "harness/build/flags.h"
 #include "harness/build/method.h"
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/parallel.h"
-#include "harness/core/tool.h"
 
 /* A third of a small link's time goes into growing the linker's heap page by page. */
 #define FEWER_PAGE_FAULTS "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8000000"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "harness/core/files.h"
+#include "core/files.h"
 
 void rts_sources_free(RtsSources *sources)
 {

@@ -1,7 +1,7 @@
 /* What a version's folder holds before it is built, and which of it the compiler reads. */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 
 typedef struct {
     char *folder;

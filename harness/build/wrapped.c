@@ -6,14 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/embed.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/tool.h"
 #include "harness/build/data.h"
 #include "harness/build/flags.h"
 #include "harness/build/links.h"
 #include "harness/build/wrapper_log.h"
-#include "harness/core/embed.h"
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
 #include "harness/subject/working_tree.h"
 
 RTS_EMBED(rts_wrapper, RTS_BUILD "/harness/build/runtime/wrapper");
@@ -175,7 +175,7 @@ static gboolean add_units(Wrapped *wrapped, const RtsBuildJob *job, const GPtrAr
                           GError **error)
 {
     for (guint i = 0; i < links->len; i++) {
-        const RtsLink *link = links->pdata[i];
+        const RtsLoggedLink *link = links->pdata[i];
         job->build->foreign = job->build->foreign || link->foreign;
         for (guint k = 0; k < link->units->len; k++) {
             RtsLoggedUnit *logged = link->units->pdata[k];
@@ -196,7 +196,7 @@ static RtsHash hash_links(const GPtrArray *links, GHashTable *names)
 {
     RtsHash hash = 0;
     for (guint i = 0; i < links->len; i++) {
-        const RtsLink *link = links->pdata[i];
+        const RtsLoggedLink *link = links->pdata[i];
         hash = rts_hash_number(rts_hash_text(hash, link->output), link->hash);
         for (guint k = 0; k < link->units->len; k++) {
             const char *name = ((const RtsLoggedUnit *)link->units->pdata[k])->source;
@@ -211,7 +211,7 @@ static GStrv list_programs(const char *folder, const GPtrArray *links)
 {
     g_autoptr(GStrvBuilder) programs = g_strv_builder_new();
     for (guint i = 0; i < links->len; i++) {
-        const char *output = ((const RtsLink *)links->pdata[i])->output;
+        const char *output = ((const RtsLoggedLink *)links->pdata[i])->output;
         g_autofree char *path = g_build_filename(folder, output, NULL);
         if (!rts_matches_any(output, "*.so|*.so.*|*.o") && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
             g_strv_builder_add(programs, output);

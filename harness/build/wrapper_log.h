@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 
 #define RTS_WORK_VARIABLE "RTSLAB_CC_WORK"
 #define RTS_BASE_VARIABLE "RTSLAB_CC_BASE" /* the base's work folder */

@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 
 enum { MOST_JOBS = 1024 };
 

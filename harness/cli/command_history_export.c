@@ -1,6 +1,6 @@
+#include "core/error.h"
+#include "core/text.h"
 #include "harness/cli/history_options.h"
-#include "harness/core/error.h"
-#include "harness/core/text.h"
 #include "harness/history/export.h"
 
 static gboolean find_model(const char *name, RtsModel *model, GError **error)

@@ -1,5 +1,5 @@
+#include "core/error.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
 #include "harness/history/store.h"
 #include "harness/history/synthetic.h"
 

@@ -1,8 +1,8 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 
+#include "core/error.h"
 #include "harness/cli/history_options.h"
-#include "harness/core/error.h"
 #include "harness/history/sources.h"
 #include "harness/history/store.h"
 

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "core/error.h"
 #include "harness/cli/history_options.h"
-#include "harness/core/error.h"
 #include "harness/history/ctest.h"
 #include "harness/history/read/words.h"
 #include "harness/history/tonight.h"

@@ -1,5 +1,5 @@
+#include "core/error.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
 #include "harness/experiment/merge.h"
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)

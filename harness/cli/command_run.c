@@ -1,5 +1,5 @@
+#include "core/error.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
 #include "harness/experiment/experiment.h"
 
 /* An experiment that fails does not keep the later ones from running. */

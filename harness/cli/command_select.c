@@ -1,7 +1,7 @@
 #include <stdio.h>
 
+#include "core/error.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
 #include "harness/record/load.h"
 #include "techniques/findings.h"
 

@@ -1,5 +1,5 @@
+#include "harness/authoring/check.h"
 #include "harness/cli/command.h"
-#include "harness/import/check.h"
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {

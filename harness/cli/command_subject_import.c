@@ -1,5 +1,5 @@
+#include "harness/authoring/sir.h"
 #include "harness/cli/command.h"
-#include "harness/import/sir.h"
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {

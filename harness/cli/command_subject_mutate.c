@@ -1,6 +1,6 @@
+#include "core/error.h"
+#include "harness/authoring/mutate.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
-#include "harness/mutate/mutate.h"
 #include "harness/subject/subject.h"
 
 enum { MOST_FAULTS = 1000 };

@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "core/error.h"
+#include "harness/authoring/project.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
-#include "harness/import/project.h"
 
 static gboolean check_options(const RtsProject *project, GError **error)
 {

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
+#include "core/files.h"
 #include "harness/cli/command.h"
-#include "harness/core/files.h"
 #include "harness/record/load.h"
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)

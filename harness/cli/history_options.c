@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "results/history/tables.h"
 #include "results/table_format.h"
 

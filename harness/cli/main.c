@@ -3,9 +3,9 @@
 #include <locale.h>
 #include <stdio.h>
 
+#include "core/error.h"
+#include "core/text.h"
 #include "harness/cli/command.h"
-#include "harness/core/error.h"
-#include "harness/core/text.h"
 
 #define COMMAND(name) extern const RtsCommand rts_command_##name;
 #include "commands.def"

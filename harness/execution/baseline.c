@@ -52,20 +52,20 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
         runner->long_limits[test] = limits;
     const RtsCrew crew = {
         runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->long_limits, .outcomes = runner->expected}};
-    if (!rts_crew_run_in(&crew, RTS_WAY_FRESH, all, error))
+    if (!rts_crew_run_in(&crew, RTS_LAUNCH_FRESH, all, error))
         return FALSE;
     for (guint test = 0; test < runner->pool_size; test++) {
         rts_baseline_expect(runner, test);
         runner->steady_runs[test] = runner->base_runs[test] = 1;
         if (runner->invocations->tests[test].is_framed && !rts_outcome_is_cut_short(&runner->expected[test]) &&
-            runner->fastest_way != RTS_WAY_FRESH)
-            runner->ways[test] = RTS_WAY_IN_PROCESS;
+            runner->fastest_way != RTS_LAUNCH_FRESH)
+            runner->ways[test] = RTS_LAUNCH_IN_PROCESS;
     }
     return TRUE;
 }
 
 /* Tries a way on the tests that may take it. One on which the base differs there always gets a fresh process. */
-static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
+static gboolean try_way(RtsRunner *runner, RtsLaunchMode way, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     for (guint test = 0; test < runner->pool_size; test++)
@@ -80,7 +80,7 @@ static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
         if (outcomes[test].end == RTS_END_NONE)
             runner->ways[test] = way - 1;
         else if (outcomes[test].digest != runner->expected[test].digest)
-            runner->ways[test] = RTS_WAY_FRESH;
+            runner->ways[test] = RTS_LAUNCH_FRESH;
         else
             runner->steady_runs[test]++;
     }
@@ -90,7 +90,7 @@ static gboolean try_way(RtsRunner *runner, RtsWay way, GError **error)
 /* Even where versions must fork, a run in process shows which tests have no source of chance. */
 static gboolean choose_ways(RtsRunner *runner, GError **error)
 {
-    return try_way(runner, RTS_WAY_IN_PROCESS, error) && try_way(runner, RTS_WAY_FORK, error);
+    return try_way(runner, RTS_LAUNCH_IN_PROCESS, error) && try_way(runner, RTS_LAUNCH_FORK, error);
 }
 
 /* So that a test that prints the time prints another. */

@@ -60,11 +60,11 @@ static void count_runs(const Shares *shares)
     for (guint i = 0; i < shares->count; i++) {
         const RtsOutcome *outcome = &shares->round->outcomes[shares->tests[i]];
         *by_way[outcome->way] += outcome->end != RTS_END_NONE;
-        counts->stopped_runs += outcome->way == RTS_WAY_FRESH && rts_outcome_is_cut_short(outcome);
+        counts->stopped_runs += outcome->way == RTS_LAUNCH_FRESH && rts_outcome_is_cut_short(outcome);
     }
 }
 
-gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error)
+gboolean rts_crew_run_in(const RtsCrew *crew, RtsLaunchMode way, const RtsTestSet *tests, GError **error)
 {
     RtsRound round = crew->round;
     round.way = way;
@@ -82,11 +82,11 @@ gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *test
     return TRUE;
 }
 
-static gboolean is_due(const RtsCrew *crew, guint test, RtsWay way)
+static gboolean is_due(const RtsCrew *crew, guint test, RtsLaunchMode way)
 {
     const RtsOutcome *outcome = &crew->round.outcomes[test];
-    if (outcome->way == RTS_WAY_IN_PROCESS && outcome->end == RTS_END_SIGNAL)
-        return way == RTS_WAY_FRESH;
+    if (outcome->way == RTS_LAUNCH_IN_PROCESS && outcome->end == RTS_END_SIGNAL)
+        return way == RTS_LAUNCH_FRESH;
     return outcome->end == RTS_END_NONE && way <= crew->runner->ways[test];
 }
 
@@ -94,12 +94,12 @@ gboolean rts_crew_run(const RtsCrew *crew, const RtsTestSet *tests, GError **err
 {
     for (RTS_EACH_TEST(test, tests))
         crew->round.outcomes[test] = (RtsOutcome){0};
-    for (int way = (int)crew->round.way; way >= RTS_WAY_FRESH; way--) {
+    for (int way = (int)crew->round.way; way >= RTS_LAUNCH_FRESH; way--) {
         g_autoptr(RtsTestSet) due = rts_test_set_new(tests->pool_size);
         for (RTS_EACH_TEST(test, tests))
-            if (is_due(crew, test, (RtsWay)way))
+            if (is_due(crew, test, (RtsLaunchMode)way))
                 rts_test_set_add(due, test);
-        if (!rts_crew_run_in(crew, (RtsWay)way, due, error))
+        if (!rts_crew_run_in(crew, (RtsLaunchMode)way, due, error))
             return FALSE;
     }
     return TRUE;
@@ -111,9 +111,9 @@ gboolean rts_crew_run_to_end(const RtsCrew *crew, const RtsTestSet *tests, GErro
         return FALSE;
     g_autoptr(RtsTestSet) late = rts_test_set_new(tests->pool_size);
     for (RTS_EACH_TEST(test, tests))
-        if (crew->round.outcomes[test].end == RTS_END_TIME && crew->round.outcomes[test].way != RTS_WAY_FRESH)
+        if (crew->round.outcomes[test].end == RTS_END_TIME && crew->round.outcomes[test].way != RTS_LAUNCH_FRESH)
             rts_test_set_add(late, test);
-    return rts_crew_run_in(crew, RTS_WAY_FRESH, late, error);
+    return rts_crew_run_in(crew, RTS_LAUNCH_FRESH, late, error);
 }
 
 RtsTestSet *rts_crew_differing(const RtsCrew *crew, const RtsTestSet *tests)

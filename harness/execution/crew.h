@@ -1,8 +1,8 @@
 /* What the parts of the runner share: the workers, and what is known of the base. */
 #pragma once
 
-#include "harness/core/files.h"
-#include "harness/core/random.h"
+#include "core/files.h"
+#include "core/random.h"
 #include "harness/execution/workers.h"
 
 struct RtsRunner {
@@ -10,14 +10,14 @@ struct RtsRunner {
     const RtsBuild *base;
     guint pool_size;
     RtsJobs jobs;
-    RtsWay fastest_way;
+    RtsLaunchMode fastest_way;
     RtsScratch *scratch;
     RtsInvocations *invocations;
     RtsWorkers *workers;
 
     /* For each test; fixed once the base has run. */
     RtsOutcome *expected; /* the base's, in a fresh process */
-    RtsWay *ways;         /* the fastest in which the base ends as expected */
+    RtsLaunchMode *ways;  /* the fastest in which the base ends as expected */
     RtsUsage *long_limits, *short_limits;
 
     GMutex lock; /* of all below */
@@ -39,7 +39,7 @@ typedef struct {
 } RtsCrew;
 
 /* Runs the tests in just this way, which may leave some without an end. */
-gboolean rts_crew_run_in(const RtsCrew *crew, RtsWay way, const RtsTestSet *tests, GError **error);
+gboolean rts_crew_run_in(const RtsCrew *crew, RtsLaunchMode way, const RtsTestSet *tests, GError **error);
 
 /*
  * Runs each test in the fastest way that it allows, and in slower ones until it has an end. A crash in process is run

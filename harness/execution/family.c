@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 
 enum { PROCESS_CHARGE = 2 << 20, PAUSE_MICROSECONDS = 10, MOST_PAUSES = 10000 };
 

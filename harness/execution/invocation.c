@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
+#include "core/error.h"
+#include "core/files.h"
 #include "harness/execution/runtime/protocol.h"
 #include "harness/execution/trace.h"
 #include "harness/execution/workdir.h"

@@ -12,7 +12,7 @@ static RtsTestSet *draw_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl
 {
     g_autoptr(RtsTestSet) agreeing = rts_test_set_new(tests->pool_size);
     for (RTS_EACH_TEST(test, tests))
-        if (crew->round.outcomes[test].way != RTS_WAY_FRESH)
+        if (crew->round.outcomes[test].way != RTS_LAUNCH_FRESH)
             rts_test_set_add(agreeing, test);
     g_autoptr(RtsTestSet) differing = rts_crew_differing(crew, agreeing);
     rts_test_set_remove_all(agreeing, differing);
@@ -33,7 +33,7 @@ static gboolean check_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl_r
     RtsCrew checking = *crew;
     checking.round.outcomes = outcomes;
     checking.round.limits = runner->long_limits;
-    if (!rts_crew_run_in(&checking, RTS_WAY_FRESH, sample, error))
+    if (!rts_crew_run_in(&checking, RTS_LAUNCH_FRESH, sample, error))
         return FALSE;
     for (RTS_EACH_TEST(test, sample)) {
         const RtsHash expected = runner->expected[test].digest;
@@ -41,7 +41,7 @@ static gboolean check_sample(const RtsCrew *crew, const RtsTestSet *tests, gsl_r
             rts_test_set_remove(sample, test);
     }
     if (rts_test_set_count(sample) > 0 &&
-        !rts_steady_repeat(runner, crew->worker, RTS_WAY_FRESH, sample, RTS_STEADY_RUNS, error))
+        !rts_steady_repeat(runner, crew->worker, RTS_LAUNCH_FRESH, sample, RTS_STEADY_RUNS, error))
         return FALSE;
     *holds = rts_test_set_count(sample) == 0;
     return TRUE;
@@ -71,10 +71,11 @@ static gboolean run_version(RtsCrew *crew, RtsTestSet *tests, GError **error)
     }
 }
 
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GError **error)
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, G_GNUC_UNUSED GByteArray *symptoms,
+                             GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
-    g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
+    g_autoptr(RtsTestSet) varying = rts_runner_flaky(runner);
     rts_test_set_fill(tests);
     rts_test_set_remove_all(tests, varying);
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);

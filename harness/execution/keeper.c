@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/core/clock.h"
-#include "harness/core/embed.h"
-#include "harness/core/error.h"
+#include "core/clock.h"
+#include "core/embed.h"
+#include "core/error.h"
 #include "harness/execution/family.h"
 
 RTS_EMBED(keeper_image, RTS_BUILD "/harness/execution/runtime/keeper");
@@ -216,7 +216,7 @@ guint rts_keeper_begin(RtsKeeper *keeper)
     mailbox->jobs[0].start_time = keeper->watched_since * 1000;
     mailbox->job_count = keeper->job_count;
     send(keeper->bell, "", 1, MSG_NOSIGNAL);
-    const guint last = mailbox->way != RTS_WAY_IN_PROCESS ? find_last_job(keeper) : 0;
+    const guint last = mailbox->way != RTS_LAUNCH_IN_PROCESS ? find_last_job(keeper) : 0;
     for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
         GByteArray *stream = keeper->streams[i];
         g_byte_array_set_size(stream, last > 0 ? MIN(mailbox->jobs[last - 1].output_sizes[i], PIPE_BYTES) : 0);
@@ -228,7 +228,7 @@ guint rts_keeper_begin(RtsKeeper *keeper)
 
 gboolean rts_keeper_await(RtsKeeper *keeper, const RtsUsage *limits, RtsOutcome *outcome)
 {
-    const gboolean in_process = keeper->mailbox->way == RTS_WAY_IN_PROCESS;
+    const gboolean in_process = keeper->mailbox->way == RTS_LAUNCH_IN_PROCESS;
     outcome->end = watch(keeper, in_process ? keeper->process : keeper->mailbox->parent, TRUE, limits, &outcome->used);
     if (outcome->end != RTS_END_NONE)
         return TRUE;

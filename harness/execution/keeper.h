@@ -20,7 +20,7 @@ typedef struct {
 } RtsKeeper;
 
 typedef struct {
-    RtsWay way;
+    RtsLaunchMode way;
     const char *folder; /* the working directory */
     GStrv environment;
     const RtsOracle *oracle;

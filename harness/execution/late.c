@@ -24,7 +24,7 @@ static GPtrArray *run_to_find(RtsCrew crew, const RtsTestSet *tests, guint place
     g_ptr_array_set_size(places, (int)tests->pool_size);
     crew.round.places = places;
     crew.round.place_count = place_count;
-    return rts_crew_run_in(&crew, RTS_WAY_FRESH, tests, error) ? g_steal_pointer(&places) : NULL;
+    return rts_crew_run_in(&crew, RTS_LAUNCH_FRESH, tests, error) ? g_steal_pointer(&places) : NULL;
 }
 
 static void add_places(GHashTable *set, const guint32 *places, guint count)

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "harness/core/files.h"
+#include "core/files.h"
 #include "harness/execution/workdir.h"
 
 /* Hashes the pieces between the folders' names. */

@@ -1,7 +1,7 @@
 /* What a run of a test may use, and what came of it. */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 #include "harness/execution/runtime/protocol.h"
 
 /* Neither time counts waiting for a processor, so a loaded machine does not bring a test nearer to its limits. */
@@ -22,7 +22,7 @@ typedef enum {
 } RtsEnd;
 
 typedef struct {
-    RtsWay way;
+    RtsLaunchMode way;
     guint worker;
     RtsEnd end;
     int code;       /* the exit status or the signal */

@@ -4,7 +4,7 @@
  */
 #include "harness/execution/recall.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 
 enum { FORMAT = 1 };
 
@@ -29,7 +29,7 @@ GBytes *rts_runner_save_base(const RtsRunner *runner)
                                   (gint32)outcome->end,
                                   outcome->code,
                                   (gint32)runner->ways[test],
-                                  rts_test_set_contains(runner->baseline.varying, test),
+                                  rts_test_set_contains(runner->baseline.flaky, test),
                                   runner->steady_runs[test],
                                   runner->base_runs[test]};
     }
@@ -53,11 +53,11 @@ const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, cons
                                               .used = memory->used,
                                               .seconds = memory->seconds};
         rts_baseline_expect(runner, test);
-        runner->ways[test] = (RtsWay)memory->way;
+        runner->ways[test] = (RtsLaunchMode)memory->way;
         runner->steady_runs[test] = memory->steady_runs;
         runner->base_runs[test] = memory->base_runs;
         if (memory->is_varying || rts_test_set_contains(varying, test))
-            rts_test_set_add(runner->baseline.varying, test);
+            rts_test_set_add(runner->baseline.flaky, test);
         else if (memory->end != RTS_END_TIME)
             rts_test_set_add(runner->unchecked, test);
     }

@@ -3,19 +3,19 @@
 #include <sys/personality.h>
 #include <sys/resource.h>
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 #include "harness/execution/workdir.h"
 
 enum { MOST_FILES = 1 << 14 };
 
-static gboolean read_fastest_way(RtsWay *way, GError **error)
+static gboolean read_fastest_way(RtsLaunchMode *way, GError **error)
 {
     const char *const names[] = {"fresh", "fork", "in-process", NULL}, *name = g_getenv(RTS_LAUNCH_VARIABLE);
-    *way = RTS_WAY_IN_PROCESS;
+    *way = RTS_LAUNCH_IN_PROCESS;
     if (name == NULL || *name == '\0')
         return TRUE;
-    for (*way = RTS_WAY_FRESH; names[*way] != NULL; (*way)++)
+    for (*way = RTS_LAUNCH_FRESH; names[*way] != NULL; (*way)++)
         if (g_str_equal(name, names[*way]))
             return TRUE;
     g_autofree char *hint = rts_text_suggest(name, names);
@@ -52,11 +52,16 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
     prepare_process(subject);
     runner->jobs = jobs;
     runner->workers = rts_workers_new(runner->invocations, runner->scratch, jobs);
-    runner->baseline = (RtsBaseline){g_new0(double, pool_size), rts_test_set_new(pool_size),
-                                     rts_test_set_new(pool_size), rts_test_set_new(pool_size)};
+    runner->baseline = (RtsBaseline){g_new0(double, pool_size),
+                                     rts_test_set_new(pool_size),
+                                     rts_test_set_new(pool_size),
+                                     rts_test_set_new(pool_size),
+                                     rts_test_set_new(pool_size),
+                                     rts_test_set_new(pool_size),
+                                     rts_touches_new()};
     runner->unchecked = rts_test_set_new(pool_size);
     runner->expected = g_new0(RtsOutcome, pool_size);
-    runner->ways = g_new0(RtsWay, pool_size);
+    runner->ways = g_new0(RtsLaunchMode, pool_size);
     runner->long_limits = g_new(RtsUsage, pool_size);
     runner->short_limits = g_new(RtsUsage, pool_size);
     runner->steady_runs = g_new0(guint, pool_size);
@@ -70,9 +75,12 @@ void rts_runner_free(RtsRunner *runner)
     g_clear_pointer(&runner->scratch, rts_scratch_free);
     g_clear_pointer(&runner->invocations, rts_invocations_free);
     g_free(runner->baseline.seconds);
-    g_free(runner->baseline.varying);
+    g_free(runner->baseline.flaky);
     g_free(runner->baseline.timed_out);
     g_free(runner->baseline.crashed);
+    g_free(runner->baseline.failing);
+    g_free(runner->baseline.unwatched);
+    g_clear_pointer(&runner->baseline.touches, g_hash_table_unref);
     g_free(runner->unchecked);
     g_free(runner->expected);
     g_free(runner->ways);
@@ -84,10 +92,10 @@ void rts_runner_free(RtsRunner *runner)
     g_free(runner);
 }
 
-RtsTestSet *rts_runner_varying(RtsRunner *runner)
+RtsTestSet *rts_runner_flaky(RtsRunner *runner)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
-    return rts_test_set_copy(runner->baseline.varying);
+    return rts_test_set_copy(runner->baseline.flaky);
 }
 
 RtsRunnerCounts rts_runner_counts(RtsRunner *runner)

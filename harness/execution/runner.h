@@ -1,8 +1,8 @@
 /* Running a subject's pool. How a test is launched is hidden here; a fresh process defines the truth. */
 #pragma once
 
+#include "core/profile.h"
 #include "harness/build/build.h"
-#include "harness/core/test_set.h"
 #include "harness/execution/trace.h"
 
 typedef struct RtsRunner RtsRunner;
@@ -10,12 +10,18 @@ typedef struct RtsRunner RtsRunner;
 /* What the pool did on the base. */
 typedef struct {
     double *seconds;       /* of each test in a fresh process */
-    RtsTestSet *varying;   /* tests whose outcome is not the same every time; judging a version may find more */
+    RtsTestSet *flaky;     /* tests whose outcome is not the same every time; judging a version may find more */
     RtsTestSet *timed_out; /* tests that ran into the time limit */
     RtsTestSet *crashed;   /* tests that ended by a signal or any limit; for a shell command, with a status above 128 */
+    RtsTestSet *failing;   /* tests that exited with a status other than 0 */
+    RtsTestSet *unwatched; /* tests that may have touched any file */
+    GHashTable *touches;   /* the files of the build that the others touched; see rts_touches_new */
 } RtsBaseline;
 
-/* The subject, the base and any cores must outlive the runner. Nothing runs yet. */
+/*
+ * The subject, the base and any cores must outlive the runner. Nothing runs yet. What tests use outside the subject is
+ * added to the dependencies of the build that they ran on.
+ */
 RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJobs jobs, GError **error);
 void rts_runner_free(RtsRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRunner, rts_runner_free)
@@ -32,8 +38,11 @@ GBytes *rts_runner_save_base(const RtsRunner *runner);
  */
 const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, const RtsTestSet *varying);
 
-/* Runs every test on the version and returns those that reveal it. Threads that share the cores may judge at once. */
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GError **error);
+/*
+ * Runs every test on the version and returns those that reveal it. `symptoms`, if given, gets an RtsSymptom for each.
+ * Threads that share the cores may judge at once. A version that cannot be started is an RTS_ERROR_BUILD.
+ */
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GByteArray *symptoms, GError **error);
 
 /*
  * Takes the trace that one test left, with all that its processes wrote from their very start, and must leave its head
@@ -59,5 +68,5 @@ RtsRunnerCounts rts_runner_counts(RtsRunner *runner);
 /* The fastest way that runners may take: fresh, fork or in-process, which is the default. */
 #define RTS_LAUNCH_VARIABLE "RTSLAB_LAUNCH"
 
-/* A copy of baseline->varying, for use while other threads judge. The caller frees it. */
-RtsTestSet *rts_runner_varying(RtsRunner *runner);
+/* A copy of baseline->flaky, for use while other threads judge. The caller frees it. */
+RtsTestSet *rts_runner_flaky(RtsRunner *runner);

@@ -13,7 +13,7 @@ enum {
 
 gboolean rts_steady_is_sealed(const RtsRunner *runner, guint test)
 {
-    return runner->ways[test] == RTS_WAY_IN_PROCESS;
+    return runner->ways[test] == RTS_LAUNCH_IN_PROCESS;
 }
 
 double rts_steady_cost(const RtsRunner *runner, const RtsTestSet *tests)
@@ -28,15 +28,16 @@ static void note_base_runs(const RtsCrew *crew, RtsTestSet *tests, const RtsTest
 {
     RtsRunner *runner = crew->runner;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
-    rts_test_set_add_all(runner->baseline.varying, differing);
-    rts_test_set_remove_all(tests, runner->baseline.varying);
+    rts_test_set_add_all(runner->baseline.flaky, differing);
+    rts_test_set_remove_all(tests, runner->baseline.flaky);
     for (RTS_EACH_TEST(test, tests)) {
         runner->steady_runs[test]++;
         runner->base_runs[test]++;
     }
 }
 
-gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error)
+gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsLaunchMode way, RtsTestSet *tests, guint times,
+                           GError **error)
 {
     if (rts_test_set_count(tests) == 0)
         return TRUE;
@@ -51,7 +52,7 @@ gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestS
         g_autoptr(RtsTestSet) differing = rts_crew_differing(&crew, due);
         note_base_runs(&crew, due, differing);
     }
-    g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
+    g_autoptr(RtsTestSet) varying = rts_runner_flaky(runner);
     rts_test_set_remove_all(tests, varying);
     return TRUE;
 }
@@ -85,12 +86,12 @@ static gboolean retrace(guint worker, G_GNUC_UNUSED guint thread, gpointer data,
 static RtsTestSet *unsettled(RtsRunner *runner, const RtsTestSet *tests, const RtsTestSet *fickle)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
-    const gboolean any_varies = rts_test_set_count(runner->baseline.varying) > 0;
+    const gboolean any_varies = rts_test_set_count(runner->baseline.flaky) > 0;
     RtsTestSet *due = rts_test_set_new(runner->pool_size);
     for (RTS_EACH_TEST(test, tests))
         if (needs_base_run(runner, test, any_varies, rts_test_set_contains(fickle, test)))
             rts_test_set_add(due, test);
-    rts_test_set_remove_all(due, runner->baseline.varying);
+    rts_test_set_remove_all(due, runner->baseline.flaky);
     rts_test_set_remove_all(due, runner->baseline.timed_out);
     return due;
 }
@@ -117,7 +118,7 @@ static RtsTestSet *worth_rerunning(const RtsCrew *crew, const RtsTestSet *reveal
     for (RTS_EACH_TEST(test, revealing)) {
         const RtsOutcome *outcome = &crew->round.outcomes[test];
         if (!rts_outcome_is_cut_short(outcome) &&
-            (outcome->way == RTS_WAY_IN_PROCESS || !rts_steady_is_sealed(crew->runner, test)))
+            (outcome->way == RTS_LAUNCH_IN_PROCESS || !rts_steady_is_sealed(crew->runner, test)))
             rts_test_set_add(tests, test);
     }
     return tests;
@@ -148,7 +149,7 @@ static gboolean drop_flukes(const RtsCrew *again, const RtsTestSet *fickle, RtsT
 {
     g_autofree guint8 *differences = g_new0(guint8, fickle->pool_size);
     for (guint turn = 0; turn < FICKLE_RERUNS; turn++) {
-        if (!rts_crew_run_in(again, RTS_WAY_FRESH, fickle, error))
+        if (!rts_crew_run_in(again, RTS_LAUNCH_FRESH, fickle, error))
             return FALSE;
         g_autoptr(RtsTestSet) differing = rts_crew_differing(again, fickle);
         for (RTS_EACH_TEST(test, differing))
@@ -165,7 +166,7 @@ static void note_agreements(RtsRunner *runner, RtsTestSet *revealing)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
     for (guint test = 0; test < runner->pool_size; test++)
         runner->steady_runs[test] += !rts_test_set_contains(revealing, test);
-    rts_test_set_remove_all(revealing, runner->baseline.varying);
+    rts_test_set_remove_all(revealing, runner->baseline.flaky);
 }
 
 gboolean rts_steady_confirm(const RtsCrew *crew, RtsTestSet *revealing, GError **error)
@@ -179,7 +180,7 @@ gboolean rts_steady_confirm(const RtsCrew *crew, RtsTestSet *revealing, GError *
     g_autoptr(RtsTestSet) fickle = rts_test_set_new(runner->pool_size);
     if (!find_fickle(crew, &again, revealing, fickle, error) || !settle_base(crew, revealing, fickle, error))
         return FALSE;
-    g_autoptr(RtsTestSet) varying = rts_runner_varying(runner);
+    g_autoptr(RtsTestSet) varying = rts_runner_flaky(runner);
     rts_test_set_remove_all(revealing, varying);
     rts_test_set_remove_all(fickle, varying);
     return rts_test_set_count(fickle) == 0 || drop_flukes(&again, fickle, revealing, error);

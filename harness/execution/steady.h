@@ -17,7 +17,8 @@ gboolean rts_steady_is_sealed(const RtsRunner *runner, guint test);
 double rts_steady_cost(const RtsRunner *runner, const RtsTestSet *tests);
 
 /* Runs the base on the tests so many times, in no faster way than the given one. Those that vary leave the set. */
-gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsWay way, RtsTestSet *tests, guint times, GError **error);
+gboolean rts_steady_repeat(RtsRunner *runner, guint worker, RtsLaunchMode way, RtsTestSet *tests, guint times,
+                           GError **error);
 
 /*
  * Takes from `revealing` the tests that vary on the base, and those whose difference hardly ever shows again. The crew

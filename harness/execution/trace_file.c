@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/execution/keeper.h"
 
 RtsTraceFile *rts_trace_file_new(gsize size, GError **error)

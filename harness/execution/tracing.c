@@ -16,9 +16,9 @@ static gboolean hand_over(guint test, guint8 *trace, gpointer data)
     const Tracing *tracing = data;
     RtsOutcome *outcome = &tracing->outcomes[test];
     const gboolean ended =
-        outcome->end == RTS_END_EXIT || (outcome->end == RTS_END_SIGNAL && outcome->way != RTS_WAY_IN_PROCESS);
+        outcome->end == RTS_END_EXIT || (outcome->end == RTS_END_SIGNAL && outcome->way != RTS_LAUNCH_IN_PROCESS);
     const gboolean faithful = ended && outcome->digest == tracing->expected[test].digest;
-    if (!ended && outcome->way != RTS_WAY_FRESH) {
+    if (!ended && outcome->way != RTS_LAUNCH_FRESH) {
         outcome->end = RTS_END_NONE;
         return FALSE;
     }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/core/files.h"
+#include "core/files.h"
 
 #define RTS_WORKDIR_INPUTS "inputs"
 #define RTS_WORKDIR_PROGRAM "program"

@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
-#include "harness/core/clock.h"
-#include "harness/core/error.h"
+#include "core/clock.h"
+#include "core/error.h"
 #include "harness/execution/family.h"
 #include "harness/execution/oracle.h"
 #include "harness/execution/trace_file.h"
@@ -73,7 +73,7 @@ static gboolean prepare(RtsWorker *worker, const RtsRound *round, GError **error
             (worker->trace = rts_trace_file_new(round->trace_shape.size, error)) != NULL);
 }
 
-static RtsKeeper *start_keeper(const RtsWorker *worker, RtsWay way, const RtsInvocation *first, GError **error)
+static RtsKeeper *start_keeper(const RtsWorker *worker, RtsLaunchMode way, const RtsInvocation *first, GError **error)
 {
     const char *trace = worker->trace != NULL ? worker->trace->path : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
@@ -91,7 +91,7 @@ static void clear_trace(RtsWorker *worker)
 }
 
 /* A build that cannot be a server is no error; the worker then has none for this round. */
-static gboolean start_server(RtsWorker *worker, RtsWay way, guint test, GError **error)
+static gboolean start_server(RtsWorker *worker, RtsLaunchMode way, guint test, GError **error)
 {
     if (worker->special != NULL || worker->has_no_server)
         return TRUE;
@@ -150,8 +150,8 @@ static guint batch_size(const RtsWorker *worker, const RtsRound *round)
 {
     const guint likely_size = 2 * worker->last_batch_size + 1;
     if (round->traced != NULL)
-        return round->way == RTS_WAY_IN_PROCESS && worker->trace->start_up == NULL ? likely_size : 1;
-    if (round->way == RTS_WAY_IN_PROCESS)
+        return round->way == RTS_LAUNCH_IN_PROCESS && worker->trace->start_up == NULL ? likely_size : 1;
+    if (round->way == RTS_LAUNCH_IN_PROCESS)
         return RTS_MOST_JOBS;
     return *worker->invocations->subject->oracle.files == NULL && rts_workdir_writes(worker->workdir) >= 0 ? likely_size
                                                                                                            : 1;
@@ -200,7 +200,7 @@ static guint run_batch(RtsWorker *worker, RtsKeeper **keeper, const RtsRound *ro
         outcome->seconds = outcome->used.cpu + outcome->used.asleep;
     else if (answered && last_job.state == RTS_JOB_ENDED)
         read_status(&last_job, outcome);
-    else if (round->way == RTS_WAY_FRESH)
+    else if (round->way == RTS_LAUNCH_FRESH)
         return fail_to_run(worker, tests[last],
                            answered ? g_strerror(last_job.status) : "its parent process was killed", error);
     conclude(worker, round, tests[last], views, NULL);
@@ -271,21 +271,21 @@ static guint run_fresh(RtsWorker *worker, const RtsRound *round, const guint *te
 {
     RtsKeeper **keeper = round->traced != NULL ? &worker->special : &worker->plain;
     if (*keeper == NULL)
-        *keeper = start_keeper(worker, RTS_WAY_FRESH, NULL, error);
+        *keeper = start_keeper(worker, RTS_LAUNCH_FRESH, NULL, error);
     return *keeper != NULL ? run_batch(worker, keeper, round, tests, count, error) : 0;
 }
 
 /* Returns how many of the tests are dealt with; 0 on an error. */
 static guint run_some(RtsWorker *worker, const RtsRound *round, const guint *tests, guint count, GError **error)
 {
-    if (round->way == RTS_WAY_FRESH)
+    if (round->way == RTS_LAUNCH_FRESH)
         return run_fresh(worker, round, tests, MIN(count, batch_size(worker, round)), error);
     if (!start_server(worker, round->way, *tests, error))
         return 0;
     if (worker->special == NULL)
         return count;
     count = MIN(count, batch_size(worker, round));
-    if (round->way == RTS_WAY_IN_PROCESS)
+    if (round->way == RTS_LAUNCH_IN_PROCESS)
         return run_in_process(worker, round, tests, count);
     return run_batch(worker, &worker->special, round, tests, count, error);
 }

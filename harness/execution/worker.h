@@ -9,7 +9,7 @@ typedef struct RtsWorker RtsWorker;
 /* Some tests to run on one build. */
 typedef struct {
     const RtsBuild *build;
-    RtsWay way;
+    RtsLaunchMode way;
     const RtsUsage *limits; /* for each test of the pool */
     RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this way. */
 

@@ -1,7 +1,7 @@
 /* Bringing one subject up to date: load what lacks trials, store what was measured of it, and run those trials. */
 #include <gsl/gsl_statistics_double.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/experiment/trials.h"
 
 /* A load may show stored rows to be outdated, whose versions the next round then loads. */
@@ -144,7 +144,7 @@ static gboolean store_subject(const RtsCompletion *c, const RtsRecord *record, G
                             gsl_stats_mean(record->test_seconds, 1, record->pool_size)) &&
            insert_tests(
                rts_database_prepare(c->database, error, "INSERT OR IGNORE INTO varying VALUES (?, ?)", "s", name),
-               record->varying, error);
+               record->flaky, error);
 }
 
 /* A test that was ever seen to vary reveals nothing: not the versions just loaded, nor those stored before. */

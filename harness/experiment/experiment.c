@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 
 #define DEFAULT_FILE "experiments.conf"
 

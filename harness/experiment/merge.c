@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/experiment/experiment.h"
 #include "harness/experiment/report.h"
 #include "plots/outputs.h"

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "harness/core/error.h"
-#include "harness/core/progress.h"
+#include "core/error.h"
+#include "core/progress.h"
 #include "harness/experiment/experiment.h"
 #include "results/table_format.h"
 

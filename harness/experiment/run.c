@@ -5,7 +5,7 @@
 #include <gsl/gsl_version.h>
 #include <stdio.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/experiment/experiment.h"
 #include "harness/experiment/report.h"
 #include "plots/outputs.h"

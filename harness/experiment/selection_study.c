@@ -1,8 +1,8 @@
 /* The experiment of Graves et al.: subjects, suites and techniques, all crossed. */
-#include "harness/core/embed.h"
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/parallel.h"
+#include "core/embed.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/parallel.h"
 #include "harness/experiment/work.h"
 #include "plots/selection/report.h"
 #include "results/selection/analyses.h"
@@ -179,7 +179,8 @@ static gboolean run(gpointer data, sqlite3 *database, const RtsRunOptions *optio
         if (work->in_shard && work->identity != NULL &&
             (work->completion = rts_completion_new(database, work, error)) == NULL)
             return FALSE;
-    const RtsSteps steps = {load_subject, store_subject, CLAMP(MOST_WORKERS / options->jobs, 1, MOST_SUBJECTS_AT_ONCE)};
+    const RtsPipeline steps = {load_subject, store_subject,
+                               CLAMP(MOST_WORKERS / options->jobs, 1, MOST_SUBJECTS_AT_ONCE)};
     return rts_parallel_pipeline(options->jobs, experiment->count, &steps, experiment, error);
 }
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "harness/config/ini.h"
-#include "harness/core/hash.h"
+#include "core/hash.h"
+#include "core/ini.h"
 #include "plots/page.h"
 #include "results/store.h"
 

@@ -1,6 +1,6 @@
 #include "harness/experiment/suite_set.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/subject/subject.h"
 #include "suites/generator.h"
 #include "suites/prediction.h"

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-#include "harness/core/parallel.h"
-#include "harness/core/progress.h"
+#include "core/parallel.h"
+#include "core/progress.h"
 
 /* A technique's selection from each suite of a set. */
 typedef struct {
@@ -160,12 +160,8 @@ static void run_cell(const Run *run, const Setting *setting, const RtsFindings *
 
 static double analysis_seconds(const RtsVersion *version, const char *technique)
 {
-    for (guint i = 0; i < version->analysis_costs->len; i++) {
-        const RtsAnalysisCost *cost = &g_array_index(version->analysis_costs, RtsAnalysisCost, i);
-        if (g_str_equal(cost->technique, technique))
-            return version->graph_seconds + cost->seconds;
-    }
-    return (double)NAN;
+    const RtsTechnique *row = rts_technique_find(technique, NULL);
+    return row->analyse != NULL && !row->takes_percentage ? version->graph_seconds : (double)NAN;
 }
 
 /* Empty unless the version is made of several faults, all of them versions of the record. */

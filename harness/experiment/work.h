@@ -1,7 +1,7 @@
 /* What a run of a selection experiment knows of each subject before it loads one, and the steps that it then takes. */
 #pragma once
 
-#include "harness/config/plan.h"
+#include "harness/experiment/plan.h"
 #include "harness/experiment/study.h"
 #include "harness/record/load.h"
 

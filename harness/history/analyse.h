@@ -1,7 +1,7 @@
 /* Counts what a timeline holds, by session and by test, into the tables of results/history/schema.h. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 #include "harness/history/settings.h"
 
 /* Also notes the settings that readers of the results must know. */

@@ -1,7 +1,7 @@
 #include "harness/history/ctest.h"
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 #include "harness/history/history.h"
 
 GStrv rts_test_list_read(const char *path, GError **error)

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "harness/core/error.h"
-#include "harness/core/parallel.h"
-#include "harness/core/progress.h"
+#include "core/error.h"
+#include "core/parallel.h"
+#include "core/progress.h"
 #include "harness/history/metrics.h"
 #include "results/history/schema.h"
 

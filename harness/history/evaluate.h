@@ -1,7 +1,7 @@
 /* Replays every technique with every seed, and stores what it measures in the tables of results/history/schema.h. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 #include "harness/history/settings.h"
 
 /* Bits that say what to measure. */

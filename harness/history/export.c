@@ -37,7 +37,7 @@ static void add_replay(const Matrix *matrix, RtsModel model, const RtsReplayPlan
 {
     g_autoptr(RtsReplay) replay = rts_replay_new(plan);
     const gboolean selection = model == RTS_MODEL_SELECTION;
-    for (const RtsStep *step = NULL; (step = rts_replay_next(replay)) != NULL;) {
+    for (const RtsReplayedSession *step = NULL; (step = rts_replay_next(replay)) != NULL;) {
         char *symbols = add_stage(matrix, step->stage, selection ? 'U' : model == RTS_MODEL_STATUS ? '0' : 'P');
         mark(symbols, step->seen.passed, step->seen.pass_count, selection ? 'S' : 'P');
         mark(symbols, step->seen.failed, step->seen.fail_count, selection ? 'S' : 'F');

@@ -1,7 +1,7 @@
 #include "harness/history/history.h"
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 
 static void session_free(gpointer data)
 {
@@ -73,10 +73,10 @@ char *rts_name_clean(const char *name, const char *kind, GError **error)
 
 gboolean rts_history_check_size(guint64 tests, guint64 sessions, GError **error)
 {
-    return (tests <= RTS_MOST_TESTS && sessions <= RTS_MOST_SESSIONS && tests * sessions <= RTS_MOST_CELLS) ||
+    return (tests <= RTS_MOST_HISTORY_TESTS && sessions <= RTS_MOST_SESSIONS && tests * sessions <= RTS_MOST_CELLS) ||
            rts_fail(error, RTS_ERROR_INPUT,
                     "%u tests in %u sessions: a history holds at most %d tests, %d sessions and %d cells", (guint)tests,
-                    (guint)sessions, RTS_MOST_TESTS, RTS_MOST_SESSIONS, RTS_MOST_CELLS);
+                    (guint)sessions, RTS_MOST_HISTORY_TESTS, RTS_MOST_SESSIONS, RTS_MOST_CELLS);
 }
 
 gboolean rts_intake_test(RtsIntake *intake, const char *name, guint *test, GError **error)

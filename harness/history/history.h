@@ -39,7 +39,7 @@ static inline char rts_status_symbol(RtsStatus status)
 #define RTS_NO_DURATION (-1.0F)
 
 enum {
-    RTS_MOST_TESTS = 1000 * 1000,
+    RTS_MOST_HISTORY_TESTS = 1000 * 1000,
     RTS_MOST_SESSIONS = 100 * 1000,
     RTS_MOST_CELLS = 200 * 1000 * 1000,
     RTS_LONGEST_NAME = 10 * 1000,

@@ -36,7 +36,7 @@ static void slide(Distinct *distinct, guint session, guint width, const guint *m
 }
 
 /* The sum of the detected fails' positions in the selection, from 1. Only the fails need sorting for that. */
-static double sum_positions(const RtsStep *step)
+static double sum_positions(const RtsReplayedSession *step)
 {
     const RtsPicker *picker = step->picker;
     g_autofree RtsPlace *detected = g_new(RtsPlace, step->seen.fail_count);
@@ -60,7 +60,7 @@ static double sum_positions(const RtsStep *step)
     return (double)sum;
 }
 
-static double napfd(const RtsStep *step)
+static double napfd(const RtsReplayedSession *step)
 {
     if (step->seen.fail_count == 0)
         return 0;
@@ -68,7 +68,7 @@ static double napfd(const RtsStep *step)
     return found - sum_positions(step) / (fails * selected) + found / (2 * selected);
 }
 
-static Counts add_step(Counts counts, const RtsStep *step, gboolean ordered)
+static Counts add_step(Counts counts, const RtsReplayedSession *step, gboolean ordered)
 {
     counts.alive += step->stage->alive_count;
     counts.selected += step->picker->count;
@@ -104,7 +104,7 @@ GArray *rts_windows_measure(const RtsReplayPlan *plan, guint width, gboolean ord
     Distinct detected = {.last = room + tests + ends, .by_last = room + 2 * tests + ends};
     GArray *windows = g_array_new(FALSE, FALSE, sizeof(RtsWindow));
     g_autoptr(RtsReplay) replay = rts_replay_new(plan);
-    for (const RtsStep *step = NULL; (step = rts_replay_next(replay)) != NULL;) {
+    for (const RtsReplayedSession *step = NULL; (step = rts_replay_next(replay)) != NULL;) {
         const guint session = step->seen.session, end = session + 1;
         sums[end] = add_step(sums[session], step, ordered);
         slide(&failed, session, width, step->fails, step->fail_count);
@@ -148,7 +148,7 @@ static gboolean is_safe(const RtsReplayPlan *plan, double risk, double miss)
     guint faulty = 0, bad = 0;
     guint64 fails_ahead = plan->timeline->fail_count;
     g_autoptr(RtsReplay) replay = rts_replay_new(plan);
-    for (const RtsStep *step = NULL; (step = rts_replay_next(replay)) != NULL;) {
+    for (const RtsReplayedSession *step = NULL; (step = rts_replay_next(replay)) != NULL;) {
         const guint missed = step->fail_count - step->seen.fail_count;
         faulty += step->fail_count > 0;
         bad += missed > rts_share_of(miss, step->fail_count);

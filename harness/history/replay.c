@@ -10,7 +10,7 @@ struct RtsReplay {
     guint *fails;
     guint *passed;
     guint *failed;
-    RtsStep step;
+    RtsReplayedSession step;
 };
 
 double rts_budget_allows(RtsBudget budget, guint count, double total_cost)
@@ -47,7 +47,7 @@ void rts_replay_free(RtsReplay *replay)
 /* Replaces the last session's fails by those that are forwarded and the stage's own. */
 static void gather_fails(RtsReplay *replay, const RtsStage *stage)
 {
-    RtsStep *step = &replay->step;
+    RtsReplayedSession *step = &replay->step;
     for (guint i = 0; i < step->seen.fail_count; i++)
         replay->failing[step->seen.failed[i]] = FALSE;
     guint count = 0;
@@ -80,7 +80,7 @@ static void run_selected(RtsReplay *replay, const RtsStage *stage)
     replay->step.seen.fail_count = fails;
 }
 
-const RtsStep *rts_replay_next(RtsReplay *replay)
+const RtsReplayedSession *rts_replay_next(RtsReplay *replay)
 {
     const RtsReplayPlan *plan = &replay->plan;
     if (replay->next == plan->timeline->stage_count)

@@ -30,7 +30,7 @@ typedef struct {
     const guint *fails;    /* with the forwarded ones, in no order */
     const guint8 *failing; /* the same by test */
     RtsVerdicts seen;
-} RtsStep;
+} RtsReplayedSession;
 
 typedef struct RtsReplay RtsReplay;
 
@@ -39,4 +39,4 @@ void rts_replay_free(RtsReplay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsReplay, rts_replay_free)
 
 /* The next session, which holds until the next call, or NULL after the last. */
-const RtsStep *rts_replay_next(RtsReplay *replay);
+const RtsReplayedSession *rts_replay_next(RtsReplay *replay);

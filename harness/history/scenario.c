@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/metrics.h"
 #include "harness/history/read/words.h"
 

@@ -1,6 +1,6 @@
 #include "harness/history/settings.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 
 #define DEFAULT_SCENARIOS "tsr40, fdr20, for20/20, sd3, napfd60"
 

@@ -1,7 +1,7 @@
 #include "harness/history/sources.h"
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 #include "harness/history/order.h"
 #include "harness/history/read/reports.h"
 #include "harness/history/store.h"

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "harness/core/database.h"
-#include "harness/core/error.h"
+#include "core/database.h"
+#include "core/error.h"
 #include "harness/history/order.h"
 
 static const RtsDatabaseFormat format = {

@@ -1,6 +1,6 @@
 #include "harness/history/study.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/experiment/experiment.h"
 #include "harness/history/analyse.h"
 #include "harness/history/sources.h"

@@ -8,7 +8,7 @@
 
 #include <gsl/gsl_randist.h>
 
-#include "harness/core/random.h"
+#include "core/random.h"
 
 enum { GROUP_SIZE = 40 };
 

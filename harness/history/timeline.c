@@ -1,6 +1,6 @@
 #include "harness/history/timeline.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/costs.h"
 
 /* For each test, the number of sessions up to its last one with a cell that is not X. */

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/costs.h"
 #include "harness/history/evaluate.h"
 #include "harness/history/selector.h"

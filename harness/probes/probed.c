@@ -1,17 +1,17 @@
 #include "harness/probes/probed.h"
 
-#include "harness/core/clock.h"
-#include "harness/core/embed.h"
-#include "harness/core/parallel.h"
+#include "core/clock.h"
+#include "core/embed.h"
+#include "core/parallel.h"
 #include "harness/execution/trace.h"
-#include "harness/front/unit.h"
+#include "harness/frontend/unit.h"
 
 RTS_EMBED(hooks_object, RTS_BUILD "/harness/probes/runtime/hooks.o");
 RTS_EMBED(hooks_header, "harness/probes/runtime/hooks.h");
 
 typedef struct {
     const RtsBuild *base;
-    RtsReading *reading;
+    RtsParsedBase *reading;
     double *seconds; /* for each unit */
 } Job;
 
@@ -25,10 +25,10 @@ static gboolean read_unit(guint index, G_GNUC_UNUSED guint worker, gpointer data
     return job->reading->models->pdata[index] != NULL;
 }
 
-RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error)
+RtsParsedBase *rts_parsed_base_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error)
 {
-    g_autoptr(RtsReading) reading = g_new(RtsReading, 1);
-    *reading = (RtsReading){g_ptr_array_new(), g_ptr_array_new(), 0};
+    g_autoptr(RtsParsedBase) reading = g_new(RtsParsedBase, 1);
+    *reading = (RtsParsedBase){g_ptr_array_new(), g_ptr_array_new(), 0};
     for (guint i = 0; i < base->units->len; i++) {
         g_ptr_array_add(reading->models, NULL);
         g_ptr_array_add(reading->edits, with_probes ? rts_edits_new() : NULL);
@@ -41,7 +41,7 @@ RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, RtsJobs 
     return g_steal_pointer(&reading);
 }
 
-void rts_reading_free(RtsReading *reading)
+void rts_parsed_base_free(RtsParsedBase *reading)
 {
     for (guint i = 0; i < reading->models->len; i++) {
         g_clear_pointer(&reading->models->pdata[i], rts_model_free);
@@ -52,14 +52,14 @@ void rts_reading_free(RtsReading *reading)
     g_free(reading);
 }
 
-RtsBuild *rts_probed_build(const RtsBuilder *builder, const RtsReading *reading, RtsProfileParts parts, guint scale,
+RtsBuild *rts_probed_build(const RtsBuilder *builder, const RtsParsedBase *reading, RtsProfileParts parts, guint scale,
                            GError **error)
 {
     const GPtrArray *units = rts_builder_base(builder)->units;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     guint edges = 0, accesses = 0, terms = 0;
     for (guint i = 0; i < units->len; i++) {
-        const RtsModel *model = reading->models->pdata[i];
+        const RtsUnitModel *model = reading->models->pdata[i];
         GString *text = g_string_new(hooks_header);
         g_string_append_printf(text, "const unsigned __rts_shape[2] = {%u, %d};\n", scale, parts != RTS_PROFILE_EDGES);
         g_string_append_printf(text, "enum { __rts_e = %lu, __rts_a = %u, __rts_t = %u };\n", RTS_TRACE_ADDRESS + edges,

@@ -2,20 +2,20 @@
 #pragma once
 
 #include "harness/build/build.h"
-#include "harness/front/edits.h"
-#include "harness/front/model.h"
+#include "harness/frontend/edits.h"
+#include "harness/frontend/model.h"
 
 /* For each unit of the base, by number. */
 typedef struct {
-    GPtrArray *models; /* RtsModel */
+    GPtrArray *models; /* RtsUnitModel */
     GPtrArray *edits;  /* RtsEdits, or NULL where no probes were asked for */
     double seconds;    /* of processor time, for all */
-} RtsReading;
+} RtsParsedBase;
 
-RtsReading *rts_reading_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error);
-void rts_reading_free(RtsReading *reading);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsReading, rts_reading_free)
+RtsParsedBase *rts_parsed_base_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error);
+void rts_parsed_base_free(RtsParsedBase *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsParsedBase, rts_parsed_base_free)
 
 /* Builds the base with the probes of these parts, for a trace of this scale. */
-RtsBuild *rts_probed_build(const RtsBuilder *builder, const RtsReading *reading, RtsProfileParts parts, guint scale,
+RtsBuild *rts_probed_build(const RtsBuilder *builder, const RtsParsedBase *reading, RtsProfileParts parts, guint scale,
                            GError **error);

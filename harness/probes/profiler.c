@@ -1,7 +1,7 @@
 #include "harness/probes/profiler.h"
 
-#include "harness/core/clock.h"
-#include "harness/core/error.h"
+#include "core/clock.h"
+#include "core/error.h"
 #include "harness/probes/layout.h"
 
 typedef struct {
@@ -90,7 +90,7 @@ static guint find_scale(const RtsProgram *base)
     return scale;
 }
 
-RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsReading *reading, const RtsProgram *base,
+RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *reading, const RtsProgram *base,
                             RtsProfileParts parts, GError **error)
 {
     if (find_scale(base) > RTS_GREATEST_SCALE) {

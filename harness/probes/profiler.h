@@ -1,7 +1,7 @@
 /* Runs the pool on the probed base and gathers the traces into a profile. */
 #pragma once
 
-#include "harness/core/profile.h"
+#include "core/profile.h"
 #include "harness/execution/runner.h"
 #include "harness/probes/probed.h"
 
@@ -9,7 +9,7 @@
  * Edges come from a build that has no other probes, since those disturb a program least. Pairs and values come from a
  * second one, and are trusted for the tests that take the same edges in it. The build's seconds include ours.
  */
-RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsReading *reading, const RtsProgram *base,
+RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *reading, const RtsProgram *base,
                             RtsProfileParts parts, GError **error);
 
 typedef struct {

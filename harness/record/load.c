@@ -1,8 +1,8 @@
 #include "harness/record/load.h"
 
-#include "harness/core/error.h"
-#include "harness/core/profile.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/profile.h"
+#include "core/text.h"
 #include "harness/record/observe.h"
 #include "harness/record/store.h"
 
@@ -17,7 +17,7 @@ static RtsSubjectIdentity *identity_new(void)
 {
     RtsSubjectIdentity *identity = g_new(RtsSubjectIdentity, 1);
     *identity =
-        (RtsSubjectIdentity){0, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(RtsHash))};
+        (RtsSubjectIdentity){0, 0, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(RtsHash))};
     return identity;
 }
 
@@ -34,6 +34,7 @@ static gboolean identify_sources(const char *folder, RtsSubjectIdentity *identit
     RtsHash sources = 0, tests = 0;
     if (subject == NULL || !rts_subject_hash(subject, &sources, &tests, error))
         return FALSE;
+    identity->pool_size = subject->pool->tests->len;
     identity->base = rts_hash_measuring(rts_hash_text(rts_hash_number(sources, tests), subject->note));
     for (guint i = 0; i < subject->variants->len; i++) {
         const RtsVariant *variant = subject->variants->pdata[i];

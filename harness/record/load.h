@@ -1,8 +1,8 @@
 /* A subject's record, whether it is stored in the subject's folder or measured now from its sources. */
 #pragma once
 
-#include "harness/core/parallel.h"
-#include "harness/core/record.h"
+#include "core/parallel.h"
+#include "core/record.h"
 
 typedef struct {
     RtsJobs jobs;
@@ -17,7 +17,8 @@ typedef struct {
 RtsRecord *rts_record_load(const char *folder, const RtsLoadOptions *options, GError **error);
 
 typedef struct {
-    RtsHash base;       /* changes with anything that the base's measurements depend on */
+    RtsHash base; /* changes with anything that the base's measurements depend on */
+    guint pool_size;
     GPtrArray *names;   /* of all versions, in order */
     GArray *identities; /* RtsHash for each: changes with that version's content */
 } RtsSubjectIdentity;

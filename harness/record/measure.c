@@ -1,11 +1,10 @@
 #include "harness/record/measure.h"
 
-#include "harness/core/clock.h"
-#include "harness/core/files.h"
-#include "harness/front/link.h"
-#include "harness/front/unit.h"
+#include "core/clock.h"
+#include "core/files.h"
+#include "harness/frontend/link.h"
+#include "harness/frontend/unit.h"
 #include "harness/probes/profiler.h"
-#include "techniques/technique.h"
 
 struct RtsMeter {
     const RtsSubject *subject;
@@ -13,7 +12,7 @@ struct RtsMeter {
     gboolean recalls;
     RtsJobs jobs;
     RtsBuilder *builder;
-    RtsReading *reading;
+    RtsParsedBase *reading;
     GHashTable *unit_numbers; /* from the name of a unit of the base to its number, plus 1 */
     RtsRunner *runner;
     const RtsBaseline *baseline;
@@ -31,7 +30,7 @@ RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, gb
 void rts_meter_free(RtsMeter *meter)
 {
     g_clear_pointer(&meter->runner, rts_runner_free);
-    g_clear_pointer(&meter->reading, rts_reading_free);
+    g_clear_pointer(&meter->reading, rts_parsed_base_free);
     g_hash_table_unref(meter->unit_numbers);
     g_clear_pointer(&meter->builder, rts_builder_free);
     g_free(meter->outcomes_path);
@@ -52,7 +51,7 @@ static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
     const RtsBuild *base = rts_builder_base(meter->builder);
     for (guint i = 0; i < base->units->len; i++)
         g_hash_table_insert(meter->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
-    meter->reading = rts_reading_new(base, with_probes, meter->jobs, error);
+    meter->reading = rts_parsed_base_new(base, with_probes, meter->jobs, error);
     return meter->reading != NULL;
 }
 
@@ -66,7 +65,7 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
         return FALSE;
     g_autoptr(GBytes) saved =
         meter->recalls && record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
-    if (saved != NULL && (meter->baseline = rts_runner_recall_base(meter->runner, saved, record->varying)) != NULL)
+    if (saved != NULL && (meter->baseline = rts_runner_recall_base(meter->runner, saved, record->flaky)) != NULL)
         return TRUE;
     meter->baseline = rts_runner_run_base(meter->runner, error);
     if (meter->baseline == NULL)
@@ -108,9 +107,10 @@ static guint count_modified(const RtsProgram *base, const RtsProgram *version)
 static void describe_code(const RtsMeter *meter, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
-    record->base = rts_link(build, (const RtsModel *const *)meter->reading->models->pdata, NULL);
+    record->base = rts_link(build, (const RtsUnitModel *const *)meter->reading->models->pdata, NULL);
     record->functions = count_functions(record->base);
     record->lines = build->lines;
+    record->origin.compiler = g_strdup(build->compiler);
     record->profile_seconds = build->preprocess_seconds + meter->reading->seconds;
 }
 
@@ -180,7 +180,7 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
     const gboolean profiled = (with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error)) &&
                               (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
     record->profile_seconds += rts_runner_counts(meter->runner).tracing_seconds;
-    rts_meter_add_varying(meter, record->varying);
+    rts_meter_add_flaky(meter, record->flaky);
     return profiled;
 }
 
@@ -191,7 +191,7 @@ gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean ju
 }
 
 /* The base's model of a unit that the version leaves as it is, or NULL. */
-static RtsModel *unchanged_model(const RtsMeter *meter, const RtsUnit *unit)
+static RtsUnitModel *unchanged_model(const RtsMeter *meter, const RtsUnit *unit)
 {
     const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(meter->unit_numbers, unit->name));
     const RtsUnit *before = number != 0 ? rts_builder_base(meter->builder)->units->pdata[number - 1] : NULL;
@@ -203,12 +203,12 @@ static RtsModel *unchanged_model(const RtsMeter *meter, const RtsUnit *unit)
 static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, const RtsProgram *base, GError **error)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_model_free);
-    g_autofree const RtsModel **models = g_new(const RtsModel *, build->units->len);
+    g_autofree const RtsUnitModel **models = g_new(const RtsUnitModel *, build->units->len);
     for (guint i = 0; i < build->units->len; i++) {
         models[i] = unchanged_model(meter, build->units->pdata[i]);
         if (models[i] != NULL)
             continue;
-        RtsModel *model = rts_unit_read(build->units->pdata[i], NULL, error);
+        RtsUnitModel *model = rts_unit_read(build->units->pdata[i], NULL, error);
         if (model == NULL)
             return NULL;
         g_ptr_array_add(own, model);
@@ -231,42 +231,16 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
     version->functions_modified = count_modified(record->base, version->program);
     version->lines_changed = build->lines_changed;
-    if (meter->judging && (version->revealing = rts_runner_judge(meter->runner, build, error)) == NULL)
+    if (meter->judging &&
+        (version->revealing = rts_runner_judge(meter->runner, build, version->symptoms, error)) == NULL)
         return NULL;
     return g_steal_pointer(&version);
 }
 
-void rts_meter_add_varying(const RtsMeter *meter, RtsTestSet *varying)
+void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *varying)
 {
     if (meter->baseline == NULL)
         return;
-    g_autoptr(RtsTestSet) seen = rts_runner_varying(meter->runner);
+    g_autoptr(RtsTestSet) seen = rts_runner_flaky(meter->runner);
     rts_test_set_add_all(varying, seen);
-}
-
-static gboolean has_cost(const RtsVersion *version, const char *technique)
-{
-    for (guint i = 0; i < version->analysis_costs->len; i++)
-        if (g_str_equal(g_array_index(version->analysis_costs, RtsAnalysisCost, i).technique, technique))
-            return TRUE;
-    return FALSE;
-}
-
-gboolean rts_measure_techniques(const RtsRecord *record, RtsVersion *version)
-{
-    const RtsChange change = {record->base, version->program, record->profile, record->pool_size};
-    const guint before = version->analysis_costs->len;
-    for (const RtsTechnique *const *row = rts_techniques(); *row != NULL; row++) {
-        const RtsTechnique *technique = *row;
-        if (technique->analyse == NULL || technique->takes_percentage || (technique->needs & ~record->profile->parts) ||
-            has_cost(version, technique->name))
-            continue;
-        g_autoptr(gsl_rng) random = rts_random_new(0, NULL);
-        const double start = rts_thread_seconds();
-        g_autoptr(RtsFindings) findings = rts_technique_analyse(technique->name, &change);
-        rts_test_set_free(rts_technique_select_from_pool(findings, random));
-        const RtsAnalysisCost cost = {g_strdup(technique->name), rts_thread_seconds() - start};
-        g_array_append_val(version->analysis_costs, cost);
-    }
-    return version->analysis_costs->len > before;
 }

@@ -1,8 +1,8 @@
 /* Measuring a subject from its sources. Each costly thing is made when it is first needed, and once. */
 #pragma once
 
-#include "harness/core/parallel.h"
-#include "harness/core/record.h"
+#include "core/parallel.h"
+#include "core/record.h"
 #include "harness/subject/subject.h"
 
 typedef struct RtsMeter RtsMeter;
@@ -23,7 +23,4 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
                                 GError **error);
 
 /* Adds the tests that have been seen to vary so far. */
-void rts_meter_add_varying(const RtsMeter *meter, RtsTestSet *varying);
-
-/* Times each technique that the record's profile allows and that the version has no time for. Returns whether any. */
-gboolean rts_measure_techniques(const RtsRecord *record, RtsVersion *version);
+void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *varying);

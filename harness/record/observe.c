@@ -4,11 +4,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/parallel.h"
-#include "harness/core/profile.h"
-#include "harness/core/progress.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "core/profile.h"
+#include "core/progress.h"
 #include "harness/execution/runner.h"
 #include "harness/record/measure.h"
 #include "harness/record/origin.h"
@@ -31,7 +31,7 @@ typedef struct {
     gboolean judging;
     RtsMeter *meter;
     RtsStore *cache;
-    GMutex lock; /* over the cache and record->varying */
+    GMutex lock; /* over the cache and record->flaky */
     RtsRecord *record;
     GPtrArray *unmeasured; /* Slot */
     RtsJobs jobs;
@@ -64,6 +64,7 @@ static gboolean read_or_measure_base(Observation *observation, GError **error)
         const RtsOrigin origin = cached->origin; /* the description may have been edited since */
         cached->origin = observation->record->origin;
         observation->record->origin = origin;
+        cached->origin.compiler = g_strdup(origin.compiler);
         rts_record_free(observation->record);
         observation->record = g_steal_pointer(&cached);
     }
@@ -91,10 +92,10 @@ static gboolean observe_base(Observation *observation, const char *path, GError 
 
 static gboolean keep_version(Observation *observation, const Slot *slot, gboolean is_new, GError **error)
 {
-    if (!(observation->judging && rts_measure_techniques(observation->record, slot->version)) && !is_new)
+    if (!is_new)
         return TRUE;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&observation->lock);
-    rts_meter_add_varying(observation->meter, observation->record->varying);
+    rts_meter_add_flaky(observation->meter, observation->record->flaky);
     return rts_store_write_version(observation->cache, observation->record, slot->key, slot->version, error);
 }
 
@@ -154,7 +155,7 @@ static void finish_slot(const Observation *observation, Slot *slot)
     g_strfreev(version->faults);
     version->faults = g_strdupv(slot->variant->faults);
     if (version->revealing != NULL)
-        rts_test_set_remove_all(version->revealing, observation->record->varying);
+        rts_test_set_remove_all(version->revealing, observation->record->flaky);
     g_ptr_array_add(observation->record->versions, version);
 }
 

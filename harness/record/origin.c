@@ -3,7 +3,7 @@
 #include <sys/utsname.h>
 
 #include "harness/build/build.h"
-#include "harness/front/parse.h"
+#include "harness/frontend/parse.h"
 
 /* Records are published, so the machine is told from others by a short hash, not by its name. */
 static char *describe_machine(void)
@@ -28,6 +28,6 @@ gboolean rts_origin_describe(RtsOrigin *origin, const RtsSubject *subject, GErro
     origin->libclang = rts_string_take(clang_getClangVersion());
     origin->machine = describe_machine();
     origin->note = g_strdup(subject->note);
-    return rts_compiler_describe(subject, &origin->compiler, &origin->flags, error) &&
-           rts_subject_hash(subject, &origin->sources, &origin->pool, error);
+    origin->flags = g_strjoinv(" ", subject->cflags);
+    return rts_subject_hash(subject, &origin->sources, &origin->pool, error);
 }

@@ -1,7 +1,7 @@
 /* Where measurements taken now come from. */
 #pragma once
 
-#include "harness/core/record.h"
+#include "core/record.h"
 #include "harness/subject/subject.h"
 
 gboolean rts_origin_describe(RtsOrigin *origin, const RtsSubject *subject, GError **error);

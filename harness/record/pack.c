@@ -88,7 +88,7 @@ GVariant *rts_program_pack(const RtsProgram *program)
     }
     for (guint i = 0; i < program->ambients->len; i++) {
         const RtsAmbient *ambient = &g_array_index(program->ambients, RtsAmbient, i);
-        g_variant_builder_add(&ambients, "(ut^ay)", ambient->kind, ambient->hash, ambient->unit);
+        g_variant_builder_add(&ambients, "(ut^ay)", ambient->kind, ambient->hash, ambient->path);
     }
     return g_variant_new(RTS_PROGRAM_TYPE, &functions, &ambients);
 }
@@ -108,8 +108,8 @@ RtsProgram *rts_program_unpack(GVariant *packed, RtsGraphFinder find, gpointer d
         rts_program_add_function(program, &function);
     }
     RtsAmbient ambient = {0};
-    while (g_variant_iter_next(ambients, "(ut^&ay)", &ambient.kind, &ambient.hash, &ambient.unit))
-        rts_program_add_ambient(program, ambient.kind, ambient.unit, ambient.hash);
+    while (g_variant_iter_next(ambients, "(ut^&ay)", &ambient.kind, &ambient.hash, &ambient.path))
+        rts_program_add_ambient(program, ambient.kind, ambient.path, ambient.hash);
     return g_steal_pointer(&program);
 }
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "harness/core/profile.h"
+#include "core/profile.h"
 
 /* Each takes a floating variant or makes a full one. `like` is other bytes that these resemble, or NULL. */
 GBytes *rts_compress(GVariant *value, GVariant *like, int level);

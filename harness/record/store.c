@@ -1,7 +1,7 @@
 #include "harness/record/store.h"
 
-#include "harness/core/database.h"
-#include "harness/core/error.h"
+#include "core/database.h"
+#include "core/error.h"
 #include "harness/record/pack.h"
 
 static const RtsDatabaseFormat format = {
@@ -142,7 +142,7 @@ static gboolean read_varying(const RtsStore *store, const RtsRecord *record, GEr
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
         store->database, error, "SELECT test - 1 FROM varying WHERE test BETWEEN 1 AND ?", "u", record->pool_size);
     while (rows != NULL && rts_database_next(rows))
-        rts_test_set_add(record->varying, (guint)sqlite3_column_int(rows, 0) % record->pool_size);
+        rts_test_set_add(record->flaky, (guint)sqlite3_column_int(rows, 0) % record->pool_size);
     return rows != NULL && rts_database_done(rows, error);
 }
 
@@ -177,8 +177,8 @@ static gboolean begin(const RtsStore *store, const RtsRecord *record, const RtsP
 {
     gboolean written =
         rts_database_execute(store->database, "BEGIN IMMEDIATE", error) && write_graphs(store, program, error);
-    for (guint test = rts_test_set_next(record->varying, 0); written && test < record->pool_size;
-         test = rts_test_set_next(record->varying, test + 1))
+    for (guint test = rts_test_set_next(record->flaky, 0); written && test < record->pool_size;
+         test = rts_test_set_next(record->flaky, test + 1))
         written = rts_database_run(store->database, error, "INSERT OR IGNORE INTO varying VALUES (?)", "u", test + 1);
     return written;
 }
@@ -238,8 +238,6 @@ static RtsVersion *unpack_version(RtsStore *store, sqlite3_stmt *row, guint pool
     g_strfreev(version->faults);
     g_autoptr(GVariantIter) costs = NULL;
     g_variant_get(verdicts, "(ay^aaya(sd))", NULL, &version->faults, &costs);
-    for (RtsAnalysisCost cost; g_variant_iter_next(costs, "(sd)", &cost.technique, &cost.seconds);)
-        g_array_append_val(version->analysis_costs, cost);
     const gboolean whole = version->program != NULL && (version->revealing != NULL || store->use == RTS_STORE_CACHE);
     return whole ? g_steal_pointer(&version) : NULL;
 }
@@ -262,10 +260,6 @@ static GVariant *pack_verdicts(const RtsVersion *version)
 {
     GVariantBuilder costs;
     g_variant_builder_init(&costs, G_VARIANT_TYPE("a(sd)"));
-    for (guint i = 0; i < version->analysis_costs->len; i++) {
-        const RtsAnalysisCost *cost = &g_array_index(version->analysis_costs, RtsAnalysisCost, i);
-        g_variant_builder_add(&costs, "(sd)", cost->technique, cost->seconds);
-    }
     return g_variant_new("(@ay^aaya(sd))", pack_set(version->revealing), version->faults, &costs);
 }
 

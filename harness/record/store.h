@@ -1,7 +1,7 @@
 /* A record in an SQLite file. A subject's record.db and the cache have this one format. */
 #pragma once
 
-#include "harness/core/record.h"
+#include "core/record.h"
 
 #define RTS_RECORD_FILE "record.db"
 
@@ -31,7 +31,7 @@ gboolean rts_store_write_base(RtsStore *store, const RtsRecord *record, GError *
 gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,
                                 GError **error);
 
-/* Also adds record->varying to the stored set. */
+/* Also adds record->flaky to the stored set. */
 gboolean rts_store_write_version(RtsStore *store, const RtsRecord *record, const char *key, const RtsVersion *version,
                                  GError **error);
 

@@ -1,8 +1,8 @@
 #include "harness/subject/git.h"
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/tool.h"
 #include "harness/subject/variant.h"
 
 /* The lines that git prints. A hook that runs rtslab has variables set that would lead git to its own repository. */

@@ -1,10 +1,10 @@
 /* Suites that come with a subject: a file of test numbers each. */
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/test_set.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/test_set.h"
+#include "core/text.h"
 #include "harness/subject/subject.h"
 
 #define SEPARATORS " \t,;"

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/text.h"
-#include "harness/core/tool.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "core/tool.h"
 
 gboolean rts_patch_read_faults(const char *patch, GStrv *faults, GError **error)
 {

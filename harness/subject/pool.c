@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/test_set.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/test_set.h"
+#include "core/text.h"
 
 #define BLANKS " \t"
 #define OPERATORS "<>|&;()"

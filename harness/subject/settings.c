@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "harness/config/ini.h"
-#include "harness/core/error.h"
-#include "harness/core/text.h"
-#include "harness/core/tool.h"
+#include "core/error.h"
+#include "core/ini.h"
+#include "core/text.h"
+#include "core/tool.h"
 #include "harness/subject/git.h"
 #include "harness/subject/variant.h"
 
@@ -64,17 +64,17 @@ static gboolean read_cflags(const RtsIni *ini, const char *section, RtsSubject *
            rts_ini_fail(ini, section, "cflags", error, "cflags: %s", cause->message);
 }
 
-static gboolean read_time_limit(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+static gboolean read_seconds(const RtsIni *ini, const char *section, const char *key, double *seconds, GError **error)
 {
     enum { LONGEST = 86400 };
-    g_autofree char *text = rts_ini_text(ini, section, "time-limit", NULL);
+    g_autofree char *text = rts_ini_text(ini, section, key, NULL);
     if (text == NULL)
         return TRUE;
     char *end = NULL;
-    subject->time_limit = g_ascii_strtod(text, &end);
-    return (*end == '\0' && subject->time_limit > 0 && subject->time_limit <= (double)LONGEST) ||
-           rts_ini_fail(ini, section, "time-limit", error, "time-limit takes seconds, such as 2.5, up to %d; not '%s'",
-                        LONGEST, text);
+    *seconds = g_ascii_strtod(text, &end);
+    return (*end == '\0' && *seconds > 0 && *seconds <= (double)LONGEST) ||
+           rts_ini_fail(ini, section, key, error, "%s takes seconds, such as 2.5, up to %d; not '%s'", key, LONGEST,
+                        text);
 }
 
 static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *oracle, GError **error)
@@ -110,8 +110,9 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
 
 static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
-    const char *const *keys = RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit",
-                                        "ignore", "source", "base", "revisions");
+    const char *const *keys =
+        RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit", "version-time-limit",
+                  "build-time-limit", "ignore", "source", "base", "revisions");
     if (!rts_ini_check_keys(ini, section, keys, error))
         return FALSE;
     replace_text(ini, section, "description", &subject->note);
@@ -124,7 +125,10 @@ static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject 
         return rts_ini_fail(ini, section, "program", error, "program takes a path within the sources");
     if (subject->build != NULL && subject->program == NULL)
         return rts_ini_fail(ini, section, "build", error, "with 'build', 'program' must name the file that it makes");
-    return read_source(ini, section, subject, error) && read_time_limit(ini, section, subject, error) &&
+    return read_source(ini, section, subject, error) &&
+           read_seconds(ini, section, "time-limit", &subject->time_limit, error) &&
+           read_seconds(ini, section, "version-time-limit", &subject->version_time_limit, error) &&
+           read_seconds(ini, section, "build-time-limit", &subject->build_time_limit, error) &&
            read_cflags(ini, section, subject, error) && read_oracle(ini, section, &subject->oracle, error);
 }
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/test_set.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/test_set.h"
 #include "harness/subject/settings.h"
 #include "harness/subject/variant.h"
 

@@ -1,7 +1,7 @@
 /* A subject folder that has sources. Nothing here writes into it. */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 #include "harness/subject/pool.h"
 
 enum { RTS_MOST_VERSIONS = 100000 };
@@ -42,9 +42,11 @@ typedef struct {
     char *build;         /* the command, or NULL */
     char *program;       /* relative to the sources; "" while a new subject's is still to be found */
     char *compiler;
-    double time_limit; /* seconds that a test may take on the base; 0: the default */
-    GStrv ignored;     /* patterns for files among the sources that no test reads; never NULL */
-    GStrv cflags;      /* never NULL */
+    double time_limit;         /* seconds that a test may take on the base; 0: the default */
+    double version_time_limit; /* and on a version, beyond a multiple of what it took on the base; 0: the default */
+    double build_time_limit;   /* seconds that a build may take; 0: the default */
+    GStrv ignored;             /* patterns for files among the sources that no test reads; never NULL */
+    GStrv cflags;              /* never NULL */
 } RtsSubject;
 
 RtsSubject *rts_subject_open(const char *folder, GError **error);

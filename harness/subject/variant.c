@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
 #include "harness/subject/git.h"
 #include "harness/subject/patch.h"
 #include "harness/subject/working_tree.h"

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/tool.h"
 #include "harness/subject/git.h"
 
 static gboolean has_file(const char *folder, const char *path)

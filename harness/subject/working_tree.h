@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "harness/core/hash.h"
+#include "core/hash.h"
 
 enum { RTS_LONG_AGO = 2 }; /* seconds since 1970; make gives 0 and 1 meanings of its own */
 

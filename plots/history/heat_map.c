@@ -2,7 +2,7 @@
  */
 #include "plots/history/figures.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "results/history/sentences.h"
 
 enum { MOST_COLUMNS = 500, MOST_ROWS = 400, MOST_SMALL_DOTS = 2000 };

@@ -1,7 +1,7 @@
 /* The tables that a history experiment adds to a results database. docs/history.md describes them. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 
 extern const char rts_history_schema[];
 

@@ -1,6 +1,6 @@
 #include "results/selection/analyses.h"
 
-#include "harness/core/embed.h"
+#include "core/embed.h"
 #include "results/statistics.h"
 
 RTS_EMBED(rts_break_even_sql, "results/selection/break_even.sql");

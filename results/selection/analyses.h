@@ -1,7 +1,7 @@
 /* The analyses of a selection experiment, which docs/methods.md describes. Most are SQL, in the files beside this. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 
 gboolean rts_analyses_clear(sqlite3 *database, GError **error);
 

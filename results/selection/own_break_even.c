@@ -1,7 +1,7 @@
 /* Section 4.3 of Graves et al. for one version at a time. break_even.sql pools the versions. */
 #include <math.h>
 
-#include "harness/core/parallel.h"
+#include "core/parallel.h"
 #include "results/selection/analyses.h"
 #include "results/selection/random_rule.h"
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 
 enum { BLOCK = 10, BLOCKS_A_CELL = RTS_MOST_SUITES / BLOCK, BITS = 21, FIRST_SUITES = 100 };
 enum { COMMIT_MICROSECONDS = 2 * G_USEC_PER_SEC };

@@ -1,7 +1,7 @@
 /* Storing and reading trials. A trial is one technique on one version with one suite. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 
 enum { RTS_MOST_SUITES = 100000, RTS_MOST_POOL_TESTS = (1 << 21) - 1 };
 

@@ -148,5 +148,5 @@ void rts_find_changed_edges(const RtsChange *change, RtsFindings *findings)
                 rts_findings_add(findings, function, rts_graph_target(function->graph, edge),
                                  "a changed edge leads here", rts_profile_took(change->profile, function, edge));
     }
-    rts_findings_add_unbounded(findings, change);
+    rts_findings_add_ambients(findings, change);
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "harness/core/program.h"
+#include "core/program.h"
 
 typedef struct RtsReach RtsReach;
 

@@ -1,7 +1,7 @@
 #include "techniques/history/technique.h"
 
-#include "harness/core/error.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/text.h"
 
 extern const RtsHistoryMethod rts_faz, rts_ran, rts_faz_tweak, rts_divran, rts_best, rts_worst, rts_adaptive;
 

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "harness/core/random.h"
+#include "core/random.h"
 
 /* The tests that may run in a session. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* What the parts of the benchmark share. Any failure ends it. */
 #pragma once
 
-#include "harness/core/tool.h"
+#include "core/tool.h"
 #include "harness/subject/subject.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Subjects of any size. A test's arguments choose a few of the program's functions, and a version changes one. */
-#include "harness/core/files.h"
-#include "harness/core/random.h"
+#include "core/files.h"
+#include "core/random.h"
 #include "tests/bench/bench.h"
 
 enum { CRASH_EVERY = 6, CALLS_PER_TEST = 4 };

@@ -1,10 +1,10 @@
 /* Live experiments, whole and stage by stage, against the script. */
 #include <gsl/gsl_randist.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/parallel.h"
-#include "harness/core/random.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "core/random.h"
 #include "harness/execution/runner.h"
 #include "tests/bench/bench.h"
 
@@ -38,7 +38,7 @@ static gboolean build_one(guint index, G_GNUC_UNUSED guint worker, gpointer data
 static gboolean judge_one(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     Stages *stages = data;
-    stages->verdicts[index] = rts_runner_judge(stages->runner, stages->builds[index], error);
+    stages->verdicts[index] = rts_runner_judge(stages->runner, stages->builds[index], NULL, error);
     return stages->verdicts[index] != NULL;
 }
 
@@ -66,7 +66,7 @@ static RtsRunner *start_runner(const Stages *stages, const char *way)
 static RtsTestSet *judge_alone(const Stages *stages, RtsRunner *runner, guint version)
 {
     g_autoptr(GError) error = NULL;
-    RtsTestSet *revealing = rts_runner_judge(runner, stages->builds[version], &error);
+    RtsTestSet *revealing = rts_runner_judge(runner, stages->builds[version], NULL, &error);
     check(error);
     return revealing;
 }

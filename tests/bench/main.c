@@ -1,8 +1,8 @@
 /* Prints a Markdown table of what rtslab's commands and stages cost, each beside its baseline from the same run. */
 #include <stdio.h>
 
-#include "harness/core/files.h"
-#include "harness/core/text.h"
+#include "core/files.h"
+#include "core/text.h"
 #include "tests/bench/bench.h"
 
 static const char *const part_names[] = {"live",  "crashes", "trials",  "probes", "commands",

@@ -3,8 +3,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include "harness/core/database.h"
-#include "harness/core/files.h"
+#include "core/database.h"
+#include "core/files.h"
 #include "tests/bench/bench.h"
 
 void check(const GError *error)

@@ -1,5 +1,5 @@
 /* What probes cost a program that only computes, against gcov's counters. */
-#include "harness/core/files.h"
+#include "core/files.h"
 #include "harness/execution/runner.h"
 #include "harness/probes/layout.h"
 #include "harness/probes/probed.h"
@@ -33,7 +33,7 @@ static double best_time(const Bench *bench, const char *program, const char *rou
 static double time_probed(const Bench *bench, const RtsBuilder *builder, RtsProfileParts parts, const char *rounds)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsReading) reading = rts_reading_new(rts_builder_base(builder), TRUE, RTS_JOBS(1), &error);
+    g_autoptr(RtsParsedBase) reading = rts_parsed_base_new(rts_builder_base(builder), TRUE, RTS_JOBS(1), &error);
     check(error);
     g_autoptr(RtsBuild) probed = rts_probed_build(builder, reading, parts, RTS_LEAST_SCALE, &error);
     check(error);

@@ -5,7 +5,7 @@
  */
 #include <stdio.h>
 
-#include "harness/core/files.h"
+#include "core/files.h"
 #include "harness/subject/variant.h"
 #include "tests/bench/bench.h"
 

@@ -1,5 +1,5 @@
 /* The paper's experiment from its records, against SQLite doing nothing but store as many rows. */
-#include "harness/core/database.h"
+#include "core/database.h"
 #include "tests/bench/bench.h"
 
 /* The columns of `trial`, as integers, in one transaction and with no index. */

@@ -1,4 +1,4 @@
-#include "harness/core/files.h"
+#include "core/files.h"
 #include "harness/history/store.h"
 #include "tests/fuzz/history_input.h"
 

@@ -1,6 +1,6 @@
 /* What the importer parses of SIR's larger objects: a STIMPL line, and sources with seeded faults. */
-#include "harness/import/seeds.h"
-#include "harness/import/stimpl.h"
+#include "harness/authoring/seeds.h"
+#include "harness/authoring/stimpl.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 

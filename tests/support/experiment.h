@@ -1,7 +1,7 @@
 /* A small subject whose every figure can be worked out, and ways to run experiments on it and read their results. */
 #pragma once
 
-#include "harness/core/database.h"
+#include "core/database.h"
 #include "tests/support/support.h"
 
 /*

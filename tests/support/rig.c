@@ -69,7 +69,7 @@ void assert_tests(const RtsTestSet *tests, const char *expected)
 void assert_reveals(const Rig *rig, const RtsBuild *build, const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, build, &error);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, build, NULL, &error);
     assert_no_error(error);
     assert_tests(revealing, expected);
 }

@@ -1,7 +1,7 @@
 /* Loading subjects and selecting from their pools, for tests. */
 #pragma once
 
-#include "harness/core/profile.h"
+#include "core/profile.h"
 #include "tests/support/support.h"
 
 /* With every profile and all verdicts. Every version must build. */

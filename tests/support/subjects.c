@@ -1,6 +1,6 @@
 #include "tests/support/subjects.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 
 void write_files(const char *folder, const char *const *files)
 {

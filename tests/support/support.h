@@ -9,8 +9,8 @@
 #include <cmocka.h>
 #include <glib.h>
 
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
+#include "core/files.h"
+#include "core/tool.h"
 
 /* Fails with the error's message, if there is one. */
 #define assert_no_error(error) assert_string_equal((error) != NULL ? (error)->message : "", "")

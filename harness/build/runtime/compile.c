@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/clock.h"
+#include "core/files.h"
+#include "core/tool.h"
 #include "harness/build/runtime/wrapper.h"
-#include "harness/core/clock.h"
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
 
 static GStrvBuilder *start_command(const Call *call, guint kinds)
 {

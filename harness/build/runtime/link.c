@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/files.h"
+#include "core/tool.h"
 #include "harness/build/runtime/wrapper.h"
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
 
 typedef struct {
     const Call *call;

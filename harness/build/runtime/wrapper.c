@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/core/files.h"
-#include "harness/core/tool.h"
+#include "core/files.h"
+#include "core/tool.h"
 
 enum { NOT_FOUND = 127, DEEPEST_RESPONSE_FILE = 20 };
 

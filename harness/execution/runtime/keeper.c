@@ -126,7 +126,7 @@ static _Noreturn void become_test(const RtsMailbox *mailbox, RtsJob *job, char *
     close(0);
     if (chdir(mailbox->folder) == 0 && open(mailbox->text + job->input, O_RDONLY) == 0) {
         sigprocmask(SIG_SETMASK, &none, NULL);
-        if (mailbox->way != RTS_WAY_FRESH)
+        if (mailbox->way != RTS_LAUNCH_FRESH)
             inject_prepare();
         execve(mailbox->text + job->words, words, words + job->argument_count + 1);
     }
@@ -189,7 +189,7 @@ int main(void)
         return 1;
     dup2(RTS_FD_STDOUT, 1);
     dup2(RTS_FD_STDERR, 2);
-    if (mailbox->way != RTS_WAY_FRESH)
+    if (mailbox->way != RTS_LAUNCH_FRESH)
         keep_server(mailbox);
     mailbox->parent = getpid();
     char byte = 0;

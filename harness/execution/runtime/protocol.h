@@ -11,7 +11,7 @@
 #include "harness/execution/trace.h"
 
 /* A fresh process defines the truth; the others are faster ways to the same outcome. */
-typedef enum { RTS_WAY_FRESH, RTS_WAY_FORK, RTS_WAY_IN_PROCESS } RtsWay;
+typedef enum { RTS_LAUNCH_FRESH, RTS_LAUNCH_FORK, RTS_LAUNCH_IN_PROCESS } RtsLaunchMode;
 
 /* Descriptors that no test is meant to see. They fit the smallest table that a fork has to copy. */
 enum {
@@ -103,7 +103,7 @@ typedef struct {
 enum { RTS_LAST_TURN = 1 << 30 };
 
 typedef struct {
-    RtsWay way;
+    RtsLaunchMode way;
     RtsEntry entry;
     char folder[4096]; /* the working directory */
     int32_t parent;    /* the process whose children the tests are */

@@ -124,7 +124,7 @@ __attribute__((section(".text.first"))) void serve(void)
     if (!is_unattached())
         give_up();
     find_patches();
-    if (MAILBOX->way == RTS_WAY_IN_PROCESS)
+    if (MAILBOX->way == RTS_LAUNCH_IN_PROCESS)
         serve_in_process();
     serve_by_forking();
 }

@@ -1,7 +1,7 @@
 /* JUnit XML, as Surefire, pytest, GoogleTest, CTest and cmocka write it. The counts in its attributes are not used. */
 #include <expat.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/read/readers.h"
 #include "harness/history/read/words.h"
 

@@ -1,5 +1,5 @@
 /* The matrix of Augustsson (2012), section III.C: a row for each test and a column for each session. */
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/read/sheet.h"
 
 typedef struct {

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "harness/core/error.h"
-#include "harness/core/files.h"
-#include "harness/core/text.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
 
 typedef enum { OTHER, JUNIT, TAP, TRS } Form;
 

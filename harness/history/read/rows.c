@@ -2,7 +2,7 @@
 
 #include <csv.h>
 
-#include "harness/core/error.h"
+#include "core/error.h"
 
 typedef struct {
     RtsRowVisitor visitor;

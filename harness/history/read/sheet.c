@@ -1,7 +1,7 @@
 /* Finds the separator, the header and the form of a text, by looking at its first rows with each separator in turn. */
 #include "harness/history/read/sheet.h"
 
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/read/words.h"
 
 enum { ROWS_SEARCHED = 40 };

@@ -1,5 +1,5 @@
 /* A table with a row for each execution of a test. */
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/read/sheet.h"
 #include "harness/history/read/words.h"
 

@@ -2,7 +2,7 @@
  * The Test Anything Protocol. Only lines that start in the first column count, so subtests and YAML do not. cmocka
  * writes a plan for each group of tests, and names the group in a comment after them.
  */
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/read/readers.h"
 
 typedef struct {

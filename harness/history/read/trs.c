@@ -1,5 +1,5 @@
 /* Automake's .trs: the file's name is the test's, and its global result the verdict. */
-#include "harness/core/error.h"
+#include "core/error.h"
 #include "harness/history/read/readers.h"
 #include "harness/history/read/words.h"
 

@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "harness/core/bucket.h"
+#include "core/bucket.h"
 #include "harness/execution/trace.h"
 #include "harness/probes/layout.h"
 #include "harness/probes/runtime/hooks.h"

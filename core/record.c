@@ -1,0 +1,79 @@
+#include "core/record.h"
+
+#include <math.h>
+
+#include "core/profile.h"
+
+void rts_version_origin_clear(RtsVersionOrigin *origin)
+{
+    g_free(origin->kind);
+    g_free(origin->mutation_operator);
+    g_free(origin->file);
+    g_free(origin->commit);
+    *origin = (RtsVersionOrigin){0};
+}
+
+RtsVersion *rts_version_new(const char *name)
+{
+    RtsVersion *version = g_new0(RtsVersion, 1);
+    version->name = g_strdup(name);
+    version->faults = g_new0(char *, 1);
+    version->symptoms = g_byte_array_new();
+    version->build_seconds = (double)NAN;
+    return version;
+}
+
+void rts_version_free(RtsVersion *version)
+{
+    g_free(version->name);
+    g_clear_pointer(&version->program, rts_program_free);
+    rts_test_set_free(version->revealing);
+    g_strfreev(version->faults);
+    g_byte_array_unref(version->symptoms);
+    rts_version_origin_clear(&version->origin);
+    g_clear_pointer(&version->dependencies, g_bytes_unref);
+    g_free(version->parent);
+    g_clear_pointer(&version->as_base, rts_record_free);
+    g_free(version);
+}
+
+RtsRecord *rts_record_new(const char *name, guint pool_size)
+{
+    RtsRecord *record = g_new0(RtsRecord, 1);
+    record->name = g_strdup(name);
+    record->pool_size = pool_size;
+    record->groups = g_ptr_array_new_with_free_func(g_free);
+    record->flaky = rts_test_set_new(pool_size);
+    record->timed_out = rts_test_set_new(pool_size);
+    record->failing = rts_test_set_new(pool_size);
+    record->test_names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(record->test_names, (int)pool_size);
+    record->test_hashes = g_new0(RtsHash, pool_size);
+    record->build_seconds = (double)NAN;
+    record->test_seconds = g_new0(double, pool_size);
+    record->versions = g_ptr_array_new_with_free_func((GDestroyNotify)rts_version_free);
+    return record;
+}
+
+void rts_record_free(RtsRecord *record)
+{
+    g_free(record->name);
+    g_free(record->origin.rtslab);
+    g_free(record->origin.compiler);
+    g_free(record->origin.libclang);
+    g_free(record->origin.flags);
+    g_free(record->origin.machine);
+    g_free(record->origin.note);
+    g_ptr_array_unref(record->groups);
+    rts_test_set_free(record->flaky);
+    rts_test_set_free(record->timed_out);
+    rts_test_set_free(record->failing);
+    g_ptr_array_unref(record->test_names);
+    g_free(record->test_hashes);
+    g_free(record->test_seconds);
+    g_clear_pointer(&record->dependencies, g_bytes_unref);
+    g_clear_pointer(&record->base, rts_program_free);
+    g_clear_pointer(&record->profile, rts_profile_free);
+    g_ptr_array_unref(record->versions);
+    g_free(record);
+}

@@ -1,0 +1,103 @@
+/* The record: all that was measured of a subject, with no source text and no test input. */
+#pragma once
+
+#include "core/hash.h"
+#include "core/test_set.h"
+
+typedef struct RtsProgram RtsProgram; /* a version's flow graphs: program.h */
+typedef struct RtsProfile RtsProfile; /* what each test did on the base: profile.h */
+
+/* Bits that name the parts of a profile. */
+typedef enum {
+    RTS_PROFILE_EDGES = 1,
+    RTS_PROFILE_PAIRS = 2,
+    RTS_PROFILE_VALUES = 4,
+    RTS_PROFILE_ALL = 7,
+} RtsProfileParts;
+
+/* How a test that reveals a version ended there. Records hold these numbers. */
+typedef enum {
+    RTS_SYMPTOM_UNKNOWN,
+    RTS_SYMPTOM_OUTPUT,
+    RTS_SYMPTOM_STATUS,
+    RTS_SYMPTOM_CRASH,
+    RTS_SYMPTOM_TIME_OUT,
+    RTS_SYMPTOMS,
+} RtsSymptom;
+
+/* Where a version comes from. What is not known is NULL or 0. */
+typedef struct {
+    char *kind; /* "patch", "mutant", "revert" or "commit" */
+    char *mutation_operator;
+    char *file; /* and line: the mutated place */
+    guint line;
+    char *commit;
+} RtsVersionOrigin;
+
+typedef struct RtsRecord RtsRecord;
+
+typedef struct {
+    char *name;
+    RtsVersionOrigin origin;
+    RtsProgram *program;
+    RtsTestSet *revealing;
+    GByteArray
+        *symptoms; /* an RtsSymptom for each revealing test, in their order; never NULL, but empty if not known */
+    guint functions_modified;
+    guint lines_changed;
+    GStrv faults;         /* the single-fault versions that this one is made of; never NULL */
+    double graph_seconds; /* preprocessing and parsing what changed: a part of every code-based analysis */
+    double build_seconds; /* NaN if not known */
+    GBytes *dependencies; /* what was seen outside the subject beyond the record's own; NULL in a stored record */
+    /* In a chain of commits: */
+    char *parent;       /* the version that this one is set against, or NULL for the base */
+    RtsRecord *as_base; /* its own tests, which `revealing` then counts, and their profile; or NULL */
+} RtsVersion;
+
+/* Where the measurements come from. No member is NULL. */
+typedef struct {
+    char *rtslab;
+    char *compiler;
+    char *libclang;
+    char *flags;
+    char *machine; /* processor and system on which all of the record's times were taken */
+    char *note;    /* the subject's own description */
+    RtsHash sources;
+    RtsHash pool;
+} RtsOrigin;
+
+struct RtsRecord {
+    char *name; /* of the subject */
+    RtsOrigin origin;
+    guint pool_size;
+    guint functions;
+    guint lines;
+    GPtrArray *groups;      /* RtsTestSet; empty if the pool has none */
+    RtsTestSet *flaky;      /* tests whose outcome varies on the base; they reveal nothing */
+    RtsTestSet *timed_out;  /* tests that run into the time limit on the base */
+    RtsTestSet *failing;    /* tests that exit with a status other than 0 on the base */
+    GPtrArray *test_names;  /* for each test: its name, or NULL */
+    RtsHash *test_hashes;   /* of each test's command and properties; 0 if not known */
+    double *test_seconds;   /* each test in a fresh process on the base */
+    double profile_seconds; /* parsing, probing and profiling the base */
+    double build_seconds;   /* NaN if not known */
+    RtsProgram *base;
+    RtsProfile *profile;
+    GPtrArray *versions;  /* RtsVersion, in the natural order of their names; a chain's in its own */
+    GBytes *dependencies; /* what was seen outside the subject while the base was measured; NULL in a stored record */
+};
+
+/* Everything is empty or zero, with nothing NULL but base, profile and the origin's texts. */
+RtsRecord *rts_record_new(const char *name, guint pool_size);
+void rts_record_free(RtsRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRecord, rts_record_free)
+
+void rts_version_origin_clear(RtsVersionOrigin *origin);
+
+RtsVersion *rts_version_new(const char *name);
+void rts_version_free(RtsVersion *version);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsVersion, rts_version_free)
+
+/* The number of edges in the base's graphs, and the tests that took one of them. */
+guint rts_profile_edge_count(const RtsProfile *profile);
+const RtsTestSet *rts_profile_edge_tests(const RtsProfile *profile, guint edge);

@@ -1,0 +1,150 @@
+#include "harness/authoring/check.h"
+
+#include <stdio.h>
+
+#include "core/error.h"
+#include "core/profile.h"
+#include "harness/record/load.h"
+#include "harness/subject/subject.h"
+
+enum { MOST_LISTED = 30 };
+
+static GPtrArray *list_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+static void print_list(const char *title, const GPtrArray *items, const char *meaning)
+{
+    if (items->len == 0) {
+        printf("%s: none\n", title);
+        return;
+    }
+    printf("%s: %u (%s)\n", title, items->len, meaning);
+    for (guint i = 0; i < MIN(items->len, MOST_LISTED); i++)
+        printf("  %s\n", (const char *)items->pdata[i]);
+    if (items->len > MOST_LISTED)
+        printf("  and %u more\n", items->len - MOST_LISTED);
+}
+
+/* A stored record has no pool to take names from. */
+static void print_tests(const char *title, const RtsTestSet *tests, const RtsPool *pool, const char *meaning)
+{
+    g_autoptr(GPtrArray) items = list_new();
+    for (guint t = rts_test_set_next(tests, 0); t < tests->pool_size; t = rts_test_set_next(tests, t + 1)) {
+        const RtsTest *test = pool != NULL && t < pool->tests->len ? pool->tests->pdata[t] : NULL;
+        GString *item = g_string_new(NULL);
+        g_string_printf(item, "test %u", t + 1);
+        if (test != NULL && test->name != NULL)
+            g_string_append_printf(item, ", %s", test->name);
+        if (test != NULL)
+            g_string_append_printf(item, " (pool.txt:%u)", test->line);
+        g_ptr_array_add(items, g_string_free(item, FALSE));
+    }
+    print_list(title, items, meaning);
+}
+
+static char *place_of(const RtsFunction *function)
+{
+    return g_strdup_printf("%s (%s:%u)", function->name, function->file, function->line);
+}
+
+static void print_share(const char *what, guint part, guint whole)
+{
+    printf("%u of %u %s (%.1f%%)", part, whole, what, whole > 0 ? 100.0 * part / whole : 0.0);
+}
+
+/* A header's function has a copy in each unit. It counts once, and is reached if any copy is. */
+static guint list_functions(const RtsRecord *record, GPtrArray *unparsed, GPtrArray *unreached)
+{
+    g_autoptr(GHashTable) reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < record->base->functions->len; i++) {
+        const RtsFunction *function = RTS_FUNCTION(record->base, i);
+        if (rts_test_set_count(rts_profile_took(record->profile, function, RTS_ENTRY_EDGE)) > 0)
+            g_hash_table_add(reached, place_of(function));
+    }
+    for (guint i = 0; i < record->base->functions->len; i++) {
+        const RtsFunction *function = RTS_FUNCTION(record->base, i);
+        g_autofree char *place = place_of(function);
+        if (!g_hash_table_add(seen, g_strdup(place)))
+            continue;
+        if (rts_graph_is_opaque(function->graph))
+            g_ptr_array_add(unparsed, g_strdup(place));
+        if (!g_hash_table_contains(reached, place))
+            g_ptr_array_add(unreached, g_strdup(place));
+    }
+    return g_hash_table_size(seen);
+}
+
+static void print_functions(const RtsRecord *record)
+{
+    g_autoptr(GPtrArray) unparsed = list_new(), unreached = list_new();
+    const guint count = list_functions(record, unparsed, unreached), edges = rts_profile_edge_count(record->profile);
+    guint covered = 0;
+    for (guint edge = 0; edge < edges; edge++)
+        covered += rts_test_set_count(rts_profile_edge_tests(record->profile, edge)) > 0;
+    fputs("Coverage of the pool: ", stdout);
+    print_share("edges", covered, edges);
+    fputs(", ", stdout);
+    print_share("functions", count - unreached->len, count);
+    fputs("\n", stdout);
+    print_list("Functions that no test reaches", unreached, "no fault in them can be revealed");
+    print_list("Functions that did not parse", unparsed, "each is one node, so any change selects all its tests");
+}
+
+/* What lies outside functions includes a hash of all of each unit's tokens. */
+static gboolean is_same_program(const RtsProgram *a, const RtsProgram *b)
+{
+    for (guint i = 0; a->ambients->len == b->ambients->len && i < a->ambients->len; i++) {
+        const RtsAmbient *first = &g_array_index(a->ambients, RtsAmbient, i);
+        const RtsAmbient *second = &g_array_index(b->ambients, RtsAmbient, i);
+        if (first->kind != second->kind || first->hash != second->hash)
+            return FALSE;
+    }
+    return a->ambients->len == b->ambients->len;
+}
+
+static void print_versions(const RtsRecord *record)
+{
+    g_autoptr(GPtrArray) equal = list_new(), unrevealed = list_new(), obvious = list_new();
+    const guint steady = record->pool_size - rts_test_set_count(record->flaky);
+    for (guint i = 0; i < record->versions->len; i++) {
+        const RtsVersion *version = record->versions->pdata[i];
+        const guint revealing = rts_test_set_count(version->revealing);
+        if (version->functions_modified == 0 && is_same_program(record->base, version->program))
+            g_ptr_array_add(equal, g_strdup(version->name));
+        else if (revealing == 0)
+            g_ptr_array_add(unrevealed, g_strdup(version->name));
+        if (revealing > 1 && revealing == steady)
+            g_ptr_array_add(obvious, g_strdup(version->name));
+    }
+    print_list("Versions that equal the base", equal, "they differ at most in comments, layout or unused files");
+    print_list("Other versions that no test reveals", unrevealed, "every technique is fully effective on them");
+    print_list("Versions that every test reveals", obvious, "any selection finds them");
+}
+
+gboolean rts_subject_check(const char *folder, guint jobs, GError **error)
+{
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+    const RtsLoadOptions options = {.jobs = RTS_JOBS(jobs), .parts = RTS_PROFILE_EDGES, .failures = failures};
+    g_autoptr(RtsRecord) record = rts_record_load(folder, &options, error);
+    if (record == NULL)
+        return FALSE;
+    g_autoptr(RtsSubject) subject = rts_subject_open(folder, NULL);
+    const RtsPool *pool = subject != NULL ? subject->pool : NULL;
+    printf("%s: %u functions, %u lines, %u tests, %u versions\n", record->name, record->functions, record->lines,
+           record->pool_size, record->versions->len + failures->len);
+    print_functions(record);
+    print_tests("Tests that vary from run to run", record->flaky, pool, "they never count as revealing");
+    print_tests("Tests that time out on the base", record->timed_out, pool, "time-limit in subject.conf allows more");
+    print_tests("Tests that probes disturb", record->profile->untraced, pool,
+                "often undefined behaviour; their coverage may be wrong");
+    print_versions(record);
+    printf(failures->len > 0 ? "Versions that do not build: %u\n" : "Versions that do not build: none\n",
+           failures->len);
+    for (guint i = 0; i < failures->len; i++)
+        printf("%s\n", ((const GError *)failures->pdata[i])->message);
+    fflush(stdout);
+    return failures->len == 0 || rts_fail(error, RTS_ERROR_BUILD, "%s: not every version builds", record->name);
+}

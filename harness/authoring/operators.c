@@ -1,0 +1,211 @@
+#include "harness/authoring/operators.h"
+
+#include <string.h>
+
+#include "harness/authoring/mutation.h"
+#include "harness/frontend/parse.h"
+
+/* An operator may become any other of its row. */
+static const char *const families[][7] = {
+    {"<", "<=", ">", ">=", "==", "!="}, {"+", "-", "*", "/", "%"}, {"&&", "||"},   {"&", "|", "^"}, {"<<", ">>"},
+    {"+=", "-=", "*=", "/="},           {"&=", "|=", "^="},        {"<<=", ">>="}, {"++", "--"},
+};
+
+typedef struct {
+    guint start, end, line; /* line is 0 for what does not stand in the file itself */
+} Span;
+
+static gboolean is_written_out(const RtsMutationSearch *search, CXSourceLocation location, guint *offset, guint *line)
+{
+    CXFile file = NULL;
+    guint in_file = 0;
+    clang_getExpansionLocation(location, &file, line, NULL, offset);
+    clang_getFileLocation(location, NULL, NULL, NULL, &in_file);
+    return clang_File_isEqual(file, search->file) && *offset == in_file && *offset <= search->size;
+}
+
+static Span span_of(const RtsMutationSearch *search, CXCursor cursor)
+{
+    const CXSourceRange extent = clang_getCursorExtent(cursor);
+    Span span = {0};
+    if (!is_written_out(search, clang_getRangeStart(extent), &span.start, &span.line) ||
+        !is_written_out(search, clang_getRangeEnd(extent), &span.end, NULL) || span.end <= span.start)
+        span.line = 0;
+    return span;
+}
+
+static char *text_of(const RtsMutationSearch *search, Span span)
+{
+    return g_strndup(search->text + span.start, span.end - span.start);
+}
+
+static void add(RtsMutationSearch *search, Span span, const char *replacement, const char *description)
+{
+    g_autofree char *old = span.line != 0 ? text_of(search, span) : NULL;
+    if (old == NULL || g_regex_match_simple("\\n\\s*#", old, G_REGEX_RAW, 0))
+        return;
+    GString *text = g_string_new(replacement);
+    for (const char *c = old; strchr(replacement, '\n') == NULL && *c != '\0'; c++)
+        if (*c == '\r' || *c == '\n')
+            g_string_append_c(text, *c);
+    if (text->len > 0 && strchr("/+-&", text->str[text->len - 1]) != NULL &&
+        strchr("*+-&", search->text[span.end]) != NULL)
+        g_string_append_c(text, ' '); /* or the two would make one token, or open a comment */
+    RtsMutation *mutation = g_new(RtsMutation, 1);
+    *mutation =
+        (RtsMutation){g_strdup(search->path),
+                      g_strdup(search->function),
+                      span.line,
+                      span.start,
+                      span.end,
+                      g_string_free(text, FALSE),
+                      description != NULL ? g_strdup(description) : g_strdup_printf("%s became %s", old, replacement)};
+    g_ptr_array_add(search->mutations, mutation);
+}
+
+static enum CXChildVisitResult add_child(CXCursor child, G_GNUC_UNUSED CXCursor parent, CXClientData children)
+{
+    g_array_append_val(children, child);
+    return CXChildVisit_Continue;
+}
+
+static GArray *children_of(CXCursor cursor)
+{
+    GArray *children = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+    clang_visitChildren(cursor, add_child, children);
+    return children;
+}
+
+/* The part of the span that is not blank. */
+static Span trim(const RtsMutationSearch *search, Span span)
+{
+    for (; span.start < span.end && g_ascii_isspace(search->text[span.start]); span.start++)
+        span.line += search->text[span.start] == '\n';
+    while (span.end > span.start && g_ascii_isspace(search->text[span.end - 1]))
+        span.end--;
+    return span;
+}
+
+static gboolean is_pointer(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Pointer;
+}
+
+/* Pointers are only told equal or unequal, and stepped up or down. */
+static void replace_operator(RtsMutationSearch *search, Span span, gboolean on_pointers)
+{
+    g_autofree char *old = text_of(search, span);
+    for (guint row = 0; row < G_N_ELEMENTS(families); row++) {
+        if (!g_strv_contains(families[row], old))
+            continue;
+        for (const char *const *other = families[row]; *other != NULL; other++) {
+            const gboolean is_order = strchr("<>", **other) != NULL && strchr("<>", *old) == NULL;
+            if (!g_str_equal(*other, old) && !(on_pointers && (is_order || strchr("*/%", **other) != NULL)))
+                add(search, span, *other, NULL);
+        }
+    }
+}
+
+static void mutate_binary(RtsMutationSearch *search, CXCursor left, CXCursor right)
+{
+    const Span first = span_of(search, left), second = span_of(search, right);
+    if (first.line == 0 || second.line == 0 || second.start <= first.end)
+        return;
+    guint line = first.line;
+    for (guint i = first.start; i < first.end; i++)
+        line += search->text[i] == '\n';
+    const Span sign = trim(search, (Span){first.end, second.start, line});
+    replace_operator(search, sign, is_pointer(left) || is_pointer(right));
+    g_autofree char *text = text_of(search, sign);
+    if (g_str_equal(text, "&&") || g_str_equal(text, "||")) {
+        add(search, (Span){first.start, second.start, first.line}, " ", "the first of two conditions was dropped");
+        add(search, (Span){first.end, second.end, line}, "", "the second of two conditions was dropped");
+    }
+}
+
+static void mutate_unary(RtsMutationSearch *search, Span whole, CXCursor operand)
+{
+    const Span inner = span_of(search, operand);
+    if (inner.line == 0 || inner.start < whole.start || inner.end > whole.end)
+        return;
+    const Span sign = trim(search, inner.start > whole.start ? (Span){whole.start, inner.start, whole.line}
+                                                             : (Span){inner.end, whole.end, whole.line});
+    if (sign.end - sign.start == 2)
+        replace_operator(search, sign, FALSE);
+    else if (sign.end - sign.start == 1 && strchr("!-~", search->text[sign.start]) != NULL)
+        add(search, sign, " ", "a negation was dropped");
+}
+
+static void mutate_number(RtsMutationSearch *search, Span span)
+{
+    g_autofree char *old = text_of(search, span);
+    char *suffix = NULL;
+    const guint64 value = g_ascii_strtoull(old, &suffix, 0);
+    if (!g_ascii_isdigit(*old) || suffix[strspn(suffix, "uUlL")] != '\0' || value >= G_MAXINT32)
+        return;
+    const gint64 others[] = {(gint64)value + 1, (gint64)value - 1, 0};
+    for (guint i = 0; i < (value > 1 ? 3U : 2U); i++) {
+        g_autofree char *text =
+            g_strdup_printf(others[i] < 0 ? "(%" G_GINT64_FORMAT "%s)" : "%" G_GINT64_FORMAT "%s", others[i], suffix);
+        add(search, span, text, NULL);
+    }
+}
+
+static void negate(RtsMutationSearch *search, Span whole, CXCursor condition)
+{
+    const Span span = span_of(search, condition);
+    if (span.line == 0 || (span.start == whole.start && span.end == whole.end))
+        return;
+    g_autofree char *old = text_of(search, span), *text = g_strconcat("!(", old, ")", NULL);
+    add(search, span, text, "a condition was negated");
+}
+
+/* The statement's semicolon is no part of its extent, and stays. */
+static void delete_statement(RtsMutationSearch *search, CXCursor statement)
+{
+    const enum CXCursorKind kind = clang_getCursorKind(statement);
+    const Span span = span_of(search, statement);
+    if (span.line != 0 && search->text[span.end + strspn(search->text + span.end, " \t")] == ';' &&
+        (clang_isExpression(kind) || kind == CXCursor_BreakStmt || kind == CXCursor_ContinueStmt))
+        add(search, span, "(void)0", "a statement was deleted");
+}
+
+static void mutate(RtsMutationSearch *search, CXCursor cursor, Span span)
+{
+    const enum CXCursorKind kind = clang_getCursorKind(cursor);
+    g_autoptr(GArray) children = children_of(cursor);
+    const CXCursor *child = &g_array_index(children, CXCursor, 0);
+    if ((kind == CXCursor_BinaryOperator || kind == CXCursor_CompoundAssignOperator) && children->len == 2)
+        mutate_binary(search, child[0], child[1]);
+    if (kind == CXCursor_UnaryOperator && children->len == 1)
+        mutate_unary(search, span, child[0]);
+    if (kind == CXCursor_IntegerLiteral)
+        mutate_number(search, span);
+    if ((kind == CXCursor_IfStmt || kind == CXCursor_WhileStmt || kind == CXCursor_ConditionalOperator) &&
+        children->len > 1)
+        negate(search, span, child[0]);
+    const gboolean ends_in_statement = kind == CXCursor_WhileStmt || kind == CXCursor_ForStmt ||
+                                       kind == CXCursor_CaseStmt || kind == CXCursor_DefaultStmt;
+    for (guint i = 0; i < children->len; i++)
+        if (kind == CXCursor_CompoundStmt || (kind == CXCursor_IfStmt && i > 0) ||
+            (ends_in_statement && i == children->len - 1))
+            delete_statement(search, child[i]);
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    RtsMutationSearch *search = data;
+    const enum CXCursorKind kind = clang_getCursorKind(cursor);
+    const Span span = span_of(search, cursor);
+    const gboolean is_array_size = clang_getCursorKind(parent) == CXCursor_VarDecl &&
+                                   !clang_equalCursors(cursor, clang_Cursor_getVarDeclInitializer(parent));
+    if (span.line == 0 || kind == CXCursor_ParmDecl || is_array_size)
+        return CXChildVisit_Continue;
+    mutate(search, cursor, span);
+    return CXChildVisit_Recurse;
+}
+
+void rts_operators_apply(RtsMutationSearch *search, CXCursor function)
+{
+    clang_visitChildren(function, visit, search);
+}

@@ -1,0 +1,1 @@
+$(BUILD)/harness/authoring/ctest.o: harness/authoring/ctest.cmake

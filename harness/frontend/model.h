@@ -1,0 +1,89 @@
+/*
+ * What the front end knows of one translation unit by itself. Hashes here cover tokens alone, and list the entities
+ * that those tokens name; linking adds what the entities mean, in this unit and in others.
+ */
+#pragma once
+
+#include "core/program.h"
+
+typedef enum {
+    RTS_ENTITY_UNLINKED = 1 << 0, /* other units cannot name it */
+    RTS_ENTITY_FUNCTION = 1 << 1,
+    RTS_ENTITY_AUTOMATIC = 1 << 2,
+    RTS_ENTITY_DEFINED = 1 << 3,
+    RTS_ENTITY_SYSTEM = 1 << 4,  /* a system header declares it, or the C library defines it */
+    RTS_ENTITY_STARTUP = 1 << 5, /* the loader or the linker reaches it without any use in the program */
+    RTS_ENTITY_ESCAPES = 1 << 6, /* may be accessed without a probe, or through a pointer */
+    RTS_ENTITY_PURE = 1 << 7,    /* declared to have no effect */
+    RTS_ENTITY_EFFECT = 1 << 8,  /* its own body may change something outside it */
+    RTS_ENTITY_CLEANUP = 1 << 9,
+} RtsEntityFlags;
+
+/* Something with a name: a variable, function, type or constant. A function's body is no part of it. */
+typedef struct {
+    RtsHash symbol; /* the same wherever the same thing is meant, in any unit and version */
+    RtsHash own;    /* of what its declarations say */
+    RtsHash type;
+    guint flags;
+    guint first_need; /* of the entities that its declarations name, or RTS_NONE */
+    guint first_call; /* of the functions that its body calls, or RTS_NONE */
+} RtsEntity;
+
+/* An item in a list of entities. */
+typedef struct {
+    guint entity;
+    guint next;
+} RtsLink;
+
+typedef enum {
+    RTS_MENTION_NODE,    /* the node's hash depends on the entity */
+    RTS_MENTION_TERM,    /* the term's operation does */
+    RTS_MENTION_PRIVATE, /* the term is RTS_TERM_PRIVATE unless the entity escapes */
+} RtsMentionKind;
+
+typedef struct {
+    RtsMentionKind kind;
+    guint index;
+    guint entity;
+} RtsMention;
+
+/* A function before linking. */
+typedef struct {
+    char *name;
+    char *file;
+    guint line;
+    guint entity;
+    RtsHash text;
+    RtsGraph *graph;
+    GArray *mentions; /* RtsMention */
+} RtsDraft;
+
+typedef struct {
+    char *name;
+    RtsHash tokens;
+    GArray *entities;        /* RtsEntity */
+    GArray *links;           /* RtsLink */
+    GArray *defined;         /* guint: the functions and lasting variables that it defines at file scope, in order */
+    guint unparsed;          /* an entity that stands for all that was not understood */
+    gboolean looks_up_names; /* uses dlsym, and so may reach any external definition */
+    GPtrArray *drafts;       /* RtsDraft */
+    guint edge_count, access_count, term_count; /* of the drafts so far */
+} RtsUnitModel;
+
+#define RTS_ENTITY(model, index) (&g_array_index((model)->entities, RtsEntity, (index)))
+#define RTS_LINK(model, index) (&g_array_index((model)->links, RtsLink, (index)))
+
+RtsUnitModel *rts_model_new(const char *name);
+void rts_model_free(RtsUnitModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsUnitModel, rts_model_free)
+
+guint rts_model_add_entity(RtsUnitModel *model, RtsHash symbol, guint flags);
+
+/* Puts the entity at the head of a list, such as another's first_need. */
+void rts_model_link(RtsUnitModel *model, guint *list, guint entity);
+
+RtsDraft *rts_draft_new(const char *name, const char *file, guint line, guint entity);
+void rts_draft_free(RtsDraft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsDraft, rts_draft_free)
+
+void rts_model_add_draft(RtsUnitModel *model, RtsDraft *draft);

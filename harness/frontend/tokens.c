@@ -1,0 +1,305 @@
+#include "harness/frontend/tokens.h"
+
+#include <stdlib.h>
+
+#include "core/tool.h"
+
+/* What the directives say about the lines from an offset on. */
+typedef struct {
+    guint offset;
+    guint line;
+    guint file;
+    char *pragma;
+} Directive;
+
+static guint file_number(RtsTokens *tokens, GHashTable *numbers, const char *name, gboolean system)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
+    if (number == 0) {
+        const RtsSourceFile file = {g_strdup(name), system};
+        number = g_array_append_val(tokens->files, file)->len;
+        g_hash_table_insert(numbers, file.name, GUINT_TO_POINTER(number));
+    }
+    return number - 1;
+}
+
+static gboolean is_harmless(const char *pragma)
+{
+    static const char *const starts[] = {
+        "GCC diagnostic", "clang diagnostic", "GCC warning", "GCC system_header", "GCC poison", "message", "once",
+        "region",         "endregion",        "mark"};
+    for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(pragma, starts[i]))
+            return TRUE;
+    return FALSE;
+}
+
+/* Reads `# 12 "file" 1 3` or `#pragma ...`. Returns whether libclang must see the line. */
+static gboolean read_directive(RtsTokens *tokens, GHashTable *numbers, char *line, Directive *directive)
+{
+    char *words = g_strstrip(line + 1);
+    if (g_str_has_prefix(words, "pragma")) {
+        const char *pragma = g_strchug(words + strlen("pragma"));
+        directive->pragma = is_harmless(pragma) ? NULL : g_strdup(pragma);
+        return directive->pragma != NULL;
+    }
+    char *open = strchr(words, '"'), *close = strrchr(words, '"');
+    if (g_ascii_isdigit(*words) && open != close) {
+        *close = '\0';
+        g_autofree char *name = g_strcompress(open + 1);
+        directive->line = (guint)strtoul(words, NULL, 10);
+        directive->file = file_number(tokens, numbers, name, g_str_has_prefix(close + 1, " 1 3"));
+    }
+    return FALSE;
+}
+
+/* Line markers fall in the middle of statements, so they are noted and then blanked. Returns one Directive a line. */
+static GArray *take_directives(RtsTokens *tokens, const char *name, char *text, gsize size)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Directive));
+    Directive next = {.line = 1, .file = file_number(tokens, numbers, name, FALSE)};
+    for (char *line = text, *end = text; end < text + size; line = end + 1) {
+        end = memchr(line, '\n', (gsize)(text + size - line));
+        end = end != NULL ? end : text + size;
+        Directive current = next;
+        next = (Directive){(guint)(end + 1 - text), current.line + 1, current.file, NULL};
+        if (line < end && *line == '#') {
+            g_autofree char *copy = g_strndup(line, (gsize)(end - line));
+            if (!read_directive(tokens, numbers, copy, &next))
+                memset(line, ' ', (gsize)(end - line));
+            current.pragma = g_steal_pointer(&next.pragma);
+        }
+        g_array_append_val(lines, current);
+    }
+    return lines;
+}
+
+static RtsParse *parse_text(const char *text, gsize size, const char *standard, GStrv dialect, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, standard, "-undef", "-nostdinc", "-D__malloc__(...)=__malloc__", NULL);
+    /* These types are built into gcc; for clang, glibc defines them. */
+    if (memmem(text, size, "typedef float _Float32;", strlen("typedef float _Float32;")) == NULL)
+        g_strv_builder_add_many(builder, "-D_Float32=float", "-D_Float64=double", "-D_Float32x=double",
+                                "-D_Float64x=long double", "-D_Float128=long double", NULL);
+    for (; *dialect != NULL; dialect++)
+        g_strv_builder_add(builder, *dialect);
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    return rts_parse("/unit.c", text, size, (const char *const *)flags, error);
+}
+
+static RtsTokenRole role_of_identifier(const RtsTokens *tokens, guint token)
+{
+    const guint before = token - 1;
+    if (token > 0 && rts_token_is_one_of(tokens, before, RTS_WORDS("struct", "union", "enum")))
+        return RTS_TOKEN_TAG;
+    return token > 0 && rts_token_is_one_of(tokens, before, RTS_WORDS(".", "->")) ? RTS_TOKEN_PLAIN : RTS_TOKEN_NAME;
+}
+
+static void add_token(RtsTokens *tokens, CXToken token, CXSourceRange extent, const Directive *line)
+{
+    const guint offset = rts_location_offset(clang_getRangeStart(extent)), number = tokens->count++;
+    const guint length = rts_location_offset(clang_getRangeEnd(extent)) - offset;
+    const RtsHash word = rts_hash_bytes(0, tokens->text + offset, length);
+    tokens->at[number] = (RtsToken){word, word, offset, length, number, line->line, line->file, RTS_TOKEN_PLAIN, 0, 0};
+    if (clang_getTokenKind(token) == CXToken_Identifier)
+        tokens->at[number].role = (guint8)role_of_identifier(tokens, number);
+    if (rts_token_is(tokens, number, "__builtin_LINE"))
+        tokens->at[number].hash = rts_hash_number(word, line->line);
+}
+
+static void lex(RtsTokens *tokens, gsize size, const GArray *lines)
+{
+    CXTranslationUnit unit = tokens->parse->unit;
+    CXToken *lexed = NULL;
+    guint count = 0;
+    clang_tokenize(unit,
+                   clang_getRange(clang_getLocationForOffset(unit, tokens->parse->file, 0),
+                                  clang_getLocationForOffset(unit, tokens->parse->file, (guint)size)),
+                   &lexed, &count);
+    tokens->at = g_new0(RtsToken, count + 1);
+    for (guint i = 0, number = 0; i < count; i++) {
+        const CXSourceRange extent = clang_getTokenExtent(unit, lexed[i]);
+        const guint offset = rts_location_offset(clang_getRangeStart(extent));
+        while (number + 1 < lines->len && g_array_index(lines, Directive, number + 1).offset <= offset)
+            number++;
+        const Directive *line = &g_array_index(lines, Directive, number);
+        if (line->pragma != NULL && offset == line->offset)
+            g_array_append_val(tokens->pragmas, ((RtsPragma){tokens->count, line->pragma}));
+        if (line->pragma == NULL && clang_getTokenKind(lexed[i]) != CXToken_Comment)
+            add_token(tokens, lexed[i], extent, line);
+    }
+    tokens->at[tokens->count] = (RtsToken){.offset = (guint)size, .partner = tokens->count};
+    clang_disposeTokens(unit, lexed, count);
+}
+
+static void pair_brackets(RtsTokens *tokens)
+{
+    g_autofree guint *open = g_new(guint, tokens->count);
+    guint depth = 0;
+    for (guint i = 0; i < tokens->count; i++) {
+        if (rts_token_is_one_of(tokens, i, RTS_WORDS("(", "[", "{", "<%", "<:")))
+            open[depth++] = i;
+        else if (depth > 0 && rts_token_is_one_of(tokens, i, RTS_WORDS(")", "]", "}", "%>", ":>")))
+            tokens->at[open[--depth]].partner = i;
+    }
+}
+
+/* The first token that starts at the location or after it. */
+static guint token_from(const RtsTokens *tokens, CXSourceLocation location)
+{
+    const guint offset = rts_location_offset(location);
+    guint low = 0, high = tokens->count;
+    while (low < high) {
+        const guint middle = (low + high) / 2;
+        if (tokens->at[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void find_errors(RtsTokens *tokens)
+{
+    CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(tokens->parse->unit);
+    for (guint i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
+        CXFile file = NULL;
+        clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, NULL);
+        const guint token = token_from(tokens, clang_getDiagnosticLocation(diagnostic));
+        if (file != NULL && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            g_array_append_val(tokens->errors, token);
+    }
+}
+
+RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **error)
+{
+    g_autoptr(RtsTokens) tokens = g_new0(RtsTokens, 1);
+    gsize size = 0;
+    tokens->text = g_bytes_get_data(unit->text, &size);
+    tokens->files = g_array_new(FALSE, FALSE, sizeof(RtsSourceFile));
+    tokens->pragmas = g_array_new(FALSE, FALSE, sizeof(RtsPragma));
+    tokens->errors = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GString) blanked = g_string_new_len(tokens->text, (gssize)size);
+    g_autoptr(GArray) lines = take_directives(tokens, unit->name, blanked->str, size);
+    tokens->parse = parse_text(blanked->str, size, standard, unit->dialect, error);
+    if (tokens->parse == NULL) {
+        for (guint i = 0; i < lines->len; i++)
+            g_free(g_array_index(lines, Directive, i).pragma);
+        g_prefix_error(error, "%s: ", unit->name);
+        return NULL;
+    }
+    lex(tokens, size, lines);
+    pair_brackets(tokens);
+    find_errors(tokens);
+    return g_steal_pointer(&tokens);
+}
+
+void rts_tokens_free(RtsTokens *tokens)
+{
+    for (guint i = 0; i < tokens->files->len; i++)
+        g_free(g_array_index(tokens->files, RtsSourceFile, i).name);
+    for (guint i = 0; i < tokens->pragmas->len; i++)
+        g_free(g_array_index(tokens->pragmas, RtsPragma, i).text);
+    g_clear_pointer(&tokens->parse, rts_parse_free);
+    g_array_unref(tokens->files);
+    g_array_unref(tokens->pragmas);
+    g_array_unref(tokens->errors);
+    g_free(tokens->at);
+    g_free(tokens);
+}
+
+gboolean rts_token_is(const RtsTokens *tokens, guint token, const char *spelling)
+{
+    if (token >= tokens->count)
+        return FALSE;
+    const RtsToken *at = &tokens->at[token];
+    const char *text = tokens->text + at->offset;
+    return *text == *spelling && strncmp(spelling, text, at->length) == 0 && spelling[at->length] == '\0';
+}
+
+gboolean rts_token_is_one_of(const RtsTokens *tokens, guint token, const char *const *spellings)
+{
+    for (; *spellings != NULL; spellings++)
+        if (rts_token_is(tokens, token, *spellings))
+            return TRUE;
+    return FALSE;
+}
+
+const RtsSourceFile *rts_token_file(const RtsTokens *tokens, guint token)
+{
+    return &g_array_index(tokens->files, RtsSourceFile, tokens->at[token].file);
+}
+
+char *rts_span_text(const RtsTokens *tokens, RtsSpan span)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = span.first; i < span.end; i++)
+        g_string_append_len(g_string_append(text, i > span.first ? " " : ""), tokens->text + tokens->at[i].offset,
+                            tokens->at[i].length);
+    return g_string_free(text, FALSE);
+}
+
+char *rts_token_text(const RtsTokens *tokens, guint token)
+{
+    return rts_span_text(tokens, (RtsSpan){token, token + 1});
+}
+
+RtsSpan rts_cursor_span(const RtsTokens *tokens, CXCursor cursor)
+{
+    const CXSourceRange extent = clang_getCursorExtent(cursor);
+    const guint first = token_from(tokens, clang_getRangeStart(extent));
+    const guint end = token_from(tokens, clang_getRangeEnd(extent));
+    return (RtsSpan){first, MAX(first, end)};
+}
+
+guint rts_cursor_token(const RtsTokens *tokens, CXCursor cursor)
+{
+    return token_from(tokens, clang_getCursorLocation(cursor));
+}
+
+guint rts_span_find(const RtsTokens *tokens, RtsSpan span, const char *spelling)
+{
+    for (guint i = span.first; i < span.end; i = tokens->at[i].partner + 1)
+        if (rts_token_is(tokens, i, spelling))
+            return i;
+    return span.end;
+}
+
+gboolean rts_span_has(const RtsTokens *tokens, RtsSpan span, const char *const *spellings)
+{
+    for (guint i = span.first; i < span.end; i++)
+        if (rts_token_is_one_of(tokens, i, spellings))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean rts_span_has_error(const RtsTokens *tokens, RtsSpan span)
+{
+    for (guint i = 0; i < tokens->errors->len; i++)
+        if (g_array_index(tokens->errors, guint, i) >= span.first && g_array_index(tokens->errors, guint, i) < span.end)
+            return TRUE;
+    return FALSE;
+}
+
+RtsHash rts_span_spelling(const RtsTokens *tokens, RtsSpan span, RtsHash hash)
+{
+    for (guint i = span.first; i < span.end; i++) {
+        if (!rts_token_file(tokens, i)->system)
+            hash = rts_hash_number(hash, tokens->at[i].word);
+        if (rts_token_is(tokens, i, "__assert_fail"))
+            i = tokens->at[i + 1].partner;
+    }
+    return hash;
+}
+
+gboolean rts_cursor_has_name(const RtsTokens *tokens, CXCursor cursor)
+{
+    const guint token = rts_cursor_token(tokens, cursor);
+    g_autofree char *name = rts_string_take(clang_getCursorSpelling(cursor));
+    /* gcc writes letters outside ASCII as escapes. */
+    const gboolean is_escaped = memchr(tokens->text + tokens->at[token].offset, '\\', tokens->at[token].length) != NULL;
+    return rts_token_is(tokens, token, name) || (is_escaped && !g_str_is_ascii(name));
+}

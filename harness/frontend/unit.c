@@ -1,0 +1,179 @@
+/*
+ * The unit's tokens are cut into declarations and function definitions, with none left over. A piece that libclang
+ * rejects or does not show goes into the model's `unparsed` entity, where any change selects every test.
+ */
+#include "harness/frontend/unit.h"
+
+#include "core/tool.h"
+#include "harness/frontend/declarations.h"
+#include "harness/frontend/function.h"
+#include "harness/frontend/syntax.h"
+
+typedef struct {
+    RtsTokens *tokens;
+    RtsNames *names;
+    RtsEdits *edits;
+    GArray *cursors; /* those at file scope, by place */
+    guint next_cursor, next_pragma;
+} Reader;
+
+static int compare_places(gconstpointer a, gconstpointer b)
+{
+    const guint left = rts_location_offset(clang_getCursorLocation(*(const CXCursor *)a));
+    const guint right = rts_location_offset(clang_getCursorLocation(*(const CXCursor *)b));
+    return (left > right) - (left < right);
+}
+
+/* Packing shows in layouts. Pragmas about linking reach everything; others, whatever follows them. */
+static void read_pragmas_up_to(Reader *reader, guint token)
+{
+    const GArray *pragmas = reader->tokens->pragmas;
+    for (; reader->next_pragma < pragmas->len; reader->next_pragma++) {
+        const RtsPragma *pragma = &g_array_index(pragmas, RtsPragma, reader->next_pragma);
+        if (pragma->token > token)
+            break;
+        if (g_str_has_prefix(pragma->text, "weak") || g_str_has_prefix(pragma->text, "redefine_extname")) {
+            rts_names_note_words(reader->names, pragma->text, strlen(pragma->text));
+            rts_names_add_unparsed(reader->names, rts_hash_text(0, pragma->text));
+        } else if (!g_str_has_prefix(pragma->text, "pack") && !rts_token_file(reader->tokens, pragma->token)->system) {
+            reader->names->setting = rts_hash_text(reader->names->setting, pragma->text);
+        }
+    }
+}
+
+/* Pragmas on statements are part of their function alone. */
+static void skip_statement_pragmas(Reader *reader, guint end)
+{
+    const RtsHash setting = reader->names->setting;
+    const guint first = reader->next_pragma;
+    read_pragmas_up_to(reader, end - 1);
+    gboolean lasting = FALSE;
+    for (guint i = first; i < reader->next_pragma; i++) {
+        const char *text = g_array_index(reader->tokens->pragmas, RtsPragma, i).text;
+        lasting |= !g_str_has_prefix(text, "omp") && !g_str_has_prefix(text, "GCC unroll") &&
+                   !g_str_has_prefix(text, "GCC ivdep") && !g_str_has_prefix(text, "clang loop");
+    }
+    if (!lasting)
+        reader->names->setting = setting;
+}
+
+static gboolean find_body(const RtsTokens *tokens, CXCursor cursor, RtsDefinition *definition)
+{
+    if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
+        return FALSE;
+    g_autoptr(GArray) children = rts_cursor_children(cursor);
+    if (children->len == 0 || g_array_index(children, CXCursor, children->len - 1).kind != CXCursor_CompoundStmt)
+        return FALSE;
+    definition->cursor = cursor;
+    definition->body = g_array_index(children, CXCursor, children->len - 1);
+    definition->braces.first = rts_cursor_span(tokens, definition->body).first;
+    definition->braces.end = tokens->at[definition->braces.first].partner + 1;
+    definition->header.end = definition->braces.first;
+    return definition->braces.end > definition->braces.first + 1;
+}
+
+/* A system header's inline function is no part of the subject: it is a declaration that its callers depend on. */
+static void read_definition(Reader *reader, RtsDefinition *definition, const RtsDeclarator *declarator)
+{
+    RtsNames *names = reader->names;
+    definition->name = declarator->name;
+    definition->entity = declarator->entity;
+    if (rts_token_file(reader->tokens, declarator->name)->system) {
+        const RtsSpan whole = {definition->header.first, definition->braces.end};
+        const RtsHash hash = rts_names_digest(names, names->setting, whole);
+        RtsEntity *entity = RTS_ENTITY(names->model, declarator->entity);
+        entity->own += hash;
+        entity->flags |= entity->flags & RTS_ENTITY_PURE ? 0 : RTS_ENTITY_EFFECT;
+        rts_names_take_needs(names, declarator->entity);
+        /* `extern inline` defines no symbol. */
+        if (clang_Cursor_isFunctionInlined(definition->cursor))
+            entity->flags &= ~(guint)RTS_ENTITY_DEFINED;
+    } else {
+        rts_function_read(names, reader->edits, definition);
+    }
+}
+
+/* Whether the cursors account for a piece: assembly and unexposed declarations do not. */
+static gboolean is_understood(const RtsTokens *tokens, RtsSpan span, const CXCursor *cursors, guint count)
+{
+    gboolean understood =
+        count > 0 || span.first == span.end ||
+        rts_span_has(tokens, (RtsSpan){span.first, span.first + 2}, RTS_WORDS("struct", "union", "enum"));
+    for (guint i = 0; i < count; i++)
+        understood &= (cursors[i].kind != CXCursor_UnexposedDecl || span.first == span.end) &&
+                      !clang_isInvalidDeclaration(cursors[i]);
+    return understood && !rts_span_has_error(tokens, (RtsSpan){span.first, span.end + 1});
+}
+
+/* Returns the token after the piece that starts at `first`. */
+static guint read_piece(Reader *reader, guint first)
+{
+    const RtsTokens *tokens = reader->tokens;
+    const CXCursor *all = &g_array_index(reader->cursors, CXCursor, 0);
+    while (reader->next_cursor < reader->cursors->len && rts_cursor_token(tokens, all[reader->next_cursor]) < first)
+        reader->next_cursor++;
+    const CXCursor *cursors = all + reader->next_cursor;
+    RtsDefinition definition = {.header = {first, first}};
+    gboolean defines = FALSE;
+    guint count = 0, end = first;
+    /* The search for `;` stops at each cursor, lest a file of functions alone be scanned once for each. */
+    while (!defines) {
+        const gboolean more = reader->next_cursor + count < reader->cursors->len;
+        const guint name = more ? rts_cursor_token(tokens, cursors[count]) : tokens->count;
+        while (end < name && !rts_token_is(tokens, end, ";"))
+            end = tokens->at[end].partner + 1;
+        if (!more || end < name)
+            break;
+        defines = find_body(tokens, cursors[count++], &definition);
+    }
+    const RtsSpan span = defines ? definition.header : (RtsSpan){first, MIN(end, tokens->count)};
+    const guint next = defines ? definition.braces.end : span.end + 1;
+    read_pragmas_up_to(reader, span.end);
+    g_autoptr(GArray) declarators = rts_declaration_read(reader->names, span, cursors, count);
+    const gboolean understood = is_understood(tokens, span, cursors, count) && (!defines || declarators->len > 0);
+    if (!understood)
+        rts_names_add_unparsed(reader->names, rts_names_digest(reader->names, reader->names->setting,
+                                                               (RtsSpan){first, MIN(next, tokens->count)}));
+    if (defines && declarators->len > 0)
+        read_definition(reader, &definition, &g_array_index(declarators, RtsDeclarator, declarators->len - 1));
+    skip_statement_pragmas(reader, next);
+    return next;
+}
+
+static gboolean looks_up_names(const RtsTokens *tokens)
+{
+    for (guint i = 0; i < tokens->count; i++)
+        if (rts_token_is_one_of(tokens, i, RTS_WORDS("dlsym", "dlvsym")) && !rts_token_file(tokens, i)->system)
+            return TRUE;
+    return FALSE;
+}
+
+/* Newer compilers take C23 by default, where libclang takes C17. The unit's own -std comes later, and wins. */
+static RtsTokens *read_tokens(const RtsUnit *unit, GError **error)
+{
+    g_autoptr(RtsTokens) tokens = rts_tokens_read(unit, "-std=gnu17", error);
+    const gboolean may_be_newer =
+        tokens != NULL && tokens->errors->len > 0 &&
+        rts_span_has(tokens, (RtsSpan){0, tokens->count}, RTS_WORDS("bool", "true", "false", "nullptr", "constexpr"));
+    g_autoptr(RtsTokens) newer = may_be_newer ? rts_tokens_read(unit, "-std=gnu2x", NULL) : NULL;
+    return newer != NULL && newer->errors->len < tokens->errors->len ? g_steal_pointer(&newer)
+                                                                     : g_steal_pointer(&tokens);
+}
+
+RtsUnitModel *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **error)
+{
+    g_autoptr(RtsTokens) tokens = read_tokens(unit, error);
+    if (tokens == NULL)
+        return NULL;
+    RtsUnitModel *model = rts_model_new(unit->name);
+    g_autoptr(RtsNames) names = rts_names_new(tokens, model, unit->flags);
+    g_autoptr(GArray) cursors = rts_cursor_children(clang_getTranslationUnitCursor(tokens->parse->unit));
+    g_array_sort(cursors, compare_places);
+    Reader reader = {tokens, names, edits, cursors, 0, 0};
+    for (guint token = 0; token < tokens->count;)
+        token = read_piece(&reader, token);
+    read_pragmas_up_to(&reader, tokens->count);
+    model->tokens = rts_span_spelling(tokens, (RtsSpan){0, tokens->count}, unit->flags);
+    model->looks_up_names = looks_up_names(tokens);
+    return model;
+}

@@ -1,1 +1,0 @@
-$(BUILD)/harness/import/ctest.o: harness/import/ctest.cmake
