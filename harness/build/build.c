@@ -34,6 +34,7 @@ static void unit_free(gpointer data)
     g_bytes_unref(unit->text);
     g_strfreev(unit->dialect);
     g_strfreev(unit->search);
+    g_strfreev(unit->code_flags);
     g_free(unit);
 }
 

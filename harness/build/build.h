@@ -6,11 +6,12 @@
 #include "harness/watch/dependencies.h"
 
 typedef struct {
-    char *name;    /* the source's path within the version; unique, and the same in every version */
-    GBytes *text;  /* preprocessed, with line markers; nothing in it depends on the scratch folder or the time */
-    GStrv dialect; /* the flags that change types or the values of constants; never NULL */
-    GStrv search;  /* the flags with which libclang finds the source's headers and macros; never NULL */
-    RtsHash flags; /* of the flags that still matter after preprocessing */
+    char *name;       /* the source's path within the version; unique, and the same in every version */
+    GBytes *text;     /* preprocessed, with line markers; nothing in it depends on the scratch folder or the time */
+    GStrv dialect;    /* the flags that change types or the values of constants; never NULL */
+    GStrv search;     /* the flags with which libclang finds the source's headers and macros; never NULL */
+    GStrv code_flags; /* all flags that still matter after preprocessing, a word each; never NULL */
+    RtsHash flags;    /* of those and the compiler */
 } RtsUnit;
 
 /* A file, link or folder that a build's folder holds in the end. No hash depends on where that folder is. */

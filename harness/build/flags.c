@@ -97,6 +97,13 @@ const char *rts_argument_operand(const RtsArgument *argument)
     return argument->value != NULL ? argument->value : argument->word + 2;
 }
 
+GStrv rts_arguments_code(const GArray *arguments)
+{
+    g_autoptr(GStrvBuilder) code = g_strv_builder_new();
+    rts_arguments_add(code, arguments, RTS_KIND(RTS_ARGUMENT_CODE));
+    return g_strv_builder_end(code);
+}
+
 GStrv rts_arguments_dialect(const GArray *arguments)
 {
     g_autoptr(GStrvBuilder) dialect = g_strv_builder_new();

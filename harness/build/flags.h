@@ -45,7 +45,8 @@ const RtsArgument *rts_arguments_find(const GArray *arguments, const char *patte
 /* What follows a flag of two letters, such as -o, in its word or the next. */
 const char *rts_argument_operand(const RtsArgument *argument);
 
-/* RtsUnit's `dialect`, and its `search` for a compiler that ran in the folder. */
+/* RtsUnit's `code_flags`, its `dialect`, and its `search` for a compiler that ran in the folder. */
+GStrv rts_arguments_code(const GArray *arguments);
 GStrv rts_arguments_dialect(const GArray *arguments);
 GStrv rts_arguments_search(const GArray *arguments, const char *folder);
 

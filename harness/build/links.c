@@ -11,6 +11,7 @@ static void unit_free(gpointer data)
     g_free(unit->source);
     g_strfreev(unit->dialect);
     g_strfreev(unit->search);
+    g_strfreev(unit->code_flags);
     g_free(unit);
 }
 
@@ -37,7 +38,8 @@ static gboolean add_unit(const RtsBuildJob *job, RtsLoggedLink *link, RtsHash id
                         link->output);
     RtsLoggedUnit *unit = g_new0(RtsLoggedUnit, 1);
     unit->id = id;
-    g_variant_get(entry, RTS_UNIT_FORMAT, &unit->source, &unit->flags, &unit->dialect, &unit->search, &unit->seconds);
+    g_variant_get(entry, RTS_UNIT_FORMAT, &unit->source, &unit->flags, &unit->dialect, &unit->search, &unit->code_flags,
+                  &unit->seconds);
     g_ptr_array_add(link->units, unit);
     return TRUE;
 }

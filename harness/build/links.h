@@ -7,7 +7,7 @@ typedef struct {
     RtsHash id;
     char *source;
     RtsHash flags;
-    GStrv dialect, search;
+    GStrv dialect, search, code_flags;
     double seconds;
 } RtsLoggedUnit;
 

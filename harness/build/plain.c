@@ -198,6 +198,7 @@ static gboolean build_plain(gpointer state, const RtsBuildJob *job, GError **err
         unit->text = g_bytes_ref(part->text);
         unit->dialect = rts_arguments_dialect(plain->cflags);
         unit->search = rts_arguments_search(plain->cflags, job->build->folder);
+        unit->code_flags = rts_arguments_code(plain->cflags);
         unit->flags = rts_arguments_hash(plain->cflags);
         rts_paths_add_all(job->included, part->included);
         job->build->preprocess_seconds += part->preprocess_seconds;

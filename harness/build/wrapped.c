@@ -140,7 +140,7 @@ static GBytes *read_text(Wrapped *wrapped, const RtsBuildJob *job, const RtsLogg
     return g_steal_pointer(&text);
 }
 
-/* A source that is compiled twice is one unit if its texts are equal, and else "a.c" and "a.c (2)". */
+/* A source that is compiled twice is one unit if its texts and flags are equal, and else "a.c" and "a.c (2)". */
 static const RtsUnit *add_unit(Wrapped *wrapped, const RtsBuildJob *job, GHashTable *units, const RtsLoggedUnit *logged,
                                GError **error)
 {
@@ -150,10 +150,8 @@ static const RtsUnit *add_unit(Wrapped *wrapped, const RtsBuildJob *job, GHashTa
     g_autofree char *name = g_strdup(logged->source);
     RtsUnit *unit = NULL;
     for (guint count = 2; (unit = g_hash_table_lookup(units, name)) != NULL; count++) {
-        if (g_bytes_equal(unit->text, text)) {
-            unit->flags = unit->flags == logged->flags ? unit->flags : rts_hash_number(unit->flags, logged->flags);
+        if (g_bytes_equal(unit->text, text) && unit->flags == logged->flags)
             return unit;
-        }
         g_free(name);
         name = g_strdup_printf("%s (%u)", logged->source, count);
     }
@@ -161,6 +159,7 @@ static const RtsUnit *add_unit(Wrapped *wrapped, const RtsBuildJob *job, GHashTa
     unit->text = g_steal_pointer(&text);
     unit->flags = logged->flags;
     unit->dialect = g_strdupv(logged->dialect);
+    unit->code_flags = g_strdupv(logged->code_flags);
     unit->search = g_strdupv(logged->search);
     g_hash_table_insert(units, unit->name, unit);
     g_autoptr(GHashTable) included = rts_files_included(unit->text, job->build->folder);
@@ -255,7 +254,7 @@ static RtsHash probed_key(const Wrapped *wrapped, const RtsUnit *unit)
 {
     const char *source = g_hash_table_lookup(wrapped->sources, unit->name);
     g_autofree char *second = g_strconcat(source, " (2)", NULL);
-    return rts_probed_key(source, g_hash_table_contains(wrapped->sources, second) ? unit->text : NULL);
+    return rts_probed_key(source, g_hash_table_contains(wrapped->sources, second) ? unit->text : NULL, unit->flags);
 }
 
 static gboolean rewrite_wrapped(gpointer state, const RtsBuildJob *job, const GPtrArray *texts, const char *runtime,

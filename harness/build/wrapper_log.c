@@ -5,10 +5,12 @@ char *rts_log_path(const char *work, RtsHash hash, const char *extension)
     return g_strdup_printf("%s/log/%016" G_GINT64_MODIFIER "x.%s", work, hash, extension);
 }
 
-RtsHash rts_probed_key(const char *source, GBytes *text)
+RtsHash rts_probed_key(const char *source, GBytes *text, RtsHash flags)
 {
     const RtsHash key = rts_hash_text(0, source);
-    return text != NULL ? rts_hash_bytes(key, g_bytes_get_data(text, NULL), g_bytes_get_size(text)) : key;
+    return text != NULL
+               ? rts_hash_bytes(rts_hash_number(key, flags), g_bytes_get_data(text, NULL), g_bytes_get_size(text))
+               : key;
 }
 
 gboolean rts_bytes_contain(GBytes *bytes, const char *part)

@@ -26,9 +26,10 @@
 /* Stands for the work folder in texts and flags. */
 #define RTS_WORK_MASK "/rtslab-work-folder"
 
-/* The source, the hash of its flags, its dialect, its search flags, and the seconds that preprocessing took. */
-#define RTS_UNIT_TYPE "(aytaayaayd)"
-#define RTS_UNIT_FORMAT "(^ayt^aay^aayd)"
+/* The source, the hash of its flags, its dialect, its search and code flags, and the seconds that preprocessing took.
+ */
+#define RTS_UNIT_TYPE "(aytaayaayaayd)"
+#define RTS_UNIT_FORMAT "(^ayt^aay^aay^aayd)"
 
 /* The output, a hash of the flags and of foreign code, whether there is such code, and the ids of the units. */
 #define RTS_LINK_TYPE "(aytbat)"
@@ -37,8 +38,8 @@
 /* WORK/log/HASH.extension */
 char *rts_log_path(const char *work, RtsHash hash, const char *extension);
 
-/* The key of a probed text, for the source with this text or, given NULL, with any. */
-RtsHash rts_probed_key(const char *source, GBytes *text);
+/* The key of a probed text, for the source with this text and these flags or, given NULL, with any. */
+RtsHash rts_probed_key(const char *source, GBytes *text, RtsHash flags);
 
 GBytes *rts_bytes_replace(GBytes *bytes, const char *old, const char *new);
 gboolean rts_bytes_contain(GBytes *bytes, const char *part);

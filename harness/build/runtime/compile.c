@@ -94,9 +94,9 @@ static char *tag_of(RtsHash id)
 }
 
 /* Returns -1 if the source is not one of the base's units, as in a configure test. */
-static int compile_probed(const Call *call, const char *name, GBytes *text, const char *object)
+static int compile_probed(const Call *call, const char *name, GBytes *text, RtsHash flags, const char *object)
 {
-    const RtsHash keys[] = {rts_probed_key(name, text), rts_probed_key(name, NULL)};
+    const RtsHash keys[] = {rts_probed_key(name, text, flags), rts_probed_key(name, NULL, 0)};
     for (guint i = 0; i < G_N_ELEMENTS(keys); i++) {
         g_autofree char *file = rts_log_path(call->work, keys[i], "probed");
         if (!g_file_test(file, G_FILE_TEST_EXISTS))
@@ -114,8 +114,9 @@ static gboolean log_unit(const Call *call, RtsHash id, const char *name, GBytes 
 {
     g_auto(GStrv) dialect = rts_arguments_dialect(call->arguments);
     g_auto(GStrv) search = rts_arguments_search(call->arguments, call->directory);
+    g_auto(GStrv) code_flags = rts_arguments_code(call->arguments);
     g_autoptr(GVariant) unit =
-        g_variant_ref_sink(g_variant_new(RTS_UNIT_FORMAT, name, flags, dialect, search, seconds));
+        g_variant_ref_sink(g_variant_new(RTS_UNIT_FORMAT, name, flags, dialect, search, code_flags, seconds));
     g_autoptr(GBytes) stored = g_variant_get_data_as_bytes(unit);
     g_autofree char *unit_file = rts_log_path(call->work, id, "unit"), *text_file = rts_log_path(call->work, id, "i");
     g_autofree char *base_text = rts_log_path(call->base, id, "i");
@@ -179,11 +180,11 @@ int compile_c(const Call *call, const char *source, const char *object, const ch
         return compile_foreign(call, source, "c", object); /* for the compiler's own message */
     const double seconds = rts_process_seconds() - start;
     g_autofree char *name = portable_path(call, source), *compiler = g_path_get_basename(call->compiler);
-    const int probed = call->runtime != NULL ? compile_probed(call, name, text, object) : -1;
+    const RtsHash flags = rts_hash_text(rts_arguments_hash(call->arguments), compiler);
+    const int probed = call->runtime != NULL ? compile_probed(call, name, text, flags, object) : -1;
     if (probed >= 0)
         return probed;
-    const RtsHash flags = rts_hash_text(rts_arguments_hash(call->arguments), compiler);
-    const RtsHash id = rts_hash_number(rts_probed_key(name, text), flags);
+    const RtsHash id = rts_probed_key(name, text, flags);
     if (!log_unit(call, id, name, text, flags, seconds)) {
         perror("rtslab: cannot write the build's log");
         return EXIT_FAILURE;
