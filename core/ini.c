@@ -10,6 +10,7 @@ struct RtsIni {
     char *path;
     GKeyFile *values;
     GKeyFile *lines; /* the line of each key, and of each section under SECTION_KEY */
+    GKeyFile *warned;
 };
 
 #define SECTION_KEY "#"
@@ -19,6 +20,7 @@ void rts_ini_free(RtsIni *ini)
     g_free(ini->path);
     g_key_file_unref(ini->values);
     g_key_file_unref(ini->lines);
+    g_key_file_unref(ini->warned);
     g_free(ini);
 }
 
@@ -67,7 +69,7 @@ RtsIni *rts_ini_read(const char *path, GError **error)
     if (lines == NULL)
         return NULL;
     g_autoptr(RtsIni) ini = g_new(RtsIni, 1);
-    *ini = (RtsIni){g_strdup(path), g_key_file_new(), g_key_file_new()};
+    *ini = (RtsIni){g_strdup(path), g_key_file_new(), g_key_file_new(), g_key_file_new()};
     g_autofree char *section = NULL;
     for (int i = 0; lines[i] != NULL; i++) {
         const char *line = g_strstrip(lines[i]);
@@ -96,10 +98,32 @@ gboolean rts_ini_check_keys(const RtsIni *ini, const char *section, const char *
     return TRUE;
 }
 
-char *rts_ini_text(const RtsIni *ini, const char *section, const char *key, const char *fallback)
+char *rts_ini_verbatim(const RtsIni *ini, const char *section, const char *key, const char *fallback)
 {
     char *value = g_key_file_get_value(ini->values, section, key, NULL);
     return value != NULL ? value : g_strdup(fallback);
+}
+
+/* Names of files and of tests may hold such marks, so they are neither dropped nor refused. */
+static void warn_of_marks(const RtsIni *ini, const char *section, const char *key, const char *value)
+{
+    const gboolean comment = g_regex_match_simple("(^|\\s)([#;]|//\\s)|[#;]\\s", value, 0, 0);
+    if (!comment && !g_regex_match_simple("(^|[,:])\\s*[\"'“„‘].*[\"'”“’]\\s*(,|$)", value, 0, 0))
+        return;
+    if (!g_key_file_has_key(ini->warned, section, key, NULL))
+        rts_warn("%s:%d: %s is read as %s, %s", ini->path, line_of(ini, section, key), key, value,
+                 comment ? "to the end of the line; a comment needs a line of its own"
+                         : "quotes and all; a value needs no quotes");
+    g_key_file_set_boolean(ini->warned, section, key, TRUE);
+}
+
+char *rts_ini_text(const RtsIni *ini, const char *section, const char *key, const char *fallback)
+{
+    char *value = rts_ini_verbatim(ini, section, key, NULL);
+    if (value == NULL)
+        return g_strdup(fallback);
+    warn_of_marks(ini, section, key, value);
+    return value;
 }
 
 GStrv rts_ini_list(const RtsIni *ini, const char *section, const char *key, const char *fallback)

@@ -16,7 +16,10 @@ GStrv rts_ini_sections(const RtsIni *ini);
 /* Refuses a key of the section that is not among the known ones, and suggests the nearest. */
 gboolean rts_ini_check_keys(const RtsIni *ini, const char *section, const char *const *known, GError **error);
 
-/* The value as typed, or a copy of fallback. The caller frees it. */
+/* The value as typed, or a copy of fallback: for shell text and prose. The caller frees it. */
+char *rts_ini_verbatim(const RtsIni *ini, const char *section, const char *key, const char *fallback);
+
+/* The same, with a warning if the value seems to end in a comment or to stand in quotes. */
 char *rts_ini_text(const RtsIni *ini, const char *section, const char *key, const char *fallback);
 
 /* The value, or else fallback, split at commas, without empty items. The caller frees it. */
