@@ -27,3 +27,6 @@ char *rts_table_format(const RtsTable *table, RtsFormat format);
 
 /* Appends a paragraph for a terminal, its lines indented to the end of `lead`. */
 void rts_text_add_wrapped(GString *out, const char *lead, const char *text);
+
+/* Appends one field of CSV, which no spreadsheet takes for a formula. */
+void rts_csv_add_text(GString *out, const char *text);
