@@ -25,10 +25,10 @@ const char *rts_format_extension(RtsFormat format)
 }
 
 /* A spreadsheet takes what follows an apostrophe as text, never as a formula. */
-void rts_csv_add_text(GString *out, const char *text, const char *suffix)
+void rts_csv_add_text(GString *out, const char *text)
 {
     const char first = text[strspn(text, " ")];
-    g_autofree char *field = g_strconcat(first != '\0' && strchr("=+-@", first) != NULL ? "'" : "", text, suffix, NULL);
+    g_autofree char *field = g_strconcat(first != '\0' && strchr("=+-@", first) != NULL ? "'" : "", text, NULL);
     const gsize length = strlen(field), start = out->len;
     if (strpbrk(field, ",;\"") == NULL) {
         g_string_append(out, field);
@@ -36,6 +36,12 @@ void rts_csv_add_text(GString *out, const char *text, const char *suffix)
         g_string_set_size(out, start + csv_write(NULL, 0, field, length));
         csv_write(out->str + start, out->len - start, field, length);
     }
+}
+
+static void add_csv_field(GString *out, const char *text, const char *suffix)
+{
+    g_autofree char *field = g_strconcat(text, suffix, NULL);
+    rts_csv_add_text(out, field);
     g_string_append_c(out, ',');
 }
 
@@ -57,7 +63,7 @@ static void add_csv_row(GString *out, const RtsTable *table, guint row, gboolean
     for (guint column = 0; column < table->columns->len; column++) {
         const RtsCell *cell = rts_table_cell(table, row, column);
         if (rts_style_is_text(cell->style))
-            rts_csv_add_text(out, cell->text != NULL ? cell->text : "", "");
+            add_csv_field(out, cell->text != NULL ? cell->text : "", "");
         else
             add_csv_number(out, cell->value);
         if (rts_table_column(table, column)->interval) {
@@ -68,7 +74,7 @@ static void add_csv_row(GString *out, const RtsTable *table, guint row, gboolean
             g_string_append_printf(reasons, "%s%s", reasons->len > 0 ? "; " : "not defined: ", cell->text);
     }
     if (has_reasons)
-        rts_csv_add_text(out, reasons->str, "");
+        add_csv_field(out, reasons->str, "");
     out->str[out->len - 1] = '\n';
 }
 
@@ -80,14 +86,14 @@ static void write_csv(const RtsTable *table, GString *out)
         has_reasons |= is_undefined(&g_array_index(table->cells, RtsCell, i));
     for (guint i = 0; i < table->columns->len; i++) {
         const RtsColumn *column = rts_table_column(table, i);
-        rts_csv_add_text(out, column->key, "");
+        add_csv_field(out, column->key, "");
         if (column->interval) {
-            rts_csv_add_text(out, column->key, "_low");
-            rts_csv_add_text(out, column->key, "_high");
+            add_csv_field(out, column->key, "_low");
+            add_csv_field(out, column->key, "_high");
         }
     }
     if (has_reasons)
-        rts_csv_add_text(out, "remark", "");
+        add_csv_field(out, "remark", "");
     out->str[out->len - 1] = '\n';
     for (guint row = 0; row < rts_table_row_count(table); row++)
         add_csv_row(out, table, row, has_reasons);
