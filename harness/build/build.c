@@ -4,7 +4,6 @@
 #include "core/files.h"
 #include "core/tool.h"
 #include "harness/build/data.h"
-#include "harness/build/dates.h"
 #include "harness/build/lines.h"
 #include "harness/build/method.h"
 #include "harness/subject/variant.h"
@@ -129,7 +128,7 @@ static gboolean run_method(const RtsBuilder *builder, const RtsVariant *variant,
 
     const RtsBuildJob job = {build, work, is_base ? builder->jobs : RTS_JOBS(1), sources, changes, included};
     if (!is_base && variant->kind == RTS_VARIANT_TREE)
-        rts_dates_renew_worked(build->folder, changes, builder->sources, builder->base);
+        rts_dates_renew_worked(build->folder, changes, builder->sources, builder->base->folder);
     else if (!is_base)
         rts_dates_renew(build->folder, changes);
     if (!builder->method->build(builder->state, &job, error))

@@ -12,7 +12,6 @@ typedef struct {
     const RtsSources *sources; /* as they were before the build */
     const GPtrArray *changes;  /* the paths that differ from the base's; NULL for the base */
     GHashTable *included;      /* the method adds the files within the folder that the units are made of */
-
 } RtsBuildJob;
 
 typedef struct {

@@ -37,7 +37,7 @@ typedef struct {
     const GPtrArray *names;
     GPtrArray *parts;
     const GPtrArray *texts; /* or NULL */
-} Turns;
+} Making;
 
 static void part_free(gpointer data)
 {
@@ -72,28 +72,27 @@ static void close_plain(gpointer state)
 }
 
 /* The subject's flags follow the files, where a library among them has its effect. */
-static gboolean run_compiler(const Turns *turns, const char *const *files, const char *const *flags, double *seconds,
+static gboolean run_compiler(const Making *making, const char *const *files, const char *const *flags, double *seconds,
                              GError **error)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    rts_words_add(command, RTS_WORDS(turns->plain->subject->compiler, "-O0", "-pipe", "-w"));
+    rts_words_add(command, RTS_WORDS(making->plain->subject->compiler, "-O0", "-pipe", "-w"));
     rts_words_add(command, files);
-    rts_words_add(command, (const char *const *)turns->plain->subject->cflags);
+    rts_words_add(command, (const char *const *)making->plain->subject->cflags);
     rts_words_add(command, flags);
     g_auto(GStrv) argv = g_strv_builder_end(command);
     const RtsToolCall call = {.argv = (const char *const *)argv,
-                              .folder = turns->job->build->folder,
-                              .environment = turns->plain->environment,
+                              .folder = making->job->build->folder,
+                              .environment = making->plain->environment,
                               .seconds = seconds};
     return rts_tool_run(&call, NULL, error);
 }
 
-static gboolean preprocess(const Turns *turns, const char *name, Part *part, GError **error)
+static gboolean preprocess(const Making *making, const char *name, Part *part, GError **error)
 {
-
-    const char *folder = turns->job->build->folder;
+    const char *folder = making->job->build->folder;
     g_autofree char *source = g_strconcat(name[0] == '-' || name[0] == '@' ? "./" : "", name, NULL);
-    if (!run_compiler(turns, RTS_WORDS(source),
+    if (!run_compiler(making, RTS_WORDS(source),
                       RTS_WORDS("-E", "-fno-working-directory", RTS_TIMELESS_FLAGS, "-o", part->file),
                       &part->preprocess_seconds, error))
         return FALSE;
@@ -101,46 +100,45 @@ static gboolean preprocess(const Turns *turns, const char *name, Part *part, GEr
     if (part->text == NULL)
         return FALSE;
     part->included = rts_files_included(part->text, folder);
-
     return TRUE;
 }
 
-static gboolean compile(const Turns *turns, Part *part, GError **error)
+static gboolean compile(const Making *making, Part *part, GError **error)
 {
     g_autofree char *text_file = part->file;
     part->file = g_strconcat(text_file, ".o", NULL);
-    return run_compiler(turns, RTS_WORDS(text_file), RTS_WORDS("-c", "-o", part->file), &part->compile_seconds, error);
+    return run_compiler(making, RTS_WORDS(text_file), RTS_WORDS("-c", "-o", part->file), &part->compile_seconds, error);
 }
 
 /* A file that no unit is known to read may yet be found by an #include or a __has_include. */
-static gboolean may_differ(const Turns *turns, const Part *base)
+static gboolean may_differ(const Making *making, const Part *base)
 {
-    const GPtrArray *changes = turns->job->changes;
+    const GPtrArray *changes = making->job->changes;
     for (guint i = 0; i < changes->len; i++)
         if (g_hash_table_contains(base->included, changes->pdata[i]) ||
-            !g_hash_table_contains(turns->plain->included, changes->pdata[i]))
+            !g_hash_table_contains(making->plain->included, changes->pdata[i]))
             return TRUE;
     return FALSE;
 }
 
 static gboolean make_part(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
-    const Turns *turns = data;
-    const char *name = turns->names->pdata[index];
-    const Part *base = g_hash_table_lookup(turns->plain->by_name, name);
-    Part *part = turns->parts->pdata[index];
-    part->file = g_strdup_printf("%s/%u.i", turns->job->work, index);
-    if (turns->texts != NULL) {
-        GBytes *text = turns->texts->pdata[index];
+    const Making *making = data;
+    const char *name = making->names->pdata[index];
+    const Part *base = g_hash_table_lookup(making->plain->by_name, name);
+    Part *part = making->parts->pdata[index];
+    part->file = g_strdup_printf("%s/%u.i", making->job->work, index);
+    if (making->texts != NULL) {
+        GBytes *text = making->texts->pdata[index];
         return rts_file_write(part->file, g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text), error) &&
-               (turns->names->len == 1 || compile(turns, part, error));
+               (making->names->len == 1 || compile(making, part, error));
     }
-    if (base != NULL && !may_differ(turns, base)) {
+    if (base != NULL && !may_differ(making, base)) {
         part->included = g_hash_table_ref(base->included);
-    } else if (!preprocess(turns, name, part, error)) {
+    } else if (!preprocess(making, name, part, error)) {
         return FALSE;
     } else if (base == NULL || !g_bytes_equal(part->text, base->text) || rts_text_reads_files(part->text)) {
-        return turns->job->changes != NULL || compile(turns, part, error);
+        return making->job->changes != NULL || compile(making, part, error);
     }
     g_clear_pointer(&part->text, g_bytes_unref);
     g_free(part->file);
@@ -149,22 +147,22 @@ static gboolean make_part(guint index, G_GNUC_UNUSED guint worker, gpointer data
     return TRUE;
 }
 
-static GPtrArray *make_program(Turns turns, const char *runtime, GError **error)
+static GPtrArray *make_program(Making making, const char *runtime, GError **error)
 {
-    g_autoptr(GPtrArray) parts = turns.parts = g_ptr_array_new_with_free_func(part_free);
-    for (guint i = 0; i < turns.names->len; i++)
+    g_autoptr(GPtrArray) parts = making.parts = g_ptr_array_new_with_free_func(part_free);
+    for (guint i = 0; i < making.names->len; i++)
         g_ptr_array_add(parts, g_new0(Part, 1));
-    if (!rts_parallel_for(turns.job->jobs, parts->len, make_part, &turns, error))
+    if (!rts_parallel_for(making.job->jobs, parts->len, make_part, &making, error))
         return NULL;
     g_autofree const char **files = g_new0(const char *, parts->len + 2);
-    RtsBuild *build = turns.job->build;
+    RtsBuild *build = making.job->build;
     for (guint i = 0; i < parts->len; i++) {
         const Part *part = parts->pdata[i];
         files[i] = part->file;
         build->seconds += part->preprocess_seconds + part->compile_seconds;
     }
     files[parts->len] = runtime;
-    if (!run_compiler(&turns, files, RTS_WORDS("-lm", "-o", build->program), &build->seconds, error))
+    if (!run_compiler(&making, files, RTS_WORDS("-lm", "-o", build->program), &build->seconds, error))
         return NULL;
     return g_steal_pointer(&parts);
 }
@@ -189,7 +187,7 @@ static gboolean build_plain(gpointer state, const RtsBuildJob *job, GError **err
     }
     if (names->len == 0)
         return rts_fail(error, RTS_ERROR_BUILD, "there is no .c file");
-    g_autoptr(GPtrArray) parts = make_program((Turns){.plain = plain, .job = job, .names = names}, NULL, error);
+    g_autoptr(GPtrArray) parts = make_program((Making){.plain = plain, .job = job, .names = names}, NULL, error);
     if (parts == NULL)
         return FALSE;
     for (guint i = 0; i < parts->len; i++) {
@@ -213,8 +211,8 @@ static gboolean rewrite_plain(gpointer state, const RtsBuildJob *job, const GPtr
                               GError **error)
 {
     const Plain *plain = state;
-    const Turns turns = {.plain = plain, .job = job, .names = plain->names, .texts = texts};
-    g_autoptr(GPtrArray) parts = make_program(turns, runtime, error);
+    const Making making = {.plain = plain, .job = job, .names = plain->names, .texts = texts};
+    g_autoptr(GPtrArray) parts = make_program(making, runtime, error);
     return parts != NULL;
 }
 

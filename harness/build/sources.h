@@ -1,4 +1,4 @@
-/* What a version's folder holds before it is built, and which of it the compiler reads. */
+/* What a version's folder holds before it is built, which of it the compiler reads, and its dates. */
 #pragma once
 
 #include "core/hash.h"
@@ -25,3 +25,12 @@ gboolean rts_is_c_file(const char *path);
 
 /* For g_ptr_array_sort. */
 int rts_compare_paths(gconstpointer a, gconstpointer b);
+
+/* Makes the changed files the newest, so that nothing generated from the base's passes for up to date. */
+void rts_dates_renew(const char *folder, const GPtrArray *changes);
+
+/*
+ * The same for a tree that was built in. The changed files keep their order, since one may be generated from another.
+ * Those that are no sources of the base, but that its build made in `built`, are dated back and taken off the changes.
+ */
+void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSources *base, const char *built);
