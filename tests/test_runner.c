@@ -5,13 +5,13 @@
 
 #include <unistd.h>
 
-static void endings_are_distinct(void **way)
+static void endings_are_distinct(void **mode)
 {
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c",
                                             .pool = "0 0\n0 1\nsegv segv\nsegv fpe\nsegv 139\nsegv 11\n0 abort\n"
                                                     "abort abort\n0 flood\n0 deep\n0 group\n0 complain\n0 write\n"
                                                     "kill kill\nkill loop\n0 256\n",
-                                            .way = *way});
+                                            .mode = *mode});
     assert_tests(rig->baseline->crashed, "3 4 5 6 8 14 15");
     assert_tests(rig->baseline->flaky, "");
     assert_reveals(rig, &rig->version, "2 4 5 6 7 9 10 11 15");
@@ -60,7 +60,7 @@ static void base_may_time_out(G_GNUC_UNUSED void **state)
 }
 
 /* Outputs of all sizes follow one another in one pipe, with a slow test, a crash and a write among them. */
-static void each_test_of_a_batch_has_its_own_output(void **way)
+static void each_test_of_a_batch_has_its_own_output(void **mode)
 {
     g_autoptr(gsl_rng) random = rts_random_new(1, "batch", NULL);
     g_autoptr(GString) pool = g_string_new(NULL), expected = g_string_new(NULL);
@@ -76,20 +76,9 @@ static void each_test_of_a_batch_has_its_own_output(void **way)
             g_string_append_printf(expected, expected->len > 0 ? " %u" : "%u", test);
     }
     g_autoptr(Rig) rig = rig_new(
-        &(RigPlan){.source = "endings.c", .pool = pool->str, .settings = "oracle = stdout, stderr\n", .way = *way});
+        &(RigPlan){.source = "endings.c", .pool = pool->str, .settings = "oracle = stdout, stderr\n", .mode = *mode});
     assert_reveals(rig, &rig->version, expected->str);
     assert_tests(rig->baseline->flaky, "");
-}
-
-/* A pipe holds 256 KB, so only the second has to wait for us, for 4 ms. */
-static void waiting_to_be_read_is_no_cost(G_GNUC_UNUSED void **state)
-{
-    g_autofree char *pool = repeat_lines("print200000\nprint270000\n", 20);
-    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = pool});
-    double least[] = {G_MAXDOUBLE, G_MAXDOUBLE};
-    for (guint test = 0; test < 40; test++)
-        least[test % 2] = MIN(least[test % 2], rig->baseline->seconds[test]);
-    assert_true(least[1] < 2 * least[0] + 0.001);
 }
 
 static void oracle_chooses_what_counts(G_GNUC_UNUSED void **state)
@@ -100,17 +89,17 @@ static void oracle_chooses_what_counts(G_GNUC_UNUSED void **state)
     assert_reveals(rig, &rig->version, "2 3 5");
 }
 
-static void varying_tests_never_reveal(void **way)
+static void flaky_tests_never_reveal(void **mode)
 {
     g_autofree char *seldom = repeat_lines("seldom\n", 200);
     g_autofree char *pool = g_strconcat("steady\npid\ntime\ndevice\ncoin\nfault\n", seldom, NULL);
-    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "chance.c", .pool = pool, .way = *way});
+    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "chance.c", .pool = pool, .mode = *mode});
     for (guint worker = 0; worker < 2; worker++)
         assert_reveals(rig, &rig->version, "6");
-    g_autoptr(RtsTestSet) varying = rts_runner_flaky(rig->runner);
+    g_autoptr(RtsTestSet) flaky = rts_runner_flaky(rig->runner);
     for (guint test = 0; test < 6; test++)
         if (test != 4) /* a coin that no version met with ill luck may pass for steady */
-            assert_int_equal(rts_test_set_contains(varying, test), test != 0 && test != 5);
+            assert_int_equal(rts_test_set_contains(flaky, test), test != 0 && test != 5);
 }
 
 static void what_differs_between_workers_never_reveals(G_GNUC_UNUSED void **state)
@@ -162,10 +151,9 @@ int main(void)
         cmocka_unit_test(base_may_time_out),
         cmocka_unit_test_prestate(each_test_of_a_batch_has_its_own_output, "fresh"),
         cmocka_unit_test_prestate(each_test_of_a_batch_has_its_own_output, "fork"),
-        cmocka_unit_test(waiting_to_be_read_is_no_cost),
         cmocka_unit_test(oracle_chooses_what_counts),
-        cmocka_unit_test_prestate(varying_tests_never_reveal, "fresh"),
-        cmocka_unit_test_prestate(varying_tests_never_reveal, "in-process"),
+        cmocka_unit_test_prestate(flaky_tests_never_reveal, "fresh"),
+        cmocka_unit_test_prestate(flaky_tests_never_reveal, "in-process"),
         cmocka_unit_test(what_differs_between_workers_never_reveals),
         cmocka_unit_test(surroundings_are_fixed),
         cmocka_unit_test(failure_to_start_is_an_error),

@@ -1,15 +1,15 @@
 # What runs beside and inside subjects is built without CFLAGS, which may hold sanitizers, and is embedded.
-EXECUTION := harness/execution/runtime
+SUPERVISOR := harness/execution/processes/runtime
+SERVER := harness/execution/x86_64/runtime
 EXECUTION_COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $(STRICT) -O2 -s
-EXECUTION_HEADERS := $(wildcard $(EXECUTION)/*.h) harness/execution/trace.h
+EXECUTION_HEADERS := $(wildcard $(SUPERVISOR)/*.h $(SERVER)/*.h) harness/execution/trace.h
 
-$(BUILD)/$(EXECUTION)/keeper: $(EXECUTION)/keeper.c $(EXECUTION)/inject.c $(EXECUTION_HEADERS)
+$(BUILD)/$(SUPERVISOR)/supervisor: $(SUPERVISOR)/supervisor.c $(SERVER)/inject.c $(EXECUTION_HEADERS)
 	@mkdir -p $(@D)
 	$(EXECUTION_COMPILE) -o $@ $(filter %.c,$^)
 
 # The server is bare code for one address. It exists for x86-64 alone; elsewhere every test gets a fresh process.
-EXECUTION_SERVER := server.c forking.c lending.c in_process.c calls.c streams.c memory.c shortcuts.c snapshot.c server.ld
-$(BUILD)/$(EXECUTION)/server: $(addprefix $(EXECUTION)/,$(EXECUTION_SERVER)) $(EXECUTION_HEADERS)
+$(BUILD)/$(SERVER)/server: $(filter-out %/inject.c,$(wildcard $(SERVER)/*.c)) $(SERVER)/server.ld $(EXECUTION_HEADERS)
 	@mkdir -p $(@D)
 ifeq ($(shell uname -m),x86_64)
 	$(EXECUTION_COMPILE) -ffreestanding -fPIE -fvisibility=hidden -fno-stack-protector -fno-jump-tables \
@@ -20,4 +20,4 @@ else
 	: > $@
 endif
 
-$(BUILD)/harness/execution/keeper.o: $(BUILD)/$(EXECUTION)/keeper $(BUILD)/$(EXECUTION)/server
+$(BUILD)/harness/execution/processes/supervisor.o: $(BUILD)/$(SUPERVISOR)/supervisor $(BUILD)/$(SERVER)/server

@@ -1,25 +1,25 @@
-#include "harness/execution/crew.h"
+#include "harness/execution/policy/dispatch.h"
 
 #include <sys/personality.h>
 #include <sys/resource.h>
 
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/execution/workdir.h"
+#include "harness/execution/processes/workdir.h"
 
 enum { MOST_FILES = 1 << 14 };
 
-static gboolean read_fastest_way(RtsLaunchMode *way, GError **error)
+static gboolean read_fastest_mode(RtsLaunchMode *mode, GError **error)
 {
     const char *const names[] = {"fresh", "fork", "in-process", NULL}, *name = g_getenv(RTS_LAUNCH_VARIABLE);
-    *way = RTS_LAUNCH_IN_PROCESS;
+    *mode = RTS_LAUNCH_IN_PROCESS;
     if (name == NULL || *name == '\0')
         return TRUE;
-    for (*way = RTS_LAUNCH_FRESH; names[*way] != NULL; (*way)++)
-        if (g_str_equal(name, names[*way]))
+    for (*mode = RTS_LAUNCH_FRESH; names[*mode] != NULL; (*mode)++)
+        if (g_str_equal(name, names[*mode]))
             return TRUE;
     g_autofree char *hint = rts_text_suggest(name, names);
-    return rts_fail(error, RTS_ERROR_USAGE, RTS_LAUNCH_VARIABLE ": no way '%s'%s", name, hint);
+    return rts_fail(error, RTS_ERROR_USAGE, RTS_LAUNCH_VARIABLE ": no launch mode '%s'%s", name, hint);
 }
 
 static void prepare_process(const RtsSubject *subject)
@@ -35,7 +35,7 @@ static void prepare_process(const RtsSubject *subject)
         personality((unsigned)before);
     else
         rts_warn("%s: this system, perhaps a container, does not let addresses be fixed; "
-                 "tests that depend on them will count as varying",
+                 "tests that depend on them will count as flaky",
                  subject->name);
 }
 
@@ -45,7 +45,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
     const guint pool_size = subject->pool->tests->len;
     *runner = (RtsRunner){.subject = subject, .base = base, .pool_size = pool_size};
     g_mutex_init(&runner->lock);
-    if (!read_fastest_way(&runner->fastest_way, error) ||
+    if (!read_fastest_mode(&runner->fastest_mode, error) ||
         (runner->invocations = rts_invocations_new(subject, base, error)) == NULL ||
         (runner->scratch = rts_workdir_scratch_new(subject->inputs, jobs.count, error)) == NULL)
         return NULL;
@@ -61,10 +61,10 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
                                      rts_touches_new()};
     runner->unchecked = rts_test_set_new(pool_size);
     runner->expected = g_new0(RtsOutcome, pool_size);
-    runner->ways = g_new0(RtsLaunchMode, pool_size);
+    runner->modes = g_new0(RtsLaunchMode, pool_size);
     runner->long_limits = g_new(RtsUsage, pool_size);
     runner->short_limits = g_new(RtsUsage, pool_size);
-    runner->steady_runs = g_new0(guint, pool_size);
+    runner->agreeing_runs = g_new0(guint, pool_size);
     runner->base_runs = g_new0(guint, pool_size);
     return g_steal_pointer(&runner);
 }
@@ -83,10 +83,10 @@ void rts_runner_free(RtsRunner *runner)
     g_clear_pointer(&runner->baseline.touches, g_hash_table_unref);
     g_free(runner->unchecked);
     g_free(runner->expected);
-    g_free(runner->ways);
+    g_free(runner->modes);
     g_free(runner->long_limits);
     g_free(runner->short_limits);
-    g_free(runner->steady_runs);
+    g_free(runner->agreeing_runs);
     g_free(runner->base_runs);
     g_mutex_clear(&runner->lock);
     g_free(runner);

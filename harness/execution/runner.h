@@ -33,10 +33,10 @@ const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error);
 GBytes *rts_runner_save_base(const RtsRunner *runner);
 
 /*
- * In place of running the base; `varying` adds tests that were found to vary since. NULL if the bytes are damaged.
+ * In place of running the base; `flaky` adds tests that were found to vary since. NULL if the bytes are damaged.
  * Judging then fails with RTS_ERROR_STALE if the base no longer does what it did.
  */
-const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, const RtsTestSet *varying);
+const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, const RtsTestSet *flaky);
 
 /*
  * Runs every test on the version and returns those that reveal it. `symptoms`, if given, gets an RtsSymptom for each.
@@ -59,13 +59,13 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTr
 typedef struct {
     guint64 fresh_runs, forked_runs, in_process_runs;
     guint64 stopped_runs;   /* fresh ones that ran into a limit */
-    guint slowed_versions;  /* judged again in a slower way, because fresh processes disagreed with a sample */
+    guint slowed_versions;  /* judged again in a slower mode, because fresh processes disagreed with a sample */
     double tracing_seconds; /* of processor time, ours and that of the probed programs */
 } RtsRunnerCounts;
 
 RtsRunnerCounts rts_runner_counts(RtsRunner *runner);
 
-/* The fastest way that runners may take: fresh, fork or in-process, which is the default. */
+/* The fastest launch mode that runners may take: fresh, fork or in-process, which is the default. */
 #define RTS_LAUNCH_VARIABLE "RTSLAB_LAUNCH"
 
 /* A copy of baseline->flaky, for use while other threads judge. The caller frees it. */

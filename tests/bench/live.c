@@ -8,7 +8,7 @@
 #include "harness/execution/runner.h"
 #include "tests/bench/bench.h"
 
-/* Seconds for all versions of all subjects. Those of the scripts and of the slower ways are scaled from the sample. */
+/* Seconds for all versions of all subjects. Those of the scripts and of the slower modes are scaled from the sample. */
 typedef struct {
     double building, base, judging;
     double forking, fresh;
@@ -51,10 +51,10 @@ static double time_versions(Stages *stages, RtsTurn turn)
     return seconds_since(start);
 }
 
-static RtsRunner *start_runner(const Stages *stages, const char *way)
+static RtsRunner *start_runner(const Stages *stages, const char *mode)
 {
     g_autoptr(GError) error = NULL;
-    g_setenv(RTS_LAUNCH_VARIABLE, way, TRUE);
+    g_setenv(RTS_LAUNCH_VARIABLE, mode, TRUE);
     RtsRunner *runner = rts_runner_new(stages->subject, rts_builder_base(stages->builder), stages->jobs, &error);
     g_unsetenv(RTS_LAUNCH_VARIABLE);
     if (runner != NULL)
@@ -92,10 +92,10 @@ static void draw_sample(Stages *stages)
     check(error);
 }
 
-/* Returns the seconds for all versions, and adds up the verdicts that differ from those of the fastest way. */
-static double time_slower_way(const Stages *stages, const char *way, gint64 *disagreeing)
+/* Returns the seconds for all versions, and adds up the verdicts that differ from those of the fastest mode. */
+static double time_slower_mode(const Stages *stages, const char *mode, gint64 *disagreeing)
 {
-    g_autoptr(RtsRunner) runner = start_runner(stages, way);
+    g_autoptr(RtsRunner) runner = start_runner(stages, mode);
     const gint64 start = g_get_monotonic_time();
     for (guint i = 0; i < stages->chosen->len; i++) {
         const guint version = g_array_index(stages->chosen, guint, i);
@@ -125,7 +125,7 @@ static void add_baselines(const Stages *stages, Totals *totals)
     totals->compared += (gint64)variants->len * pool_size;
 }
 
-static void time_stages(const Bench *bench, const char *folder, gboolean times_slower_ways, Totals *totals)
+static void time_stages(const Bench *bench, const char *folder, gboolean times_slower_modes, Totals *totals)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(RtsSubject) subject = rts_subject_open(folder, &error);
@@ -147,9 +147,9 @@ static void time_stages(const Bench *bench, const char *folder, gboolean times_s
     totals->judging += time_versions(&stages, judge_one);
     draw_sample(&stages);
     rts_runner_free(stages.runner);
-    if (times_slower_ways) {
-        totals->forking += time_slower_way(&stages, "fork", &(gint64){0});
-        totals->fresh += time_slower_way(&stages, "fresh", &totals->disagreeing);
+    if (times_slower_modes) {
+        totals->forking += time_slower_mode(&stages, "fork", &(gint64){0});
+        totals->fresh += time_slower_mode(&stages, "fresh", &totals->disagreeing);
     }
     add_baselines(&stages, totals);
     for (guint i = 0; i < count; i++) {

@@ -37,7 +37,7 @@ Rig *rig_new(const RigPlan *plan)
     rig->base = build(rig, plan, "base", "-w");
     rig->version = build(rig, plan, "next", "-w -DVERSION");
     g_autoptr(GError) error = NULL;
-    g_setenv(RTS_LAUNCH_VARIABLE, plan->way != NULL ? plan->way : "", TRUE);
+    g_setenv(RTS_LAUNCH_VARIABLE, plan->mode != NULL ? plan->mode : "", TRUE);
     rig->runner = rts_runner_new(rig->subject, &rig->base, RTS_JOBS(2), &error);
     assert_no_error(error);
     rig->baseline = rts_runner_run_base(rig->runner, &error);

@@ -9,7 +9,7 @@ typedef struct {
     const char *script; /* or a command that does so, given $DATA and $FLAGS */
     const char *pool;
     const char *settings; /* lines for subject.conf, or NULL */
-    const char *way;      /* or NULL */
+    const char *mode;     /* or NULL */
     const char *prepare;  /* a command to run in the inputs, which hold the file `words`, or NULL */
 } RigPlan;
 

@@ -1,0 +1,56 @@
+#include "harness/execution/processes/outcome.h"
+
+#include <sys/stat.h>
+
+#include "core/files.h"
+#include "harness/execution/processes/workdir.h"
+
+/* Hashes the pieces between the folders' names. */
+static RtsHash hash_without(RtsHash hash, const char *bytes, gsize size, const char *const *folders)
+{
+    if (*folders == NULL || size == 0)
+        return rts_hash_bytes(hash, bytes, size);
+    const gsize length = strlen(*folders);
+    const char *end = bytes + size;
+    for (const char *found; (found = memmem(bytes, (gsize)(end - bytes), *folders, length)) != NULL;) {
+        hash = rts_hash_number(hash_without(hash, bytes, (gsize)(found - bytes), folders + 1), 0);
+        bytes = found + length;
+    }
+    return hash_without(hash, bytes, (gsize)(end - bytes), folders + 1);
+}
+
+static RtsHash hash_output(RtsHash hash, const RtsRunFolders *run, const void *bytes, gsize size)
+{
+    return hash_without(hash, bytes, size, (const char *const[]){run->worker, run->build, NULL});
+}
+
+/* A missing file differs from an empty one, and a folder stands for all that it holds. */
+static RtsHash hash_file(RtsHash hash, const RtsRunFolders *run, const char *name)
+{
+    g_autofree char *path = g_build_filename(run->worker, RTS_WORKDIR_INPUTS, name, NULL);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return rts_hash_number(hash, 0);
+    hash = rts_hash_number(hash, status.st_mode & S_IFMT);
+    if (S_ISDIR(status.st_mode))
+        return rts_tree_hash(path, &hash, NULL) ? hash : rts_hash_number(hash, 0);
+    g_autoptr(GMappedFile) file = S_ISREG(status.st_mode) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    return file != NULL ? hash_output(hash, run, g_mapped_file_get_contents(file), g_mapped_file_get_length(file))
+                        : hash;
+}
+
+void rts_oracle_digest(const RtsOracle *oracle, const RtsRunFolders *run, const RtsOutput streams[2],
+                       RtsOutcome *outcome)
+{
+    /* What a run had written when it was stopped is a matter of chance. */
+    if (rts_outcome_is_cut_short(outcome)) {
+        outcome->digest = outcome->end;
+        return;
+    }
+    RtsHash hash = oracle->status ? rts_hash_number(outcome->end, (guint64)outcome->code) : 0;
+    for (guint i = 0; i < 2; i++)
+        hash = hash_output(hash, run, streams[i].bytes, streams[i].size);
+    for (GStrv name = oracle->files; *name != NULL; name++)
+        hash = hash_file(hash, run, *name);
+    outcome->digest = hash;
+}

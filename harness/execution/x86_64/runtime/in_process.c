@@ -1,0 +1,161 @@
+/*
+ * Tests in the server's own process. A test ends when it exits or makes a system call that the server cannot stand in
+ * for (calls.c), when it crashes, or on a tick of the clock. The server then puts everything back and enters the next.
+ */
+#include "harness/execution/x86_64/runtime/in_process.h"
+
+#include <cpuid.h>
+#include <linux/audit.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <time.h>
+
+enum {
+    TICK_MICROSECONDS = 1000,
+    VECTOR_STATE = 0xe7, /* x87, SSE, AVX and AVX-512, with their rounding modes */
+    HAS_RESTORER = 0x04000000,
+};
+
+_Static_assert(sizeof(Server) + sizeof(Process) < RTS_SERVER_STATE_BYTES / 2, "the rest is the stack");
+
+static bool has_room(void)
+{
+    const uint32_t most = RTS_OUTPUT_BYTES - RTS_JOB_OUTPUT_BYTES;
+    return PROCESS->output_sizes[0] <= most && PROCESS->output_sizes[1] <= most;
+}
+
+/* Makes way for the next test's trace, if there is room. */
+static bool move_trace(RtsJob *job)
+{
+    const RtsTraceShape *shape = &MAILBOX->trace_shape;
+    char *trace = (char *)RTS_TRACE_ADDRESS;
+    const uint64_t count = shape->item_size > 0 ? *(const uint32_t *)(void *)(trace + shape->count_offset) : 0;
+    const uint64_t size = shape->head_size + count * shape->item_size;
+    if (size > shape->size || size > RTS_MOVED_TRACE_BYTES - PROCESS->moved_trace_size)
+        return false;
+    memcpy(MAILBOX->traces + PROCESS->moved_trace_size, trace, size);
+    memset(trace, 0, size);
+    job->trace_size = (uint32_t)size;
+    PROCESS->moved_trace_size += job->trace_size;
+    return true;
+}
+
+static _Noreturn void start_next(bool goes_on)
+{
+    if (!goes_on) {
+        ring_and_wait();
+        PROCESS->output_sizes[0] = PROCESS->output_sizes[1] = PROCESS->moved_trace_size = 0;
+    }
+    *TEST = (Test){.is_running = true};
+    __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
+    enter(current_job());
+}
+
+static void end_test(RtsJobState state, int status)
+{
+    if (!TEST->is_running)
+        give_up();
+    TEST->is_running = false;
+    current_job()->state = state;
+    current_job()->status = status;
+    close_files();
+    undo_memory_calls(restore_snapshot(RUSAGE_THREAD));
+    const bool goes_on = MAILBOX->done_count + 1 < MAILBOX->job_count && has_room() &&
+                         (!MAILBOX->entry.is_probed || (state == RTS_JOB_ENDED && move_trace(current_job())));
+    MAILBOX->done_count++;
+    start_next(goes_on);
+}
+
+static void on_call(int number, siginfo_t *about, void *context)
+{
+    (void)number;
+    require(about->si_arch == AUDIT_ARCH_X86_64);
+    redirect_call(((ucontext_t *)context)->uc_mcontext.gregs, about->si_syscall);
+}
+
+static bool is_in_server(const ucontext_t *context)
+{
+    return (uint64_t)context->uc_mcontext.gregs[REG_RIP] - RTS_SERVER_ADDRESS < RTS_SERVER_CODE_BYTES;
+}
+
+/* The server itself trips only over a bad pointer in a system call, which the kernel would merely refuse. */
+static void on_crash(int number, siginfo_t *about, void *context)
+{
+    const RtsRegion *clock = &MAILBOX->entry.clock_code;
+    require(!is_in_server(context) && (uint64_t)about->si_addr - clock->start >= clock->end - clock->start);
+    conclude(RTS_JOB_CRASHED, number);
+}
+
+static void on_tick(int number, siginfo_t *about, void *context)
+{
+    (void)number, (void)about;
+    if (is_in_server(context))
+        return;
+    struct timespec time = {0};
+    KERNEL(clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
+    const int64_t now = time.tv_sec * 1000000000 + time.tv_nsec;
+    if (TEST->first_tick == 0)
+        TEST->first_tick = now;
+    if (now - TEST->first_tick > current_job()->cpu_limit)
+        conclude(RTS_JOB_TIMED_OUT, 0);
+}
+
+__attribute__((naked)) static void return_from_handler(void)
+{
+    __asm__("mov $15, %eax\n syscall"); /* rt_sigreturn */
+}
+
+static void handle(int number, void (*handler)(int, siginfo_t *, void *))
+{
+    const SignalAction action = {(uint64_t)handler, SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART | HAS_RESTORER,
+                                 (uint64_t)return_from_handler, 0};
+    if (KERNEL(rt_sigaction, number, &action, 0, sizeof action.mask) != 0)
+        give_up();
+}
+
+static void handle_signals(void)
+{
+    for (int number = 1; number <= SIGNAL_COUNT; number++)
+        KERNEL(rt_sigaction, number, 0, &PROCESS->first_actions[number - 1], sizeof(uint64_t));
+    const stack_t stack = {.ss_sp = PROCESS + 1, .ss_size = RTS_SERVER_STACK - (size_t)(PROCESS + 1)};
+    if (KERNEL(sigaltstack, &stack) != 0)
+        give_up();
+    const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+        handle(crashes[i], on_crash);
+    handle(SIGSYS, on_call);
+    handle(SIGALRM, on_tick);
+    const struct itimerval clock = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
+    KERNEL(setitimer, ITIMER_REAL, &clock);
+}
+
+/* The clock is read without a system call, by an instruction or by code that the kernel lends to every process. */
+static void hide_clock(void)
+{
+    const RtsRegion *code = &MAILBOX->entry.clock_code;
+    if (KERNEL(mprotect, code->start, code->end - code->start, PROT_READ) != 0 ||
+        KERNEL(prctl, PR_SET_TSC, PR_TSC_SIGSEGV) != 0)
+        give_up();
+}
+
+void serve_in_process(void)
+{
+    unsigned a, b, features, d;
+    __cpuid(1, a, b, features, d);
+    if (!(features & bit_OSXSAVE))
+        give_up();
+    __asm__ volatile("xsave64 %0" : "+m"(PROCESS->vector_registers) : "a"(VECTOR_STATE), "d"(0));
+    KERNEL(prctl, PR_SET_THP_DISABLE, 1);
+    PROCESS->end_test = end_test;
+    take_snapshot();
+    handle_signals();
+    hide_clock();
+    take_over_streams();
+    take_over_heap();
+    prepare_shortcuts();
+    forbid_calls();
+    start_next(false);
+}
