@@ -125,7 +125,7 @@ static gboolean hash_entry(const char *path, struct stat *status, RtsHash *hash,
     g_autoptr(GBytes) content = read_content(path, status, error);
     if (content == NULL)
         return FALSE;
-    *hash = rts_hash_number(*hash, status->st_mode & (S_IFMT | S_IXUSR));
+    *hash = rts_hash_number(*hash, (status->st_mode & (S_IFMT | (S_ISREG(status->st_mode) ? 0777 : 0))) | 0600);
     *hash = rts_hash_bytes(*hash, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
     return TRUE;
 }
@@ -155,19 +155,40 @@ GBytes *rts_file_read(const char *path, GError **error)
     return g_file_get_contents(path, &content, &size, error) ? g_bytes_new_take(content, size) : NULL;
 }
 
-gboolean rts_paths_hash(const char *root, const GPtrArray *paths, RtsHash *hash, GError **error)
+static gboolean hash_paths(const char *root, const GPtrArray *paths, GPtrArray *folders, RtsHash *hash, GError **error);
+
+/* `folders` are those that are hashed already. One that holds any of them is left out, or this might never end. */
+static gboolean hash_target(const char *link, GPtrArray *folders, RtsHash *hash, GError **error)
 {
+    g_autofree char *target = realpath(link, NULL);
+    if (target == NULL || !is_folder(target))
+        return target == NULL || rts_entry_hash(target, hash, error);
+    for (guint i = 0; i < folders->len; i++)
+        if (g_str_equal(target, "/") || rts_path_within(folders->pdata[i], target) != NULL)
+            return TRUE;
+    g_autoptr(GPtrArray) paths = rts_tree_list(target, error);
+    return paths != NULL && hash_paths(target, paths, folders, hash, error);
+}
+
+static gboolean hash_paths(const char *root, const GPtrArray *paths, GPtrArray *folders, RtsHash *hash, GError **error)
+{
+    char *real = realpath(root, NULL);
+    g_ptr_array_add(folders, real != NULL ? real : g_strdup(root));
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *path = g_build_filename(root, paths->pdata[i], NULL);
         struct stat status;
         *hash = rts_hash_text(*hash, paths->pdata[i]);
-        if (!hash_entry(path, &status, hash, error))
-            return FALSE;
-        g_autofree char *target = S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
-        if (target != NULL && !rts_entry_hash(target, hash, error))
+        if (!hash_entry(path, &status, hash, error) ||
+            (S_ISLNK(status.st_mode) && !hash_target(path, folders, hash, error)))
             return FALSE;
     }
     return TRUE;
+}
+
+gboolean rts_paths_hash(const char *root, const GPtrArray *paths, RtsHash *hash, GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    return hash_paths(root, paths, folders, hash, error);
 }
 
 gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error)

@@ -27,7 +27,7 @@ gboolean rts_tree_copy(const char *from, const char *to, GError **error);
 /* Copies one file, link or empty folder, as rts_tree_copy does. */
 gboolean rts_entry_copy(const char *from, const char *to, GError **error);
 
-/* Folds the kind and content of one file, link or folder into hash, but not its name or what a folder holds. */
+/* Folds the kind, mode and content of one file, link or folder into hash, but not its name or what a folder holds. */
 gboolean rts_entry_hash(const char *path, RtsHash *hash, GError **error);
 
 /* Writes in place, which is quick but not atomic: for scratch files and new folders. A size of -1 means text. */
@@ -38,7 +38,7 @@ gboolean rts_file_put(const char *folder, const char *path, const char *text, GE
 
 GBytes *rts_file_read(const char *path, GError **error);
 
-/* Folds the tree's paths and contents into hash; of a link to a file, that file's content too. */
+/* Folds the tree's paths and contents into hash; of a link, what it leads to too, unless that holds the tree. */
 gboolean rts_tree_hash(const char *root, RtsHash *hash, GError **error);
 
 /* The same for some of its paths. */

@@ -18,6 +18,14 @@ static inline RtsHash rts_hash_text(RtsHash hash, const char *text)
     return rts_hash_bytes(hash, text, text != NULL ? strlen(text) + 1 : 0);
 }
 
+/* NULL is like no words. */
+static inline RtsHash rts_hash_words(RtsHash hash, char *const *words)
+{
+    for (; words != NULL && *words != NULL; words++)
+        hash = rts_hash_text(hash, *words);
+    return rts_hash_text(hash, NULL);
+}
+
 static inline RtsHash rts_hash_number(RtsHash hash, guint64 number)
 {
     const guint64 both[] = {hash, number};

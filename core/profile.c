@@ -1,16 +1,6 @@
 #include "core/profile.h"
 
-static guint hash_set(gconstpointer data)
-{
-    const RtsTestSet *set = data;
-    return (guint)rts_hash_bytes(0, set->words, set->word_count * sizeof set->words[0]);
-}
-
-static gboolean sets_equal(gconstpointer a, gconstpointer b)
-{
-    const RtsTestSet *left = a, *right = b;
-    return memcmp(left->words, right->words, left->word_count * sizeof left->words[0]) == 0;
-}
+#include "core/text.h"
 
 static void free_touches(gpointer data)
 {
@@ -36,13 +26,24 @@ RtsTouches *rts_touches_at(GHashTable *touches, const char *path, guint pool_siz
     return entry;
 }
 
+GPtrArray *rts_touches_paths(GHashTable *touches)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    GHashTableIter each;
+    gpointer path = NULL;
+    for (g_hash_table_iter_init(&each, touches); g_hash_table_iter_next(&each, &path, NULL);)
+        g_ptr_array_add(paths, path);
+    g_ptr_array_sort(paths, rts_text_compare_names);
+    return paths;
+}
+
 RtsProfile *rts_profile_new(guint pool_size)
 {
     RtsProfile *profile = g_new0(RtsProfile, 1);
     profile->edges = g_ptr_array_new();
     profile->pairs = g_array_new(FALSE, FALSE, sizeof(RtsFact));
     profile->values = g_array_new(FALSE, FALSE, sizeof(RtsFact));
-    profile->sets = g_hash_table_new_full(hash_set, sets_equal, g_free, NULL);
+    profile->sets = g_hash_table_new_full(rts_test_set_hash, rts_test_set_equal, g_free, NULL);
     profile->untraced = profile->unsure = profile->crashed = profile->unwatched =
         rts_profile_keep(profile, rts_test_set_new(pool_size));
     return profile;

@@ -22,6 +22,9 @@ GHashTable *rts_touches_new(void);
 /* The path's entry, which is added if it is missing. */
 RtsTouches *rts_touches_at(GHashTable *touches, const char *path, guint pool_size);
 
+/* The paths in natural order. They belong to the table. */
+GPtrArray *rts_touches_paths(GHashTable *touches);
+
 struct RtsProfile {
     RtsProfileParts parts;
     GPtrArray *edges; /* for each edge, the tests that took it */

@@ -4,6 +4,12 @@
 
 #include "core/profile.h"
 
+RtsVersionOrigin rts_version_origin_copy(const RtsVersionOrigin *origin)
+{
+    return (RtsVersionOrigin){g_strdup(origin->kind), g_strdup(origin->mutation_operator), g_strdup(origin->file),
+                              origin->line, g_strdup(origin->commit)};
+}
+
 void rts_version_origin_clear(RtsVersionOrigin *origin)
 {
     g_free(origin->kind);
@@ -29,6 +35,7 @@ void rts_version_free(RtsVersion *version)
     g_clear_pointer(&version->program, rts_program_free);
     rts_test_set_free(version->revealing);
     g_strfreev(version->faults);
+    g_strfreev(version->uncompiled);
     g_byte_array_unref(version->symptoms);
     rts_version_origin_clear(&version->origin);
     g_clear_pointer(&version->dependencies, g_bytes_unref);

@@ -46,6 +46,7 @@ typedef struct {
     guint functions_modified;
     guint lines_changed;
     GStrv faults;         /* the single-fault versions that this one is made of; never NULL */
+    GStrv uncompiled;     /* the changed C sources that its build never compiled, or NULL */
     double graph_seconds; /* preprocessing and parsing what changed: a part of every code-based analysis */
     double build_seconds; /* NaN if not known */
     GBytes *dependencies; /* what was seen outside the subject beyond the record's own; NULL in a stored record */
@@ -92,6 +93,7 @@ RtsRecord *rts_record_new(const char *name, guint pool_size);
 void rts_record_free(RtsRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRecord, rts_record_free)
 
+RtsVersionOrigin rts_version_origin_copy(const RtsVersionOrigin *origin);
 void rts_version_origin_clear(RtsVersionOrigin *origin);
 
 RtsVersion *rts_version_new(const char *name);

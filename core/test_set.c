@@ -1,6 +1,6 @@
 #include "core/test_set.h"
 
-#include <string.h>
+#include "core/hash.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
@@ -106,6 +106,18 @@ guint rts_test_set_nth_common(const RtsTestSet *a, const RtsTestSet *b, guint ra
         rank -= count;
     }
     return a->pool_size;
+}
+
+guint rts_test_set_hash(gconstpointer set)
+{
+    const RtsTestSet *tests = set;
+    return (guint)rts_hash_bytes(0, tests->words, tests->word_count * sizeof(guint64));
+}
+
+gboolean rts_test_set_equal(gconstpointer a, gconstpointer b)
+{
+    const RtsTestSet *left = a, *right = b;
+    return memcmp(left->words, right->words, left->word_count * sizeof(guint64)) == 0;
 }
 
 guint *rts_test_set_members(const RtsTestSet *set, guint *count)

@@ -46,6 +46,10 @@ guint rts_test_set_next(const RtsTestSet *set, guint from);
 /* The common member of a and b that has `rank` common members before it, or pool_size. */
 guint rts_test_set_nth_common(const RtsTestSet *a, const RtsTestSet *b, guint rank);
 
+/* For hash tables of sets. */
+guint rts_test_set_hash(gconstpointer set);
+gboolean rts_test_set_equal(gconstpointer a, gconstpointer b);
+
 /* The members, ascending. The caller frees them. */
 guint *rts_test_set_members(const RtsTestSet *set, guint *count);
 

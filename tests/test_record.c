@@ -155,7 +155,7 @@ static void format_1_opens(G_GNUC_UNUSED void **state)
 static void damage_gets_a_clear_message(G_GNUC_UNUSED void **state)
 {
     static const char *const rows[][2] = {
-        {"PRAGMA user_version = 2", "use a later rtslab"},
+        {"PRAGMA user_version = 3", "use a later rtslab"},
         {"PRAGMA application_id = 7", "not an rtslab record"},
         {"DELETE FROM base", "damaged"},
         {"DELETE FROM graph", "damaged"},

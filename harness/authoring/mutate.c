@@ -86,7 +86,8 @@ static void note_versions(Seeder *seeder)
         guint64 number = 0;
         if (variant->name[0] == 'm' && g_ascii_string_to_unsigned(variant->name + 1, 10, 1, G_MAXINT, &number, NULL))
             seeder->last_number = MAX(seeder->last_number, (guint)number);
-        g_autofree char *patch = variant->kind == RTS_VARIANT_PATCH ? rts_text_read(variant->origin, NULL, NULL) : NULL;
+        g_autofree char *patch =
+            variant->kind == RTS_VARIANT_PATCH ? rts_text_read(variant->location, NULL, NULL) : NULL;
         if (patch != NULL && strstr(patch, "--- a/") != NULL)
             g_hash_table_add(seeder->present, g_strdup(strstr(patch, "--- a/")));
     }
@@ -112,7 +113,7 @@ static gboolean count_revealing(const Seeder *seeder, const GPtrArray *candidate
         return FALSE;
     if (g_hash_table_contains(seeder->present, diff))
         return TRUE;
-    const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .origin = path};
+    const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .location = path};
     g_autoptr(GError) cause = NULL;
     g_autoptr(RtsBuild) build = rts_builder_build(seeder->builder, &variant, &cause);
     if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
@@ -196,11 +197,14 @@ static gboolean write_version(Seeder *seeder, const GPtrArray *faults, const cha
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < faults->len; i++) {
         const RtsMutation *mutation = ((const Candidate *)faults->pdata[i])->mutation;
-        g_string_append_printf(text, "Seeded at %s:%u, in %s: %s\n", mutation->file, mutation->line, mutation->function,
-                               mutation->description);
+        g_string_append_printf(text, RTS_SEEDED_LABEL "%s:%u, in %s: %s\n", mutation->file, mutation->line,
+                               mutation->function, mutation->description);
     }
-    g_autofree char *summary = faults->len == 1 ? g_strchomp(g_strdup(text->str + strlen("Seeded at ")))
+    g_autofree char *summary = faults->len == 1 ? g_strchomp(g_strdup(text->str + strlen(RTS_SEEDED_LABEL)))
                                                 : g_strdup_printf("%u faults", faults->len);
+    if (faults->len == 1)
+        g_string_append_printf(text, RTS_OPERATOR_LABEL " %s\n",
+                               ((const Candidate *)faults->pdata[0])->mutation->operator_name);
     if (*parts != '\0')
         g_string_append_printf(text, RTS_FAULTS_LABEL " %s\n", parts);
     g_string_append_printf(text, "\n%s", diff);

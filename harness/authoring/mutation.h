@@ -10,6 +10,7 @@ typedef struct {
     guint start, end; /* the bytes that are replaced */
     char *text;
     char *description;
+    const char *operator_name; /* static */
 } RtsMutation;
 
 /*

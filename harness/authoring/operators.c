@@ -5,10 +5,19 @@
 #include "harness/authoring/mutation.h"
 #include "harness/frontend/parse.h"
 
-/* An operator may become any other of its row. */
-static const char *const families[][7] = {
-    {"<", "<=", ">", ">=", "==", "!="}, {"+", "-", "*", "/", "%"}, {"&&", "||"},   {"&", "|", "^"}, {"<<", ">>"},
-    {"+=", "-=", "*=", "/="},           {"&=", "|=", "^="},        {"<<=", ">>="}, {"++", "--"},
+/* A sign may become any other of its row. */
+static const struct {
+    const char *operator_name, *signs[7];
+} families[] = {
+    {"relational", {"<", "<=", ">", ">=", "==", "!="}},
+    {"arithmetic", {"+", "-", "*", "/", "%"}},
+    {"logical", {"&&", "||"}},
+    {"bitwise", {"&", "|", "^"}},
+    {"shift", {"<<", ">>"}},
+    {"assignment", {"+=", "-=", "*=", "/="}},
+    {"assignment", {"&=", "|=", "^="}},
+    {"assignment", {"<<=", ">>="}},
+    {"increment", {"++", "--"}},
 };
 
 typedef struct {
@@ -39,7 +48,8 @@ static char *text_of(const RtsMutationSearch *search, Span span)
     return g_strndup(search->text + span.start, span.end - span.start);
 }
 
-static void add(RtsMutationSearch *search, Span span, const char *replacement, const char *description)
+static void add(RtsMutationSearch *search, const char *operator_name, Span span, const char *replacement,
+                const char *description)
 {
     g_autofree char *old = span.line != 0 ? text_of(search, span) : NULL;
     if (old == NULL || g_regex_match_simple("\\n\\s*#", old, G_REGEX_RAW, 0))
@@ -59,7 +69,8 @@ static void add(RtsMutationSearch *search, Span span, const char *replacement, c
                       span.start,
                       span.end,
                       g_string_free(text, FALSE),
-                      description != NULL ? g_strdup(description) : g_strdup_printf("%s became %s", old, replacement)};
+                      description != NULL ? g_strdup(description) : g_strdup_printf("%s became %s", old, replacement),
+                      operator_name};
     g_ptr_array_add(search->mutations, mutation);
 }
 
@@ -96,12 +107,12 @@ static void replace_operator(RtsMutationSearch *search, Span span, gboolean on_p
 {
     g_autofree char *old = text_of(search, span);
     for (guint row = 0; row < G_N_ELEMENTS(families); row++) {
-        if (!g_strv_contains(families[row], old))
+        if (!g_strv_contains(families[row].signs, old))
             continue;
-        for (const char *const *other = families[row]; *other != NULL; other++) {
+        for (const char *const *other = families[row].signs; *other != NULL; other++) {
             const gboolean is_order = strchr("<>", **other) != NULL && strchr("<>", *old) == NULL;
             if (!g_str_equal(*other, old) && !(on_pointers && (is_order || strchr("*/%", **other) != NULL)))
-                add(search, span, *other, NULL);
+                add(search, families[row].operator_name, span, *other, NULL);
         }
     }
 }
@@ -118,8 +129,9 @@ static void mutate_binary(RtsMutationSearch *search, CXCursor left, CXCursor rig
     replace_operator(search, sign, is_pointer(left) || is_pointer(right));
     g_autofree char *text = text_of(search, sign);
     if (g_str_equal(text, "&&") || g_str_equal(text, "||")) {
-        add(search, (Span){first.start, second.start, first.line}, " ", "the first of two conditions was dropped");
-        add(search, (Span){first.end, second.end, line}, "", "the second of two conditions was dropped");
+        add(search, "condition", (Span){first.start, second.start, first.line}, " ",
+            "the first of two conditions was dropped");
+        add(search, "condition", (Span){first.end, second.end, line}, "", "the second of two conditions was dropped");
     }
 }
 
@@ -133,7 +145,7 @@ static void mutate_unary(RtsMutationSearch *search, Span whole, CXCursor operand
     if (sign.end - sign.start == 2)
         replace_operator(search, sign, FALSE);
     else if (sign.end - sign.start == 1 && strchr("!-~", search->text[sign.start]) != NULL)
-        add(search, sign, " ", "a negation was dropped");
+        add(search, "negation", sign, " ", "a negation was dropped");
 }
 
 static void mutate_number(RtsMutationSearch *search, Span span)
@@ -147,7 +159,7 @@ static void mutate_number(RtsMutationSearch *search, Span span)
     for (guint i = 0; i < (value > 1 ? 3U : 2U); i++) {
         g_autofree char *text =
             g_strdup_printf(others[i] < 0 ? "(%" G_GINT64_FORMAT "%s)" : "%" G_GINT64_FORMAT "%s", others[i], suffix);
-        add(search, span, text, NULL);
+        add(search, "constant", span, text, NULL);
     }
 }
 
@@ -157,7 +169,7 @@ static void negate(RtsMutationSearch *search, Span whole, CXCursor condition)
     if (span.line == 0 || (span.start == whole.start && span.end == whole.end))
         return;
     g_autofree char *old = text_of(search, span), *text = g_strconcat("!(", old, ")", NULL);
-    add(search, span, text, "a condition was negated");
+    add(search, "condition", span, text, "a condition was negated");
 }
 
 /* The statement's semicolon is no part of its extent, and stays. */
@@ -167,7 +179,7 @@ static void delete_statement(RtsMutationSearch *search, CXCursor statement)
     const Span span = span_of(search, statement);
     if (span.line != 0 && search->text[span.end + strspn(search->text + span.end, " \t")] == ';' &&
         (clang_isExpression(kind) || kind == CXCursor_BreakStmt || kind == CXCursor_ContinueStmt))
-        add(search, span, "(void)0", "a statement was deleted");
+        add(search, "statement", span, "(void)0", "a statement was deleted");
 }
 
 static void mutate(RtsMutationSearch *search, CXCursor cursor, Span span)

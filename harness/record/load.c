@@ -36,13 +36,14 @@ static gboolean identify_sources(const char *folder, RtsSubjectIdentity *identit
         return FALSE;
     identity->pool_size = subject->pool->tests->len;
     identity->base = rts_hash_measuring(rts_hash_text(rts_hash_number(sources, tests), subject->note));
+    for (guint i = 0; i < subject->pool->tests->len; i++)
+        identity->base = rts_hash_text(identity->base, ((const RtsTest *)subject->pool->tests->pdata[i])->name);
     for (guint i = 0; i < subject->variants->len; i++) {
         const RtsVariant *variant = subject->variants->pdata[i];
         RtsHash hash = 0;
         if (!rts_variant_hash(subject, variant, &hash, error))
             return FALSE;
-        for (char **fault = variant->faults; *fault != NULL; fault++)
-            hash = rts_hash_text(hash, *fault);
+        hash = rts_hash_text(hash, variant->origin.commit);
         g_ptr_array_add(identity->names, g_strdup(variant->name));
         g_array_append_val(identity->identities, hash);
     }
@@ -56,9 +57,7 @@ RtsSubjectIdentity *rts_subject_identify(const char *folder, GError **error)
     if (path == NULL)
         return identify_sources(folder, identity, error) ? g_steal_pointer(&identity) : NULL;
     g_autoptr(RtsStore) store = rts_store_open(path, RTS_STORE_READ, error);
-    return store != NULL && rts_store_list(store, &identity->base, identity->names, identity->identities, error)
-               ? g_steal_pointer(&identity)
-               : NULL;
+    return store != NULL && rts_store_list(store, identity, error) ? g_steal_pointer(&identity) : NULL;
 }
 
 static gboolean check_parts(const char *path, const RtsRecord *record, RtsProfileParts wanted, GError **error)
@@ -85,9 +84,8 @@ static RtsRecord *load_stored(const char *folder, const char *path, const char *
     g_autoptr(RtsSubjectIdentity) listed = identity_new();
     g_autofree char *whole = g_canonicalize_filename(folder, NULL), *name = g_path_get_basename(whole);
     g_autoptr(RtsRecord) record = NULL;
-    if (store == NULL || !rts_store_list(store, &listed->base, listed->names, listed->identities, error) ||
-        !check_word(folder, listed->names, word, error) || !rts_store_read_base(store, name, &record, error) ||
-        !check_parts(path, record, options->parts, error))
+    if (store == NULL || !rts_store_list(store, listed, error) || !check_word(folder, listed->names, word, error) ||
+        !rts_store_read_base(store, name, &record, error) || !check_parts(path, record, options->parts, error))
         return NULL;
     for (guint i = 0; i < listed->names->len; i++) {
         const char *key = listed->names->pdata[i];
@@ -98,6 +96,10 @@ static RtsRecord *load_stored(const char *folder, const char *path, const char *
         if (!rts_store_read_version(store, record, key, &version, error))
             return NULL;
         g_ptr_array_add(record->versions, version);
+        if (version->parent != NULL || version->as_base != NULL) {
+            rts_fail(error, RTS_ERROR_INPUT, "%s holds a chain of commits, which needs a later rtslab", path);
+            return NULL;
+        }
     }
     return g_steal_pointer(&record);
 }

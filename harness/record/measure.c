@@ -9,28 +9,27 @@
 struct RtsMeter {
     const RtsSubject *subject;
     char *outcomes_path;
-    gboolean recalls;
     RtsJobs jobs;
     RtsBuilder *builder;
-    RtsParsedBase *reading;
+    RtsParsedBase *parsed;
     GHashTable *unit_numbers; /* from the name of a unit of the base to its number, plus 1 */
     RtsRunner *runner;
     const RtsBaseline *baseline;
     gboolean judging;
 };
 
-RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, gboolean recalls, RtsJobs jobs)
+RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, RtsJobs jobs)
 {
     RtsMeter *meter = g_new(RtsMeter, 1);
-    *meter = (RtsMeter){subject, g_strdup(outcomes_path), recalls, jobs,
-                        .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
+    *meter =
+        (RtsMeter){subject, g_strdup(outcomes_path), jobs, .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
     return meter;
 }
 
 void rts_meter_free(RtsMeter *meter)
 {
     g_clear_pointer(&meter->runner, rts_runner_free);
-    g_clear_pointer(&meter->reading, rts_parsed_base_free);
+    g_clear_pointer(&meter->parsed, rts_parsed_base_free);
     g_hash_table_unref(meter->unit_numbers);
     g_clear_pointer(&meter->builder, rts_builder_free);
     g_free(meter->outcomes_path);
@@ -46,13 +45,13 @@ static gboolean build_base(RtsMeter *meter, GError **error)
 
 static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
 {
-    if (meter->reading != NULL)
+    if (meter->parsed != NULL)
         return TRUE;
     const RtsBuild *base = rts_builder_base(meter->builder);
     for (guint i = 0; i < base->units->len; i++)
         g_hash_table_insert(meter->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
-    meter->reading = rts_parsed_base_new(base, with_probes, meter->jobs, error);
-    return meter->reading != NULL;
+    meter->parsed = rts_parsed_base_new(base, with_probes, meter->jobs, error);
+    return meter->parsed != NULL;
 }
 
 /* A record that has no profile yet takes its costs and traces from these runs, so they are then made anew. */
@@ -63,8 +62,7 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
     meter->runner = rts_runner_new(meter->subject, rts_builder_base(meter->builder), meter->jobs, error);
     if (meter->runner == NULL)
         return FALSE;
-    g_autoptr(GBytes) saved =
-        meter->recalls && record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
+    g_autoptr(GBytes) saved = record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
     if (saved != NULL && (meter->baseline = rts_runner_recall_base(meter->runner, saved, record->flaky)) != NULL)
         return TRUE;
     meter->baseline = rts_runner_run_base(meter->runner, error);
@@ -107,17 +105,21 @@ static guint count_modified(const RtsProgram *base, const RtsProgram *version)
 static void describe_code(const RtsMeter *meter, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
-    record->base = rts_link(build, (const RtsUnitModel *const *)meter->reading->models->pdata, NULL);
+    record->base = rts_link(build, (const RtsUnitModel *const *)meter->parsed->models->pdata, NULL);
     record->functions = count_functions(record->base);
     record->lines = build->lines;
+    record->build_seconds = build->seconds;
     record->origin.compiler = g_strdup(build->compiler);
-    record->profile_seconds = build->preprocess_seconds + meter->reading->seconds;
+    record->profile_seconds = build->preprocess_seconds + meter->parsed->seconds;
 }
 
 static void describe_tests(const RtsMeter *meter, RtsRecord *record)
 {
     record->profile = rts_profile_new(record->pool_size);
     record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->crashed));
+    record->profile->unwatched = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->unwatched));
+    record->profile->touches = g_hash_table_ref(meter->baseline->touches);
+    rts_test_set_add_all(record->failing, meter->baseline->failing);
     memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
     rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
     const GPtrArray *groups = meter->subject->pool->groups;
@@ -135,7 +137,7 @@ typedef struct {
 static gboolean build_probed(const Preparation *preparation, RtsProfileParts parts, RtsBuild **probed, GError **error)
 {
     const RtsMeter *meter = preparation->meter;
-    *probed = rts_profile_build(meter->builder, meter->reading, preparation->record->base, parts, error);
+    *probed = rts_profile_build(meter->builder, meter->parsed, preparation->record->base, parts, error);
     preparation->record->profile_seconds += *probed != NULL ? (*probed)->seconds : 0;
     return *probed != NULL;
 }
@@ -153,8 +155,8 @@ static gboolean prepare_code(Preparation *preparation, GError **error)
         (had != 0 || build_probed(preparation, RTS_PROFILE_EDGES, &preparation->with_edges, error)) &&
         (!(preparation->parts & ~(had | RTS_PROFILE_EDGES)) ||
          build_probed(preparation, RTS_PROFILE_ALL, &preparation->with_facts, error));
-    for (guint i = 0; i < meter->reading->edits->len; i++)
-        g_clear_pointer(&meter->reading->edits->pdata[i], rts_edits_free);
+    for (guint i = 0; i < meter->parsed->edits->len; i++)
+        g_clear_pointer(&meter->parsed->edits->pdata[i], rts_edits_free);
     return built;
 }
 
@@ -165,7 +167,8 @@ static gboolean prepare(guint index, G_GNUC_UNUSED guint worker, gpointer data, 
     return index == 0 ? prepare_code(preparation, error) : run_base(preparation->meter, preparation->record, error);
 }
 
-gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, GError **error)
+gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, RtsDependencies *dependencies,
+                          GError **error)
 {
     Preparation preparation = {meter, record, .parts = parts};
     const gboolean prepared =
@@ -181,6 +184,10 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
                               (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
     record->profile_seconds += rts_runner_counts(meter->runner).tracing_seconds;
     rts_meter_add_flaky(meter, record->flaky);
+    const RtsBuild *const builds[] = {rts_builder_base(meter->builder), with_edges, with_facts};
+    for (guint i = 0; i < G_N_ELEMENTS(builds); i++)
+        if (builds[i] != NULL)
+            rts_dependencies_add_all(dependencies, builds[i]->dependencies);
     return profiled;
 }
 
@@ -197,7 +204,7 @@ static RtsUnitModel *unchanged_model(const RtsMeter *meter, const RtsUnit *unit)
     const RtsUnit *before = number != 0 ? rts_builder_base(meter->builder)->units->pdata[number - 1] : NULL;
     const gboolean same = before != NULL && before->flags == unit->flags &&
                           (before->text == unit->text || g_bytes_equal(before->text, unit->text));
-    return same ? meter->reading->models->pdata[number - 1] : NULL;
+    return same ? meter->parsed->models->pdata[number - 1] : NULL;
 }
 
 static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, const RtsProgram *base, GError **error)
@@ -218,7 +225,7 @@ static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, co
 }
 
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,
-                                GError **error)
+                                RtsDependencies *known, GError **error)
 {
     g_autoptr(RtsBuild) build = rts_builder_build(meter->builder, variant, error);
     if (build == NULL)
@@ -230,17 +237,20 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
         return NULL;
     version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
     version->functions_modified = count_modified(record->base, version->program);
+    version->build_seconds = build->seconds;
+    version->uncompiled = g_strdupv(build->uncompiled);
     version->lines_changed = build->lines_changed;
     if (meter->judging &&
         (version->revealing = rts_runner_judge(meter->runner, build, version->symptoms, error)) == NULL)
         return NULL;
+    version->dependencies = rts_dependencies_save(build->dependencies, known);
     return g_steal_pointer(&version);
 }
 
-void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *varying)
+void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *flaky)
 {
     if (meter->baseline == NULL)
         return;
     g_autoptr(RtsTestSet) seen = rts_runner_flaky(meter->runner);
-    rts_test_set_add_all(varying, seen);
+    rts_test_set_add_all(flaky, seen);
 }

@@ -1,3 +1,9 @@
+/*
+ * A subject's cache is found by a key of all that the subject's folder holds. What else a measurement rests on
+ * (headers, compilers, libraries, variables) is known only once it has been watched, so it is stored with the
+ * measurement and checked before each use. If the base's dependencies have changed the whole cache goes; if a
+ * version's, that version.
+ */
 #include "harness/record/observe.h"
 
 #include <fcntl.h>
@@ -30,8 +36,9 @@ typedef struct {
     const RtsLoadOptions *options;
     gboolean judging;
     RtsMeter *meter;
-    RtsStore *cache;
-    GMutex lock; /* over the cache and record->flaky */
+    RtsStore *cache;               /* NULL once the base turns out to depend on what cannot be checked */
+    RtsDependencies *dependencies; /* the base's */
+    GMutex lock;                   /* over the cache and record->flaky */
     RtsRecord *record;
     GPtrArray *unmeasured; /* Slot */
     RtsJobs jobs;
@@ -46,34 +53,70 @@ RtsHash rts_hash_measuring(RtsHash hash)
 static char *cache_path(const RtsOrigin *origin, GError **error)
 {
     RtsHash key = rts_hash_measuring(rts_hash_number(origin->sources, origin->pool));
-    const char *const texts[] = {origin->compiler, origin->libclang, origin->flags, origin->machine,
-                                 g_getenv(RTS_LAUNCH_VARIABLE)};
+    const char *const texts[] = {origin->libclang, origin->flags, origin->machine, g_getenv(RTS_LAUNCH_VARIABLE)};
     for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
         key = rts_hash_text(key, texts[i]);
     g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "rtslab", NULL);
     return rts_folder_make(folder, error) ? g_strdup_printf("%s/%016" G_GINT64_MODIFIER "x.db", folder, key) : NULL;
 }
 
-static gboolean read_or_measure_base(Observation *observation, GError **error)
+/* The names are no part of the cache's key, nor is the description. */
+static void describe_subject(const RtsSubject *subject, RtsRecord *record)
 {
-    const RtsSubject *subject = observation->subject;
+    g_free(record->origin.note);
+    record->origin.note = g_strdup(subject->note);
+    for (guint i = 0; i < record->pool_size; i++) {
+        const RtsTest *test = subject->pool->tests->pdata[i];
+        g_free(record->test_names->pdata[i]);
+        record->test_names->pdata[i] = g_strdup(test->name);
+        record->test_hashes[i] = rts_test_hash(test);
+    }
+}
+
+/* Takes the cached base, or else leaves an empty cache. Another process that still has the old one cannot write to it.
+ */
+static gboolean open_cache(Observation *observation, const char *path, GError **error)
+{
     g_autoptr(RtsRecord) cached = NULL;
-    if (!rts_store_read_base(observation->cache, subject->name, &cached, error))
+    observation->cache = rts_store_open(path, RTS_STORE_CACHE, error);
+    if (observation->cache == NULL ||
+        !rts_store_read_base(observation->cache, observation->subject->name, &cached, error))
         return FALSE;
-    if (cached != NULL) {
-        const RtsOrigin origin = cached->origin; /* the description may have been edited since */
-        cached->origin = observation->record->origin;
-        observation->record->origin = origin;
-        cached->origin.compiler = g_strdup(origin.compiler);
+    if (cached != NULL && cached->dependencies != NULL)
+        observation->dependencies = rts_dependencies_load(cached->dependencies);
+    if (observation->dependencies != NULL) {
         rts_record_free(observation->record);
         observation->record = g_steal_pointer(&cached);
+        return TRUE;
     }
+    observation->dependencies = rts_dependencies_new();
+    if (cached == NULL)
+        return TRUE;
+    rts_store_close(observation->cache);
+    unlink(path);
+    observation->cache = rts_store_open(path, RTS_STORE_CACHE, error);
+    return observation->cache != NULL;
+}
+
+static gboolean complete_base(Observation *observation, GError **error)
+{
     RtsRecord *record = observation->record;
+    describe_subject(observation->subject, record);
     if (record->profile != NULL && !(observation->options->parts & ~record->profile->parts))
         return TRUE;
-    g_autoptr(RtsProgress) progress = rts_progress_start(1, "%s: profiling the base", subject->name);
-    return rts_measure_base(observation->meter, record, observation->options->parts, error) &&
-           rts_store_write_base(observation->cache, record, error);
+    g_autoptr(RtsProgress) progress = rts_progress_start(1, "%s: profiling the base", record->name);
+    if (!rts_measure_base(observation->meter, record, observation->options->parts, observation->dependencies, error))
+        return FALSE;
+    g_clear_pointer(&record->dependencies, g_bytes_unref);
+    record->dependencies = rts_dependencies_save(observation->dependencies, NULL);
+    if (rts_dependencies_hold(record->dependencies))
+        return rts_store_write_base(observation->cache, record, error);
+    const char *blind_spot = rts_dependencies_blind_spot(observation->dependencies);
+    if (blind_spot != NULL)
+        rts_warn("%s: not every file that the build and the tests use can be watched (%s), so nothing is cached",
+                 record->name, blind_spot);
+    g_clear_pointer(&observation->cache, rts_store_close);
+    return TRUE;
 }
 
 /* Processes that want the same base take turns, so that one measures it and all use the same measurement. */
@@ -84,19 +127,17 @@ static gboolean observe_base(Observation *observation, const char *path, GError 
     if (lock < 0)
         return rts_fail_errno(error, "%s", lock_path);
     flock(lock, LOCK_EX);
-    observation->cache = rts_store_open(path, RTS_STORE_CACHE, error);
-    const gboolean observed = observation->cache != NULL && read_or_measure_base(observation, error);
+    const gboolean observed = open_cache(observation, path, error) && complete_base(observation, error);
     close(lock);
     return observed;
 }
 
-static gboolean keep_version(Observation *observation, const Slot *slot, gboolean is_new, GError **error)
+static gboolean keep_version(Observation *observation, const Slot *slot, GError **error)
 {
-    if (!is_new)
-        return TRUE;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&observation->lock);
     rts_meter_add_flaky(observation->meter, observation->record->flaky);
-    return rts_store_write_version(observation->cache, observation->record, slot->key, slot->version, error);
+    return observation->cache == NULL ||
+           rts_store_write_version(observation->cache, observation->record, slot->key, slot->version, error);
 }
 
 static gboolean find_version(Observation *observation, Slot *slot, GError **error)
@@ -105,10 +146,12 @@ static gboolean find_version(Observation *observation, Slot *slot, GError **erro
     if (!rts_variant_hash(observation->subject, slot->variant, &hash, error))
         return FALSE;
     slot->key = g_strdup_printf("%016" G_GINT64_MODIFIER "x", hash);
-    if (!rts_store_read_version(observation->cache, observation->record, slot->key, &slot->version, error))
+    if (observation->cache != NULL &&
+        !rts_store_read_version(observation->cache, observation->record, slot->key, &slot->version, error))
         return FALSE;
-    if (slot->version != NULL && (slot->version->revealing != NULL || !observation->judging))
-        return keep_version(observation, slot, FALSE, error);
+    if (slot->version != NULL && (slot->version->revealing != NULL || !observation->judging) &&
+        rts_dependencies_hold(slot->version->dependencies))
+        return TRUE;
     g_clear_pointer(&slot->version, rts_version_free);
     g_ptr_array_add(observation->unmeasured, slot);
     return TRUE;
@@ -118,10 +161,11 @@ static gboolean measure_version(guint index, G_GNUC_UNUSED guint worker, gpointe
 {
     Observation *observation = data;
     Slot *slot = observation->unmeasured->pdata[index];
-    slot->version = rts_measure_version(observation->meter, observation->record, slot->variant, &slot->failure);
+    slot->version = rts_measure_version(observation->meter, observation->record, slot->variant,
+                                        observation->dependencies, &slot->failure);
     rts_progress_advance(observation->progress, 1);
     if (slot->version != NULL)
-        return keep_version(observation, slot, TRUE, error);
+        return keep_version(observation, slot, error);
     if (observation->options->failures != NULL && g_error_matches(slot->failure, RTS_ERROR, RTS_ERROR_BUILD))
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&slot->failure));
@@ -140,7 +184,18 @@ static gboolean measure_versions(Observation *observation, GError **error)
            rts_parallel_for(observation->jobs, count, measure_version, observation, error);
 }
 
-/* The cache knows a version by its content alone. A test found to vary late counts for no version. */
+static void leave_out_flaky(RtsVersion *version, const RtsTestSet *flaky)
+{
+    guint count = 0, kept = 0;
+    g_autofree guint *tests = rts_test_set_members(version->revealing, &count);
+    for (guint i = 0; i < version->symptoms->len; i++)
+        if (!rts_test_set_contains(flaky, tests[i]))
+            version->symptoms->data[kept++] = version->symptoms->data[i];
+    g_byte_array_set_size(version->symptoms, kept);
+    rts_test_set_remove_all(version->revealing, flaky);
+}
+
+/* The cache knows a version by its content alone. A test that is found to be flaky counts for no earlier version. */
 static void finish_slot(const Observation *observation, Slot *slot)
 {
     RtsVersion *version = slot->version;
@@ -154,8 +209,12 @@ static void finish_slot(const Observation *observation, Slot *slot)
     version->name = g_strdup(slot->variant->name);
     g_strfreev(version->faults);
     version->faults = g_strdupv(slot->variant->faults);
+    version->origin = rts_version_origin_copy(&slot->variant->origin);
     if (version->revealing != NULL)
-        rts_test_set_remove_all(version->revealing, observation->record->flaky);
+        leave_out_flaky(version, observation->record->flaky);
+    for (char **source = version->uncompiled; source != NULL && *source != NULL; source++)
+        rts_warn("%s: %s changes %s, which the build never compiles", observation->subject->name, version->name,
+                 *source);
     g_ptr_array_add(observation->record->versions, version);
 }
 
@@ -190,7 +249,7 @@ static void warn_of_lost_precision(const RtsRecord *record)
             record->name, rts_test_set_count(untraced), rts_test_set_next(untraced, 0) + 1);
 }
 
-static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging, gboolean recalls,
+static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
                           const RtsLoadOptions *options, GError **error)
 {
     g_autoptr(RtsCores) own = options->jobs.cores == NULL ? rts_cores_new(options->jobs.count) : NULL;
@@ -203,26 +262,20 @@ static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, 
                                .record = rts_record_new(subject->name, subject->pool->tests->len)};
     RtsOrigin *origin = &observation.record->origin;
     g_autofree char *path = rts_origin_describe(origin, subject, error) ? cache_path(origin, error) : NULL;
-    g_autofree char *outcomes_path = g_strconcat(path, ".outcomes", NULL);
-    g_autoptr(RtsMeter) meter = observation.meter = rts_meter_new(subject, outcomes_path, recalls, observation.jobs);
+    g_autofree char *outcomes = g_strconcat(path, ".outcomes", NULL);
+    g_autoptr(RtsMeter) meter = observation.meter = rts_meter_new(subject, outcomes, observation.jobs);
     if (path == NULL || !observe_base(&observation, path, error) || !observe_versions(&observation, variants, error))
         g_clear_pointer(&observation.record, rts_record_free);
     g_clear_pointer(&observation.cache, rts_store_close);
+    g_clear_pointer(&observation.dependencies, rts_dependencies_free);
     return observation.record;
 }
 
 RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
                        const RtsLoadOptions *options, GError **error)
 {
-    const guint failure_count = options->failures != NULL ? options->failures->len : 0;
     g_autoptr(GError) cause = NULL;
-    RtsRecord *record = observe(subject, variants, judging, TRUE, options, &cause);
-    if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_STALE)) {
-        g_clear_error(&cause);
-        if (options->failures != NULL)
-            g_ptr_array_set_size(options->failures, (int)failure_count);
-        record = observe(subject, variants, judging, FALSE, options, &cause);
-    }
+    RtsRecord *record = observe(subject, variants, judging, options, &cause);
     if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_STORE))
         g_prefix_error(&cause, "in the cache, where any file may be deleted: ");
     if (record != NULL)

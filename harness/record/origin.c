@@ -6,7 +6,7 @@
 #include "harness/frontend/parse.h"
 
 /* Records are published, so the machine is told from others by a short hash, not by its name. */
-static char *describe_machine(void)
+char *rts_machine_describe(void)
 {
     struct utsname system;
     uname(&system);
@@ -26,7 +26,7 @@ gboolean rts_origin_describe(RtsOrigin *origin, const RtsSubject *subject, GErro
 {
     origin->rtslab = g_strdup(RTS_VERSION);
     origin->libclang = rts_string_take(clang_getClangVersion());
-    origin->machine = describe_machine();
+    origin->machine = rts_machine_describe();
     origin->note = g_strdup(subject->note);
     origin->flags = g_strjoinv(" ", subject->cflags);
     return rts_subject_hash(subject, &origin->sources, &origin->pool, error);

@@ -5,3 +5,6 @@
 #include "harness/subject/subject.h"
 
 gboolean rts_origin_describe(RtsOrigin *origin, const RtsSubject *subject, GError **error);
+
+/* The processor and system that we run on. */
+char *rts_machine_describe(void);

@@ -44,11 +44,6 @@ static GVariant *pack_bytes(const void *bytes, gsize size)
     return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, size > 0 ? bytes : "", size, 1);
 }
 
-static GVariant *pack_array(GArray *array)
-{
-    return pack_bytes(array->data, (gsize)array->len * g_array_get_element_size(array));
-}
-
 /* The data lives as long as the tuple. */
 static const void *unpack_array(GVariant *tuple, gsize place, gsize element_size, gsize *count)
 {
@@ -57,19 +52,68 @@ static const void *unpack_array(GVariant *tuple, gsize place, gsize element_size
     return g_variant_get_data(child);
 }
 
+#define FIELD(type, member)                                    \
+    {                                                          \
+        offsetof(type, member), sizeof(((type *)NULL)->member) \
+    }
+
+/* The columns of a graph's four tables, in their stored order. A new one goes at the end, and is 0 in older records. */
+static const RtsField graph_fields[][RTS_MOST_FIELDS + 1] = {
+    {FIELD(RtsNode, hash), FIELD(RtsNode, kind), FIELD(RtsNode, line), FIELD(RtsNode, context),
+     FIELD(RtsNode, first_edge), FIELD(RtsNode, term), FIELD(RtsNode, blind)},
+    {FIELD(RtsEdge, low), FIELD(RtsEdge, high), FIELD(RtsEdge, kind), FIELD(RtsEdge, from), FIELD(RtsEdge, to),
+     FIELD(RtsEdge, next)},
+    {FIELD(RtsAccess, variable), FIELD(RtsAccess, node), FIELD(RtsAccess, flags)},
+    {FIELD(RtsTerm, hash), FIELD(RtsTerm, operation), FIELD(RtsTerm, variable), FIELD(RtsTerm, constant),
+     FIELD(RtsTerm, size), FIELD(RtsTerm, kind), FIELD(RtsTerm, flags), FIELD(RtsTerm, relations)},
+};
+
+GVariant *rts_columns_pack(const void *rows, gsize count, gsize row_size, const RtsField *fields)
+{
+    GVariantBuilder columns;
+    g_variant_builder_init(&columns, G_VARIANT_TYPE("aat"));
+    for (; fields->size > 0; fields++) {
+        g_autofree guint64 *column = g_new0(guint64, count + 1);
+        for (gsize row = 0; row < count; row++)
+            memcpy(&column[row], (const char *)rows + row * row_size + fields->offset, fields->size);
+        g_variant_builder_add_value(&columns,
+                                    g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, column, count, sizeof *column));
+    }
+    return g_variant_builder_end(&columns);
+}
+
+static gboolean unpack_columns(GVariant *columns, const RtsField *fields, GArray *rows)
+{
+    const gsize row_size = g_array_get_element_size(rows);
+    for (gsize i = 0, count = 0; i < g_variant_n_children(columns) && fields[i].size > 0; i++) {
+        const guint64 *column = unpack_array(columns, i, sizeof *column, &count);
+        if (i == 0 && count > 0)
+            memset(g_array_set_size(rows, (guint)count)->data, 0, count * row_size);
+        if (count != rows->len)
+            return FALSE;
+        for (gsize row = 0; row < count; row++)
+            memcpy(rows->data + row * row_size + fields[i].offset, &column[row], fields[i].size);
+    }
+    return TRUE;
+}
+
 GVariant *rts_graph_pack(const RtsGraph *graph)
 {
-    return g_variant_new("(@ay@ay@ay@ay)", pack_array(graph->nodes), pack_array(graph->edges),
-                         pack_array(graph->accesses), pack_array(graph->terms));
+    GArray *const rows[] = {graph->nodes, graph->edges, graph->accesses, graph->terms};
+    GVariant *tables[G_N_ELEMENTS(rows)];
+    for (guint i = 0; i < G_N_ELEMENTS(rows); i++)
+        tables[i] = rts_columns_pack(rows[i]->data, rows[i]->len, g_array_get_element_size(rows[i]), graph_fields[i]);
+    return g_variant_new_tuple(tables, G_N_ELEMENTS(tables));
 }
 
 RtsGraph *rts_graph_unpack(GVariant *packed)
 {
     g_autoptr(RtsGraph) graph = rts_graph_new();
-    GArray *const parts[] = {graph->nodes, graph->edges, graph->accesses, graph->terms};
-    for (gsize i = 0, count = 0; i < G_N_ELEMENTS(parts); i++) {
-        const void *elements = unpack_array(packed, i, g_array_get_element_size(parts[i]), &count);
-        g_array_append_vals(parts[i], elements, (guint)count);
+    GArray *const rows[] = {graph->nodes, graph->edges, graph->accesses, graph->terms};
+    for (guint i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GVariant) columns = g_variant_get_child_value(packed, i);
+        if (!unpack_columns(columns, graph_fields[i], rows[i]))
+            return NULL;
     }
     graph->identity = rts_graph_hash(graph);
     return rts_graph_is_valid(graph) ? g_steal_pointer(&graph) : NULL;
@@ -108,8 +152,11 @@ RtsProgram *rts_program_unpack(GVariant *packed, RtsGraphFinder find, gpointer d
         rts_program_add_function(program, &function);
     }
     RtsAmbient ambient = {0};
-    while (g_variant_iter_next(ambients, "(ut^&ay)", &ambient.kind, &ambient.hash, &ambient.path))
+    while (g_variant_iter_next(ambients, "(ut^&ay)", &ambient.kind, &ambient.hash, &ambient.path)) {
+        if (ambient.kind >= RTS_AMBIENT_KINDS)
+            return NULL;
         rts_program_add_ambient(program, ambient.kind, ambient.path, ambient.hash);
+    }
     return g_steal_pointer(&program);
 }
 
@@ -119,15 +166,46 @@ typedef struct {
     GByteArray *bytes;
 } SetTable;
 
-static void add_set(const SetTable *table, const RtsTestSet *set, GArray *list)
+static void set_table_clear(SetTable *table)
 {
-    const gpointer key = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(set));
-    if (!g_hash_table_contains(table->numbers, key)) {
-        g_hash_table_insert(table->numbers, key, GUINT_TO_POINTER(g_hash_table_size(table->numbers)));
+    g_hash_table_unref(table->numbers);
+    g_byte_array_unref(table->bytes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SetTable, set_table_clear)
+
+static SetTable set_table_new(void)
+{
+    return (SetTable){g_hash_table_new(rts_test_set_hash, rts_test_set_equal), g_byte_array_new()};
+}
+
+static guint32 number_set(const SetTable *table, const RtsTestSet *set)
+{
+    gpointer number = NULL;
+    if (!g_hash_table_lookup_extended(table->numbers, set, NULL, &number)) {
+        number = GUINT_TO_POINTER(g_hash_table_size(table->numbers));
+        g_hash_table_insert(table->numbers, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(set)), number);
         g_byte_array_append(table->bytes, (const guint8 *)set->words, (guint)rts_test_set_byte_count(set->pool_size));
     }
-    const guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(table->numbers, key));
+    return GPOINTER_TO_UINT(number);
+}
+
+static void add_set(const SetTable *table, const RtsTestSet *set, GArray *list)
+{
+    const guint32 number = number_set(table, set);
     g_array_append_val(list, number);
+}
+
+/* The sets that stand at this place of the tuple, which the profile keeps. */
+static GPtrArray *unpack_sets(GVariant *packed, gsize place, RtsProfile *profile)
+{
+    const guint pool_size = profile->untraced->pool_size;
+    const gsize set_size = rts_test_set_byte_count(pool_size);
+    gsize count = 0;
+    const guint8 *bytes = unpack_array(packed, place, set_size, &count);
+    GPtrArray *sets = g_ptr_array_new();
+    for (gsize i = 0; i < count; i++)
+        g_ptr_array_add(sets, rts_profile_keep(profile, rts_test_set_from_bytes(pool_size, bytes + i * set_size)));
+    return sets;
 }
 
 static GVariant *pack_numbers(const GArray *list)
@@ -150,9 +228,7 @@ enum { FLAGGED_SETS = 3 }; /* untraced, unsure and crashed, which stand before t
 
 GVariant *rts_profile_pack(const RtsProfile *profile)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    const SetTable table = {numbers, bytes};
+    g_auto(SetTable) table = set_table_new();
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(guint32));
     add_set(&table, profile->untraced, edges);
     add_set(&table, profile->unsure, edges);
@@ -160,8 +236,8 @@ GVariant *rts_profile_pack(const RtsProfile *profile)
     for (guint i = 0; i < profile->edges->len; i++)
         add_set(&table, profile->edges->pdata[i], edges);
     GVariant *pairs = pack_facts(&table, profile->pairs), *values = pack_facts(&table, profile->values);
-    return g_variant_new("(u@ay@au@au@au)", profile->parts, pack_bytes(bytes->data, bytes->len), pack_numbers(edges),
-                         pairs, values);
+    return g_variant_new("(u@ay@au@au@au)", profile->parts, pack_bytes(table.bytes->data, table.bytes->len),
+                         pack_numbers(edges), pairs, values);
 }
 
 static gboolean unpack_facts(GVariant *packed, gsize place, const GPtrArray *sets, guint sites, GArray *facts)
@@ -180,12 +256,8 @@ RtsProfile *rts_profile_unpack(GVariant *packed, const RtsProgram *base, guint p
 {
     g_autoptr(RtsProfile) profile = rts_profile_new(pool_size);
     g_variant_get_child(packed, 0, "u", &profile->parts);
-    const gsize set_size = rts_test_set_byte_count(pool_size);
+    g_autoptr(GPtrArray) sets = unpack_sets(packed, 1, profile);
     gsize count = 0;
-    const guint8 *bytes = unpack_array(packed, 1, set_size, &count);
-    g_autoptr(GPtrArray) sets = g_ptr_array_new();
-    for (gsize i = 0; i < count; i++)
-        g_ptr_array_add(sets, rts_profile_keep(profile, rts_test_set_from_bytes(pool_size, bytes + i * set_size)));
     const guint32 *numbers = unpack_array(packed, 2, sizeof(guint32), &count);
     if (count != FLAGGED_SETS + (gsize)base->edge_count)
         return NULL;
@@ -205,4 +277,125 @@ RtsProfile *rts_profile_unpack(GVariant *packed, const RtsProgram *base, guint p
         valid &= definition == RTS_NONE || definition < base->access_count;
     }
     return valid ? g_steal_pointer(&profile) : NULL;
+}
+
+GVariant *rts_touches_pack(const RtsProfile *profile)
+{
+    g_auto(SetTable) table = set_table_new();
+    const guint32 unwatched = number_set(&table, profile->unwatched);
+    GVariantBuilder files;
+    g_variant_builder_init(&files, G_VARIANT_TYPE("a(uuay)"));
+    g_autoptr(GPtrArray) paths = rts_touches_paths(profile->touches);
+    for (guint i = 0; i < paths->len; i++) {
+        const RtsTouches *touches = g_hash_table_lookup(profile->touches, paths->pdata[i]);
+        const guint32 touched = number_set(&table, touches->touched), read = number_set(&table, touches->read);
+        g_variant_builder_add(&files, "(uu^ay)", touched, read, paths->pdata[i]);
+    }
+    return g_variant_new("(@ayua(uuay))", pack_bytes(table.bytes->data, table.bytes->len), unwatched, &files);
+}
+
+gboolean rts_touches_unpack(GVariant *packed, RtsProfile *profile)
+{
+    g_autoptr(GPtrArray) sets = unpack_sets(packed, 0, profile);
+    g_autoptr(GVariantIter) files = NULL;
+    guint32 unwatched = 0, touched = 0, read = 0;
+    g_variant_get(packed, RTS_TOUCHES_TYPE, NULL, &unwatched, &files);
+    if (unwatched >= sets->len)
+        return FALSE;
+    profile->unwatched = sets->pdata[unwatched];
+    profile->touches = rts_touches_new();
+    for (const char *path = NULL; g_variant_iter_next(files, "(uu^&ay)", &touched, &read, &path);) {
+        if (MAX(touched, read) >= sets->len)
+            return FALSE;
+        const RtsTouches *touches = rts_touches_at(profile->touches, path, profile->unwatched->pool_size);
+        rts_test_set_add_all(touches->touched, sets->pdata[touched]);
+        rts_test_set_add_all(touches->read, sets->pdata[read]);
+    }
+    return TRUE;
+}
+
+static GVariant *pack_set(const RtsTestSet *set)
+{
+    return set != NULL ? pack_bytes(set->words, rts_test_set_byte_count(set->pool_size)) : pack_bytes(NULL, 0);
+}
+
+static RtsTestSet *unpack_set(GVariant *tuple, gsize place, guint pool_size)
+{
+    gsize size = 0;
+    const void *bytes = unpack_array(tuple, place, 1, &size);
+    return size == rts_test_set_byte_count(pool_size) ? rts_test_set_from_bytes(pool_size, bytes) : NULL;
+}
+
+GVariant *rts_tests_pack(const RtsRecord *record)
+{
+    GVariantBuilder groups, names;
+    g_variant_builder_init(&groups, G_VARIANT_TYPE("aay"));
+    for (guint i = 0; i < record->groups->len; i++)
+        g_variant_builder_add_value(&groups, pack_set(record->groups->pdata[i]));
+    g_variant_builder_init(&names, G_VARIANT_TYPE("a(uay)"));
+    for (guint test = 0; test < record->pool_size; test++)
+        if (record->test_names->pdata[test] != NULL)
+            g_variant_builder_add(&names, "(u^ay)", test + 1, record->test_names->pdata[test]);
+    return g_variant_new(
+        "(@adaay@ay@ay@ata(uay))",
+        g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, record->test_seconds, record->pool_size, sizeof(double)),
+        &groups, pack_set(record->timed_out), pack_set(record->failing),
+        g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, record->test_hashes, record->pool_size, sizeof(RtsHash)),
+        &names);
+}
+
+RtsRecord *rts_tests_unpack(GVariant *packed, const char *name, guint pool_size)
+{
+    gsize count = 0, hash_count = 0;
+    const double *seconds = unpack_array(packed, 0, sizeof(double), &count);
+    const RtsHash *hashes = unpack_array(packed, 4, sizeof(RtsHash), &hash_count);
+    if (pool_size == 0 || count != pool_size)
+        return NULL;
+    g_autoptr(RtsTestSet) timed_out = unpack_set(packed, 2, pool_size), failing = unpack_set(packed, 3, pool_size);
+    if (timed_out == NULL)
+        return NULL;
+    g_autoptr(RtsRecord) record = rts_record_new(name, pool_size);
+    memcpy(record->test_seconds, seconds, pool_size * sizeof(double));
+    if (hash_count == pool_size)
+        memcpy(record->test_hashes, hashes, pool_size * sizeof(RtsHash));
+    rts_test_set_add_all(record->timed_out, timed_out);
+    if (failing != NULL)
+        rts_test_set_add_all(record->failing, failing);
+    g_autoptr(GVariant) groups = g_variant_get_child_value(packed, 1);
+    for (gsize i = 0; i < g_variant_n_children(groups); i++) {
+        RtsTestSet *group = unpack_set(groups, i, pool_size);
+        if (group == NULL)
+            return NULL;
+        g_ptr_array_add(record->groups, group);
+    }
+    g_autoptr(GVariantIter) names = NULL;
+    g_variant_get_child(packed, 5, "a(uay)", &names);
+    const char *test_name = NULL;
+    for (guint32 number = 0; g_variant_iter_next(names, "(u^&ay)", &number, &test_name);) {
+        if (number - 1 >= pool_size || record->test_names->pdata[number - 1] != NULL)
+            return NULL;
+        record->test_names->pdata[number - 1] = g_strdup(test_name);
+    }
+    return g_steal_pointer(&record);
+}
+
+GVariant *rts_verdicts_pack(const RtsVersion *version)
+{
+    return g_variant_new("(@ay^aay@ay^aay)", pack_set(version->revealing), version->faults,
+                         pack_bytes(version->symptoms->data, version->symptoms->len),
+                         version->uncompiled != NULL ? version->uncompiled : (char *[]){NULL});
+}
+
+gboolean rts_verdicts_unpack(GVariant *packed, guint pool_size, RtsVersion *version)
+{
+    version->revealing = unpack_set(packed, 0, pool_size);
+    g_strfreev(version->faults);
+    g_variant_get_child(packed, 1, "^aay", &version->faults);
+    g_variant_get_child(packed, 3, "^aay", &version->uncompiled);
+    gsize count = 0;
+    const guint8 *symptoms = unpack_array(packed, 2, 1, &count);
+    for (gsize i = 0; i < count && symptoms[i] < RTS_SYMPTOMS; i++)
+        g_byte_array_append(version->symptoms, &symptoms[i], 1);
+    return count == 0 || (version->symptoms->len == count && version->revealing != NULL &&
+                          rts_test_set_count(version->revealing) == count);
 }

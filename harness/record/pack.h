@@ -1,4 +1,4 @@
-/* Graphs, programs and profiles as bytes: little-endian GVariants, compressed with zstd. docs/records.md has the types.
+/* The parts of a record as bytes: little-endian GVariants, compressed with zstd. docs/records.md describes each type.
  */
 #pragma once
 
@@ -8,16 +8,34 @@
 GBytes *rts_compress(GVariant *value, GVariant *like, int level);
 GVariant *rts_decompress(const void *bytes, gsize size, const char *type, GVariant *like);
 
-#define RTS_GRAPH_TYPE "(ayayayay)"
+#define RTS_GRAPH_TYPE "(aataataataat)"
 #define RTS_PROGRAM_TYPE "(a(tttttuayay)a(utay))"
 #define RTS_PROFILE_TYPE "(uayauauau)"
+#define RTS_TOUCHES_TYPE "(ayua(uuay))"
+#define RTS_TESTS_TYPE "(adaayayayata(uay))"
+#define RTS_VERDICTS_TYPE "(ayaayayaay)"
 
 GVariant *rts_graph_pack(const RtsGraph *graph);
 GVariant *rts_program_pack(const RtsProgram *program);
 GVariant *rts_profile_pack(const RtsProfile *profile);
+GVariant *rts_touches_pack(const RtsProfile *profile);
+GVariant *rts_tests_pack(const RtsRecord *record);
+GVariant *rts_verdicts_pack(const RtsVersion *version);
 
-/* Each returns NULL for what is damaged, so that what it does return is safe to use. */
+/* Each returns NULL or FALSE for what is damaged, so that what it does give is safe to use. */
 RtsGraph *rts_graph_unpack(GVariant *packed);
 typedef RtsGraph *(*RtsGraphFinder)(RtsHash identity, gpointer data);
 RtsProgram *rts_program_unpack(GVariant *packed, RtsGraphFinder find, gpointer data);
 RtsProfile *rts_profile_unpack(GVariant *packed, const RtsProgram *base, guint pool_size);
+gboolean rts_touches_unpack(GVariant *packed, RtsProfile *profile);
+RtsRecord *rts_tests_unpack(GVariant *packed, const char *name, guint pool_size);
+gboolean rts_verdicts_unpack(GVariant *packed, guint pool_size, RtsVersion *version);
+
+/* Where a number of up to eight bytes lies in a row. A list of them ends with a size of 0. */
+typedef struct {
+    gsize offset, size;
+} RtsField;
+enum { RTS_MOST_FIELDS = 8 };
+
+/* One of a graph's tables: an array of 64-bit numbers for each field. */
+GVariant *rts_columns_pack(const void *rows, gsize count, gsize row_size, const RtsField *fields);

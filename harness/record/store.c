@@ -1,41 +1,69 @@
 #include "harness/record/store.h"
 
-#include "core/database.h"
+#include <math.h>
+
 #include "core/error.h"
+#include "harness/record/format_1.h"
 #include "harness/record/pack.h"
 
+/* Columns are read by name, and one that is missing reads as NULL, so adding one needs no new format. */
 static const RtsDatabaseFormat format = {
     .name = "record",
     .application_id = 0x52545372, /* "RTSr" */
-    .version = 1,
-    .schema = "CREATE TABLE base (rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT, machine TEXT, note TEXT,"
-              " sources_hash INTEGER, pool_hash INTEGER, pool_size INTEGER, functions INTEGER, lines INTEGER,"
-              " profile_seconds REAL, tests BLOB, program BLOB, profile BLOB);"
-              "CREATE TABLE varying (test INTEGER PRIMARY KEY);"
+    .version = 2,
+    .schema = "CREATE TABLE base (version TEXT PRIMARY KEY, rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT,"
+              " machine TEXT, note TEXT, sources_hash INTEGER, pool_hash INTEGER, pool_size INTEGER, functions INTEGER,"
+              " lines INTEGER, profile_seconds REAL, build_seconds REAL, tests BLOB, program BLOB, profile BLOB,"
+              " touches BLOB, dependencies BLOB);"
+              "CREATE TABLE flaky (base TEXT, test INTEGER, PRIMARY KEY (base, test)) WITHOUT ROWID;"
               "CREATE TABLE graph (identity INTEGER PRIMARY KEY, content BLOB);"
-              "CREATE TABLE version (key TEXT UNIQUE, functions_modified INTEGER, lines_changed INTEGER,"
-              " graph_seconds REAL, program BLOB, verdicts BLOB);",
+              "CREATE TABLE version (position INTEGER PRIMARY KEY, key TEXT UNIQUE, parent TEXT, origin TEXT,"
+              " operator TEXT, file TEXT, line INTEGER, commit_hash TEXT, functions_modified INTEGER,"
+              " lines_changed INTEGER, graph_seconds REAL, build_seconds REAL, program BLOB, verdicts BLOB,"
+              " dependencies BLOB);",
 };
 
-#define TESTS_TYPE "(adaayay)"       /* seconds, groups, timed out */
-#define VERDICTS_TYPE "(ayaaya(sd))" /* revealing, faults, analysis costs */
-
 enum { QUICK_LEVEL = 1, SMALL_LEVEL = 19 };
+
+/* The blobs of a row of `base`. Those of its versions are compressed against them. */
+typedef enum { TESTS, PROGRAM, PROFILE, TOUCHES, PARTS } Part;
+static const struct {
+    const char *column, *type;
+} parts[PARTS] = {
+    {"tests", RTS_TESTS_TYPE},
+    {"program", RTS_PROGRAM_TYPE},
+    {"profile", RTS_PROFILE_TYPE},
+    {"touches", RTS_TOUCHES_TYPE},
+};
+
+typedef struct {
+    GVariant *parts[PARTS];
+} Packed;
 
 struct RtsStore {
     sqlite3 *database;
     RtsStoreUse use;
-    GHashTable *graphs;     /* those known to be stored, by identity */
-    GVariant *base_program; /* each version's program is compressed against it */
+    GHashTable *graphs; /* those known to be stored, by identity */
+    GHashTable *bases;  /* from the key of each row of `base` that was read or written to its Packed */
 };
+
+static void packed_free(Packed *packed)
+{
+    for (Part part = 0; part < PARTS; part++)
+        g_clear_pointer(&packed->parts[part], g_variant_unref);
+    g_free(packed);
+}
 
 RtsStore *rts_store_open(const char *path, RtsStoreUse use, GError **error)
 {
-    sqlite3 *database = rts_database_open(path, &format, use != RTS_STORE_READ, error);
+    sqlite3 *database = use == RTS_STORE_READ ? rts_format_1_open(path, &format) : NULL;
+    if (database == NULL)
+        database = rts_database_open(path, &format, use != RTS_STORE_READ, error);
     if (database == NULL)
         return NULL;
     g_autoptr(RtsStore) store = g_new(RtsStore, 1);
-    *store = (RtsStore){database, use, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rts_graph_unref), NULL};
+    *store = (RtsStore){database, use, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rts_graph_unref),
+                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)packed_free)};
     /* The journal still survives a killed process, and what a power cut damages fails its checksum. */
     return rts_database_execute(database, "PRAGMA synchronous = OFF", error) ? g_steal_pointer(&store) : NULL;
 }
@@ -44,7 +72,7 @@ void rts_store_close(RtsStore *store)
 {
     sqlite3_close_v2(store->database);
     g_hash_table_unref(store->graphs);
-    g_clear_pointer(&store->base_program, g_variant_unref);
+    g_hash_table_unref(store->bases);
     g_free(store);
 }
 
@@ -53,18 +81,53 @@ static gboolean fail_damaged(const RtsStore *store, GError **error)
     return rts_fail(error, RTS_ERROR_STORE, "%s: this record is damaged", sqlite3_db_filename(store->database, "main"));
 }
 
-static GVariant *read_packed(sqlite3_stmt *row, int column, const char *type, GVariant *like)
+/* The blobs of the base that a version with this parent is set against, or NULL. */
+static const Packed *packed_base(const RtsStore *store, const char *parent)
 {
-    const void *bytes = sqlite3_column_blob(row, column);
-    return rts_decompress(bytes, (gsize)sqlite3_column_bytes(row, column), type, like);
+    return g_hash_table_lookup(store->bases, parent != NULL ? parent : "");
 }
 
-static GBytes *compress(const RtsStore *store, GVariant *value, GVariant *like)
+static gboolean is_null(sqlite3_stmt *row, const char *column)
 {
-    return rts_compress(value, like, store->use == RTS_STORE_ARCHIVE ? SMALL_LEVEL : QUICK_LEVEL);
+    return sqlite3_column_type(row, rts_database_column(row, column)) == SQLITE_NULL;
 }
 
-#define BLOB(bytes) g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)
+static gint64 read_integer(sqlite3_stmt *row, const char *column)
+{
+    return sqlite3_column_int64(row, rts_database_column(row, column));
+}
+
+static double read_real(sqlite3_stmt *row, const char *column)
+{
+    return is_null(row, column) ? (double)NAN : sqlite3_column_double(row, rts_database_column(row, column));
+}
+
+static char *read_text(sqlite3_stmt *row, const char *column, const char *fallback)
+{
+    return g_strdup(is_null(row, column) ? fallback : rts_database_text(row, rts_database_column(row, column)));
+}
+
+static GBytes *read_bytes(sqlite3_stmt *row, const char *column)
+{
+    const int place = rts_database_column(row, column);
+    const void *bytes = sqlite3_column_blob(row, place);
+    return is_null(row, column) ? NULL : g_bytes_new(bytes, (gsize)sqlite3_column_bytes(row, place));
+}
+
+static GVariant *read_packed(sqlite3_stmt *row, const char *column, const char *type, GVariant *like)
+{
+    const int place = rts_database_column(row, column);
+    const void *bytes = sqlite3_column_blob(row, place);
+    return rts_decompress(bytes, (gsize)sqlite3_column_bytes(row, place), type, like);
+}
+
+/* *row is NULL if there is none. */
+static gboolean find_row(const RtsStore *store, const char *sql, const char *key, sqlite3_stmt **row, GError **error)
+{
+    g_autoptr(sqlite3_stmt) rows = rts_database_prepare(store->database, error, sql, "s", key);
+    *row = rows != NULL && rts_database_next(rows) ? g_steal_pointer(&rows) : NULL;
+    return *row != NULL || (rows != NULL && rts_database_done(rows, error));
+}
 
 static RtsGraph *find_graph(RtsHash identity, gpointer data)
 {
@@ -75,87 +138,133 @@ static RtsGraph *find_graph(RtsHash identity, gpointer data)
     g_autoptr(sqlite3_stmt) row = rts_database_prepare(
         store->database, NULL, "SELECT content FROM graph WHERE identity = ?", "l", (gint64)identity);
     g_autoptr(GVariant) packed =
-        row != NULL && rts_database_next(row) ? read_packed(row, 0, RTS_GRAPH_TYPE, NULL) : NULL;
+        row != NULL && rts_database_next(row) ? read_packed(row, "content", RTS_GRAPH_TYPE, NULL) : NULL;
     graph = packed != NULL ? rts_graph_unpack(packed) : NULL;
     if (graph != NULL)
         g_hash_table_insert(store->graphs, RTS_HASH_KEY(identity), graph);
     return graph;
 }
 
-static GVariant *pack_set(const RtsTestSet *set)
+static RtsRecord *unpack_base(RtsStore *store, sqlite3_stmt *row, const char *name, const Packed *like)
 {
-    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, set != NULL ? (const void *)set->words : "",
-                                     set != NULL ? rts_test_set_byte_count(set->pool_size) : 0, 1);
-}
-
-static RtsTestSet *unpack_set(GVariant *tuple, gsize place, guint pool_size)
-{
-    g_autoptr(GVariant) bytes = g_variant_get_child_value(tuple, place);
-    const gboolean fits = g_variant_get_size(bytes) == rts_test_set_byte_count(pool_size);
-    return fits ? rts_test_set_from_bytes(pool_size, g_variant_get_data(bytes)) : NULL;
-}
-
-static RtsRecord *unpack_tests(GVariant *tests, const char *name, gint64 pool_size)
-{
-    g_autoptr(GVariant) seconds = g_variant_get_child_value(tests, 0), groups = g_variant_get_child_value(tests, 1);
-    g_autoptr(RtsTestSet) timed_out = unpack_set(tests, 2, (guint)pool_size);
-    if (pool_size < 1 || g_variant_n_children(seconds) != (gsize)pool_size || timed_out == NULL)
-        return NULL;
-    g_autoptr(RtsRecord) record = rts_record_new(name, (guint)pool_size);
-    rts_test_set_add_all(record->timed_out, timed_out);
-    memcpy(record->test_seconds, g_variant_get_data(seconds), record->pool_size * sizeof(double));
-    for (gsize i = 0; i < g_variant_n_children(groups); i++) {
-        RtsTestSet *group = unpack_set(groups, i, record->pool_size);
-        if (group == NULL)
-            return NULL;
-        g_ptr_array_add(record->groups, group);
+    Packed *packed = g_new(Packed, 1);
+    gboolean is_whole = TRUE;
+    for (Part part = 0; part < PARTS; part++) {
+        packed->parts[part] = read_packed(row, parts[part].column, parts[part].type, like->parts[part]);
+        is_whole &= packed->parts[part] != NULL || (part == TOUCHES && is_null(row, "touches"));
     }
-    return g_steal_pointer(&record);
-}
-
-static RtsRecord *unpack_base(RtsStore *store, sqlite3_stmt *row, const char *name)
-{
-    g_autoptr(GVariant) tests = read_packed(row, 12, TESTS_TYPE, NULL);
-    g_autoptr(GVariant) profile = read_packed(row, 14, RTS_PROFILE_TYPE, NULL);
-    g_clear_pointer(&store->base_program, g_variant_unref);
-    store->base_program = read_packed(row, 13, RTS_PROGRAM_TYPE, NULL);
-    g_autoptr(RtsRecord) record = tests != NULL ? unpack_tests(tests, name, sqlite3_column_int64(row, 8)) : NULL;
-    if (record == NULL || profile == NULL || store->base_program == NULL)
+    g_hash_table_insert(store->bases, read_text(row, "version", ""), packed);
+    g_autoptr(RtsRecord) record =
+        is_whole ? rts_tests_unpack(packed->parts[TESTS], name, (guint)read_integer(row, "pool_size")) : NULL;
+    if (record == NULL)
         return NULL;
-    RtsOrigin *origin = &record->origin;
-    char **const texts[] = {&origin->rtslab, &origin->compiler, &origin->libclang,
-                            &origin->flags,  &origin->machine,  &origin->note};
-    for (int i = 0; i < (int)G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_strdup(rts_database_text(row, i));
-    origin->sources = (RtsHash)sqlite3_column_int64(row, 6);
-    origin->pool = (RtsHash)sqlite3_column_int64(row, 7);
-    record->functions = (guint)sqlite3_column_int(row, 9);
-    record->lines = (guint)sqlite3_column_int(row, 10);
-    record->profile_seconds = sqlite3_column_double(row, 11);
-    record->base = rts_program_unpack(store->base_program, find_graph, store);
-    record->profile = record->base != NULL ? rts_profile_unpack(profile, record->base, record->pool_size) : NULL;
-    return record->profile != NULL ? g_steal_pointer(&record) : NULL;
+    record->origin = (RtsOrigin){read_text(row, "rtslab", ""),
+                                 read_text(row, "compiler", ""),
+                                 read_text(row, "libclang", ""),
+                                 read_text(row, "flags", ""),
+                                 read_text(row, "machine", ""),
+                                 read_text(row, "note", ""),
+                                 (RtsHash)read_integer(row, "sources_hash"),
+                                 (RtsHash)read_integer(row, "pool_hash")};
+    record->functions = (guint)read_integer(row, "functions");
+    record->lines = (guint)read_integer(row, "lines");
+    record->profile_seconds = read_real(row, "profile_seconds");
+    record->build_seconds = read_real(row, "build_seconds");
+    record->dependencies = store->use == RTS_STORE_CACHE ? read_bytes(row, "dependencies") : NULL;
+    record->base = rts_program_unpack(packed->parts[PROGRAM], find_graph, store);
+    if (record->base != NULL)
+        record->profile = rts_profile_unpack(packed->parts[PROFILE], record->base, record->pool_size);
+    is_whole = record->profile != NULL &&
+               (packed->parts[TOUCHES] == NULL || rts_touches_unpack(packed->parts[TOUCHES], record->profile));
+    return is_whole ? g_steal_pointer(&record) : NULL;
 }
 
-static gboolean read_varying(const RtsStore *store, const RtsRecord *record, GError **error)
+static gboolean read_flaky(const RtsStore *store, const char *key, const RtsRecord *record, GError **error)
 {
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
-        store->database, error, "SELECT test - 1 FROM varying WHERE test BETWEEN 1 AND ?", "u", record->pool_size);
+        store->database, error, "SELECT test - 1 FROM flaky WHERE base = ? AND test BETWEEN 1 AND ?", "su", key,
+        record->pool_size);
     while (rows != NULL && rts_database_next(rows))
         rts_test_set_add(record->flaky, (guint)sqlite3_column_int(rows, 0) % record->pool_size);
     return rows != NULL && rts_database_done(rows, error);
 }
 
+/* *record is NULL if there is no such row. */
+static gboolean read_base(RtsStore *store, const char *key, const char *name, const Packed *like, RtsRecord **record,
+                          GError **error)
+{
+    g_autoptr(sqlite3_stmt) row = NULL;
+    if (!find_row(store, "SELECT * FROM base WHERE version = ?", key, &row, error))
+        return FALSE;
+    if (row == NULL)
+        return TRUE;
+    *record = unpack_base(store, row, name, like);
+    return *record != NULL ? read_flaky(store, key, *record, error) : fail_damaged(store, error);
+}
+
 gboolean rts_store_read_base(RtsStore *store, const char *name, RtsRecord **record, GError **error)
 {
     *record = NULL;
-    g_autoptr(sqlite3_stmt) row = rts_database_prepare(store->database, error, "SELECT * FROM base", "");
-    if (row == NULL)
+    return read_base(store, "", name, &(Packed){0}, record, error) &&
+           (*record != NULL || store->use == RTS_STORE_CACHE || fail_damaged(store, error));
+}
+
+static gboolean unpack_version(RtsStore *store, sqlite3_stmt *row, const RtsRecord *record, RtsVersion *version,
+                               GError **error)
+{
+    version->parent = read_text(row, "parent", NULL);
+    version->origin = (RtsVersionOrigin){read_text(row, "origin", NULL), read_text(row, "operator", NULL),
+                                         read_text(row, "file", NULL), (guint)read_integer(row, "line"),
+                                         read_text(row, "commit_hash", NULL)};
+    version->functions_modified = (guint)read_integer(row, "functions_modified");
+    version->lines_changed = (guint)read_integer(row, "lines_changed");
+    version->graph_seconds = read_real(row, "graph_seconds");
+    version->build_seconds = read_real(row, "build_seconds");
+    version->dependencies = store->use == RTS_STORE_CACHE ? read_bytes(row, "dependencies") : NULL;
+    const Packed *base = packed_base(store, version->parent);
+    if (base == NULL || *version->name == '\0')
+        return fail_damaged(store, error);
+    if (!read_base(store, version->name, record->name, base, &version->as_base, error))
         return FALSE;
-    if (!rts_database_next(row))
-        return rts_database_done(row, error) && (store->use == RTS_STORE_CACHE || fail_damaged(store, error));
-    *record = unpack_base(store, row, name);
-    return *record != NULL ? read_varying(store, *record, error) : fail_damaged(store, error);
+    g_autoptr(GVariant) program = read_packed(row, "program", RTS_PROGRAM_TYPE, base->parts[PROGRAM]);
+    g_autoptr(GVariant) verdicts = read_packed(row, "verdicts", RTS_VERDICTS_TYPE, NULL);
+    version->program = program != NULL ? rts_program_unpack(program, find_graph, store) : NULL;
+    const guint pool_size = (version->as_base != NULL ? version->as_base : record)->pool_size;
+    return (version->program != NULL && verdicts != NULL && rts_verdicts_unpack(verdicts, pool_size, version) &&
+            (version->revealing != NULL || store->use == RTS_STORE_CACHE)) ||
+           fail_damaged(store, error);
+}
+
+gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,
+                                GError **error)
+{
+    *version = NULL;
+    g_autoptr(sqlite3_stmt) row = NULL;
+    if (!find_row(store, "SELECT * FROM version WHERE key = ?", key, &row, error))
+        return FALSE;
+    if (row == NULL)
+        return store->use == RTS_STORE_CACHE || fail_damaged(store, error);
+    g_autoptr(RtsVersion) found = rts_version_new(key);
+    if (unpack_version(store, row, record, found, error))
+        *version = g_steal_pointer(&found);
+    return *version != NULL;
+}
+
+static GBytes *compress(const RtsStore *store, GVariant *value, GVariant *like)
+{
+    return value != NULL ? rts_compress(value, like, store->use == RTS_STORE_ARCHIVE ? SMALL_LEVEL : QUICK_LEVEL)
+                         : NULL;
+}
+
+static RtsValue blob(const char *column, GBytes *bytes)
+{
+    return bytes != NULL ? RTS_BLOB(column, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : RTS_NULL(column);
+}
+
+/* They hold this machine's paths, and an archive has nothing to measure again. */
+static RtsValue dependencies_blob(const RtsStore *store, GBytes *dependencies)
+{
+    return blob("dependencies", store->use == RTS_STORE_CACHE ? dependencies : NULL);
 }
 
 static gboolean write_graphs(const RtsStore *store, const RtsProgram *program, GError **error)
@@ -165,22 +274,73 @@ static gboolean write_graphs(const RtsStore *store, const RtsProgram *program, G
         if (g_hash_table_contains(store->graphs, RTS_HASH_KEY(graph->identity)))
             continue;
         g_autoptr(GBytes) content = compress(store, rts_graph_pack(graph), NULL);
-        if (!rts_database_run(store->database, error, "INSERT OR IGNORE INTO graph VALUES (?, ?)", "lb",
-                              (gint64)graph->identity, BLOB(content)))
+        if (!rts_database_insert(store->database, "graph",
+                                 RTS_ROW(RTS_INTEGER("identity", graph->identity), blob("content", content)), error))
             return FALSE;
         g_hash_table_insert(store->graphs, RTS_HASH_KEY(graph->identity), rts_graph_ref(graph));
     }
     return TRUE;
 }
 
-static gboolean begin(const RtsStore *store, const RtsRecord *record, const RtsProgram *program, GError **error)
+static gboolean write_flaky(const RtsStore *store, const char *key, const RtsRecord *record, GError **error)
 {
-    gboolean written =
-        rts_database_execute(store->database, "BEGIN IMMEDIATE", error) && write_graphs(store, program, error);
-    for (guint test = rts_test_set_next(record->flaky, 0); written && test < record->pool_size;
+    for (guint test = rts_test_set_next(record->flaky, 0); test < record->pool_size;
          test = rts_test_set_next(record->flaky, test + 1))
-        written = rts_database_run(store->database, error, "INSERT OR IGNORE INTO varying VALUES (?)", "u", test + 1);
-    return written;
+        if (!rts_database_insert(store->database, "flaky",
+                                 RTS_ROW(RTS_TEXT("base", key), RTS_INTEGER("test", test + 1)), error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean write_base(RtsStore *store, const char *key, const RtsRecord *record, const Packed *like,
+                           GError **error)
+{
+    Packed *packed = g_new(Packed, 1);
+    *packed =
+        (Packed){{g_variant_ref_sink(rts_tests_pack(record)), g_variant_ref_sink(rts_program_pack(record->base)),
+                  g_variant_ref_sink(rts_profile_pack(record->profile)),
+                  record->profile->touches != NULL ? g_variant_ref_sink(rts_touches_pack(record->profile)) : NULL}};
+    g_hash_table_insert(store->bases, g_strdup(key), packed);
+    g_autoptr(GBytes) tests = compress(store, packed->parts[TESTS], like->parts[TESTS]);
+    g_autoptr(GBytes) program = compress(store, packed->parts[PROGRAM], like->parts[PROGRAM]);
+    g_autoptr(GBytes) profile = compress(store, packed->parts[PROFILE], like->parts[PROFILE]);
+    g_autoptr(GBytes) touches = compress(store, packed->parts[TOUCHES], like->parts[TOUCHES]);
+    const RtsOrigin *origin = &record->origin;
+    const RtsValue *row =
+        RTS_ROW(RTS_TEXT("version", key), RTS_TEXT("rtslab", origin->rtslab), RTS_TEXT("compiler", origin->compiler),
+                RTS_TEXT("libclang", origin->libclang), RTS_TEXT("flags", origin->flags),
+                RTS_TEXT("machine", origin->machine), RTS_TEXT("note", origin->note),
+                RTS_INTEGER("sources_hash", origin->sources), RTS_INTEGER("pool_hash", origin->pool),
+                RTS_INTEGER("pool_size", record->pool_size), RTS_INTEGER("functions", record->functions),
+                RTS_INTEGER("lines", record->lines), RTS_REAL("profile_seconds", record->profile_seconds),
+                RTS_REAL("build_seconds", record->build_seconds), blob("tests", tests), blob("program", program),
+                blob("profile", profile), blob("touches", touches), dependencies_blob(store, record->dependencies));
+    return write_graphs(store, record->base, error) && write_flaky(store, key, record, error) &&
+           rts_database_insert(store->database, "base", row, error);
+}
+
+static gboolean write_version(RtsStore *store, const char *key, const RtsVersion *version, GError **error)
+{
+    const Packed *base = packed_base(store, version->parent);
+    g_autoptr(GBytes) program = compress(store, rts_program_pack(version->program), base->parts[PROGRAM]);
+    g_autoptr(GBytes) verdicts = compress(store, rts_verdicts_pack(version), NULL);
+    const RtsVersionOrigin *origin = &version->origin;
+    const RtsValue *row =
+        RTS_ROW(RTS_TEXT("key", key), RTS_TEXT("parent", version->parent), RTS_TEXT("origin", origin->kind),
+                RTS_TEXT("operator", origin->mutation_operator), RTS_TEXT("file", origin->file),
+                origin->line > 0 ? RTS_INTEGER("line", origin->line) : RTS_NULL("line"),
+                RTS_TEXT("commit_hash", origin->commit), RTS_INTEGER("functions_modified", version->functions_modified),
+                RTS_INTEGER("lines_changed", version->lines_changed), RTS_REAL("graph_seconds", version->graph_seconds),
+                RTS_REAL("build_seconds", version->build_seconds), blob("program", program), blob("verdicts", verdicts),
+                dependencies_blob(store, version->dependencies));
+    return write_graphs(store, version->program, error) &&
+           (version->as_base == NULL || write_base(store, key, version->as_base, base, error)) &&
+           rts_database_insert(store->database, "version", row, error);
+}
+
+static gboolean begin(const RtsStore *store, GError **error)
+{
+    return rts_database_execute(store->database, "BEGIN IMMEDIATE", error);
 }
 
 static gboolean end(const RtsStore *store, gboolean written, GError **error)
@@ -192,114 +352,45 @@ static gboolean end(const RtsStore *store, gboolean written, GError **error)
     return FALSE;
 }
 
-static GVariant *pack_tests(const RtsRecord *record)
-{
-    GVariantBuilder groups;
-    g_variant_builder_init(&groups, G_VARIANT_TYPE("aay"));
-    for (guint i = 0; i < record->groups->len; i++)
-        g_variant_builder_add_value(&groups, pack_set(record->groups->pdata[i]));
-    return g_variant_new(
-        "(@adaay@ay)",
-        g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, record->test_seconds, record->pool_size, sizeof(double)),
-        &groups, pack_set(record->timed_out));
-}
-
 gboolean rts_store_write_base(RtsStore *store, const RtsRecord *record, GError **error)
 {
-    g_clear_pointer(&store->base_program, g_variant_unref);
-    store->base_program = g_variant_ref_sink(rts_program_pack(record->base));
-    g_autoptr(GBytes) tests = compress(store, pack_tests(record), NULL);
-    g_autoptr(GBytes) program = compress(store, store->base_program, NULL);
-    g_autoptr(GBytes) profile = compress(store, rts_profile_pack(record->profile), NULL);
-    const RtsOrigin *origin = &record->origin;
-    const gboolean written = begin(store, record, record->base, error) &&
-                             rts_database_execute(store->database, "DELETE FROM base", error) &&
-                             rts_database_run(store->database, error,
-                                              "INSERT INTO base VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                                              "sssssslluuudbbb", origin->rtslab, origin->compiler, origin->libclang,
-                                              origin->flags, origin->machine, origin->note, (gint64)origin->sources,
-                                              (gint64)origin->pool, record->pool_size, record->functions, record->lines,
-                                              record->profile_seconds, BLOB(tests), BLOB(program), BLOB(profile));
-    return end(store, written, error);
-}
-
-static RtsVersion *unpack_version(RtsStore *store, sqlite3_stmt *row, guint pool_size)
-{
-    g_autoptr(RtsVersion) version = rts_version_new(rts_database_text(row, 0));
-    version->functions_modified = (guint)sqlite3_column_int(row, 1);
-    version->lines_changed = (guint)sqlite3_column_int(row, 2);
-    version->graph_seconds = sqlite3_column_double(row, 3);
-    g_autoptr(GVariant) program = read_packed(row, 4, RTS_PROGRAM_TYPE, store->base_program);
-    g_autoptr(GVariant) verdicts = read_packed(row, 5, VERDICTS_TYPE, NULL);
-    if (program == NULL || verdicts == NULL)
-        return NULL;
-    version->program = rts_program_unpack(program, find_graph, store);
-    version->revealing = unpack_set(verdicts, 0, pool_size);
-    g_strfreev(version->faults);
-    g_autoptr(GVariantIter) costs = NULL;
-    g_variant_get(verdicts, "(ay^aaya(sd))", NULL, &version->faults, &costs);
-    const gboolean whole = version->program != NULL && (version->revealing != NULL || store->use == RTS_STORE_CACHE);
-    return whole ? g_steal_pointer(&version) : NULL;
-}
-
-gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,
-                                GError **error)
-{
-    *version = NULL;
-    g_autoptr(sqlite3_stmt) row =
-        rts_database_prepare(store->database, error, "SELECT * FROM version WHERE key = ?", "s", key);
-    if (row == NULL)
-        return FALSE;
-    if (!rts_database_next(row))
-        return rts_database_done(row, error) && (store->use == RTS_STORE_CACHE || fail_damaged(store, error));
-    *version = unpack_version(store, row, record->pool_size);
-    return *version != NULL || fail_damaged(store, error);
-}
-
-static GVariant *pack_verdicts(const RtsVersion *version)
-{
-    GVariantBuilder costs;
-    g_variant_builder_init(&costs, G_VARIANT_TYPE("a(sd)"));
-    return g_variant_new("(@ay^aaya(sd))", pack_set(version->revealing), version->faults, &costs);
+    return end(store, begin(store, error) && write_base(store, "", record, &(Packed){0}, error), error);
 }
 
 gboolean rts_store_write_version(RtsStore *store, const RtsRecord *record, const char *key, const RtsVersion *version,
                                  GError **error)
 {
-    g_autoptr(GBytes) program = compress(store, rts_program_pack(version->program), store->base_program);
-    g_autoptr(GBytes) verdicts = compress(store, pack_verdicts(version), NULL);
     const gboolean written =
-        begin(store, record, version->program, error) &&
-        rts_database_run(store->database, error, "INSERT OR REPLACE INTO version VALUES (?, ?, ?, ?, ?, ?)", "suudbb",
-                         key, version->functions_modified, version->lines_changed, version->graph_seconds,
-                         BLOB(program), BLOB(verdicts));
+        begin(store, error) && write_flaky(store, "", record, error) && write_version(store, key, version, error);
     return end(store, written, error);
 }
 
+/* A version is the same wherever it stands among the others. */
 static RtsHash hash_row(sqlite3_stmt *row)
 {
     RtsHash hash = 0;
-    for (int i = 0; i < sqlite3_column_count(row); i++) {
+    for (int i = rts_database_column(row, "position") + 1; i < sqlite3_column_count(row); i++) {
         const void *bytes = sqlite3_column_blob(row, i);
         hash = rts_hash_bytes(hash, bytes, (gsize)sqlite3_column_bytes(row, i));
     }
     return hash;
 }
 
-gboolean rts_store_list(RtsStore *store, RtsHash *base, GPtrArray *keys, GArray *hashes, GError **error)
+gboolean rts_store_list(RtsStore *store, RtsSubjectIdentity *identity, GError **error)
 {
-    g_autoptr(sqlite3_stmt) row = rts_database_prepare(store->database, error, "SELECT * FROM base", "");
-    if (row == NULL)
+    g_autoptr(sqlite3_stmt) row = NULL;
+    if (!find_row(store, "SELECT * FROM base WHERE version = ?", "", &row, error))
         return FALSE;
-    if (!rts_database_next(row))
-        return rts_database_done(row, error) && fail_damaged(store, error);
-    *base = hash_row(row);
+    if (row == NULL)
+        return fail_damaged(store, error);
+    identity->base = hash_row(row);
+    identity->pool_size = (guint)read_integer(row, "pool_size");
     g_autoptr(sqlite3_stmt) rows =
-        rts_database_prepare(store->database, error, "SELECT * FROM version ORDER BY rowid", "");
+        rts_database_prepare(store->database, error, "SELECT * FROM version ORDER BY position", "");
     while (rows != NULL && rts_database_next(rows)) {
-        g_ptr_array_add(keys, g_strdup(rts_database_text(rows, 0)));
+        g_ptr_array_add(identity->names, read_text(rows, "key", ""));
         const RtsHash hash = hash_row(rows);
-        g_array_append_val(hashes, hash);
+        g_array_append_val(identity->identities, hash);
     }
     return rows != NULL && rts_database_done(rows, error);
 }

@@ -1,7 +1,7 @@
 /* A record in an SQLite file. A subject's record.db and the cache have this one format. */
 #pragma once
 
-#include "core/record.h"
+#include "harness/record/load.h"
 
 #define RTS_RECORD_FILE "record.db"
 
@@ -25,7 +25,7 @@ gboolean rts_store_read_base(RtsStore *store, const char *name, RtsRecord **reco
 gboolean rts_store_write_base(RtsStore *store, const RtsRecord *record, GError **error);
 
 /*
- * Versions come after the base has been read or written, and are known by a key, which is their name in an archive.
+ * A version is read or written after its parent or else the base. Versions have keys: in an archive, their names.
  * *version is NULL if there is none; its `revealing` is NULL if it has not been run.
  */
 gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,
@@ -35,5 +35,5 @@ gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const 
 gboolean rts_store_write_version(RtsStore *store, const RtsRecord *record, const char *key, const RtsVersion *version,
                                  GError **error);
 
-/* Adds the keys, in the order of writing, and for the base and each version a hash of what is stored. */
-gboolean rts_store_list(RtsStore *store, RtsHash *base, GPtrArray *keys, GArray *hashes, GError **error);
+/* Fills in an empty identity: the keys in the order of writing, and hashes of what is stored. */
+gboolean rts_store_list(RtsStore *store, RtsSubjectIdentity *identity, GError **error);

@@ -1,9 +1,10 @@
 #include "harness/subject/git.h"
 
+#include <stdio.h>
+
 #include "core/error.h"
 #include "core/files.h"
 #include "core/tool.h"
-#include "harness/subject/variant.h"
 
 /* The lines that git prints. A hook that runs rtslab has variables set that would lead git to its own repository. */
 static GStrv run_git(const char *folder, const char *const *argv, const char *index, GError **error)
@@ -18,8 +19,7 @@ static GStrv run_git(const char *folder, const char *const *argv, const char *in
     return rts_tool_run(&call, &output, error) ? g_strsplit(g_strchomp(output), "\n", -1) : NULL;
 }
 
-/* Adds a variant for each commit, of the folder's tree in it. */
-static gboolean add_commits(const char *source, char *const *commits, GPtrArray *variants, GError **error)
+GStrv rts_git_trees(const char *source, char *const *commits, GError **error)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, "git", "rev-parse", NULL);
@@ -28,14 +28,10 @@ static gboolean add_commits(const char *source, char *const *commits, GPtrArray 
         g_strv_builder_add(command, tree);
     }
     g_auto(GStrv) argv = g_strv_builder_end(command);
-    g_auto(GStrv) trees = run_git(source, (const char *const *)argv, NULL, error);
-    for (guint i = 0; trees != NULL && trees[i] != NULL && commits[i] != NULL; i++)
-        g_ptr_array_add(variants, rts_variant_new(commits[i], RTS_VARIANT_REVISION, trees[i]));
-    return trees != NULL;
+    return run_git(source, (const char *const *)argv, NULL, error);
 }
 
-/* A range follows first parents, so a merged branch is one version. */
-static GStrv list_commits(const char *source, const char *revisions, GError **error)
+GStrv rts_git_commits(const char *source, const char *revisions, GError **error)
 {
     const char *walk = strstr(revisions, "..") != NULL ? "--first-parent" : "--max-count=1";
     g_auto(GStrv) commits = run_git(
@@ -49,47 +45,45 @@ static GStrv list_commits(const char *source, const char *revisions, GError **er
     return g_steal_pointer(&commits);
 }
 
-RtsVariant *rts_git_revision(const char *source, const char *revision, GError **error)
+gboolean rts_git_hash_attributes(const char *source, const char *commit, RtsHash *hash, GError **error)
 {
-    if (strstr(revision, "..") != NULL) {
-        rts_fail(error, RTS_ERROR_INPUT, "'%s' is a range, not one revision", revision);
-        return NULL;
+    g_auto(GStrv) way_up = run_git(source, RTS_WORDS("git", "rev-parse", "--show-cdup"), NULL, error);
+    if (way_up == NULL || way_up[0] == NULL)
+        return way_up != NULL;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, "git", "ls-tree", commit, "--", NULL);
+    for (const char *up = way_up[0]; g_str_has_prefix(up, "../"); up += strlen("../")) {
+        g_autofree char *file = g_strconcat(up, ".gitattributes", NULL);
+        g_strv_builder_add(command, file);
     }
-    g_auto(GStrv) commits = list_commits(source, revision, error);
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    if (commits == NULL || !add_commits(source, commits, found, error))
-        return NULL;
-    RtsVariant *variant = found->pdata[0];
-    g_free(variant->name);
-    variant->name = g_strdup(revision);
-    return variant;
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+    g_auto(GStrv) files = run_git(source, (const char *const *)argv, NULL, error);
+    *hash = rts_hash_words(*hash, files);
+    return files != NULL;
 }
 
-gboolean rts_git_add_revisions(const char *source, const char *revisions, GPtrArray *variants, GError **error)
+/*
+ * `git archive` would leave out what is marked export-ignore, which is often the tests. The index gets the whole
+ * commit, for the sake of attributes, and checkout-index writes only what lies below the folder that it runs in.
+ */
+gboolean rts_git_write(const char *source, const char *commit, const char *folder, GError **error)
 {
-    if (strstr(revisions, "..") != NULL) {
-        g_auto(GStrv) commits = list_commits(source, revisions, error);
-        return commits != NULL && add_commits(source, commits, variants, error);
-    }
-    RtsVariant *variant = rts_git_revision(source, revisions, error);
-    if (variant != NULL)
-        g_ptr_array_add(variants, variant);
-    return variant != NULL;
-}
-
-/* `git archive` would leave out what is marked export-ignore, which is often the tests. */
-gboolean rts_git_write(const char *source, const char *tree, const char *folder, GError **error)
-{
-    g_autofree char *index = g_strconcat(folder, ".index", NULL);
-    g_auto(GStrv) repository = run_git(source, RTS_WORDS("git", "rev-parse", "--absolute-git-dir"), NULL, error);
-    if (repository == NULL || !rts_folder_make(folder, error))
+    g_auto(GStrv) places =
+        run_git(source, RTS_WORDS("git", "rev-parse", "--absolute-git-dir", "--show-prefix"), NULL, error);
+    if (places == NULL)
         return FALSE;
-    g_auto(GStrv) output = run_git(folder,
-                                   RTS_WORDS("git", "--git-dir", repository[0], "--work-tree", folder, "-c",
-                                             "core.splitIndex=false", "-c", "core.fsmonitor=false", "read-tree", "-u",
-                                             "--reset", "--no-sparse-checkout", "--no-recurse-submodules", tree),
-                                   index, error);
-    return output != NULL;
+    g_autofree char *index = g_strconcat(folder, ".git/index", NULL), *top = g_strconcat(folder, ".git/top", NULL);
+    g_autofree char *part = g_build_filename(top, places[1], NULL);
+    if (!rts_folder_make(part, error))
+        return FALSE;
+#define GIT \
+    "git", "--git-dir", places[0], "--work-tree", top, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"
+    g_auto(GStrv) read = run_git(
+        top, RTS_WORDS(GIT, "read-tree", "--no-sparse-checkout", "--no-recurse-submodules", commit), index, error);
+    g_auto(GStrv) written =
+        read != NULL ? run_git(part, RTS_WORDS(GIT, "checkout-index", "--all"), index, error) : NULL;
+#undef GIT
+    return written != NULL && (rename(part, folder) == 0 || rts_fail_errno(error, "%s", folder));
 }
 
 GHashTable *rts_git_ignored(const char *folder)

@@ -1,15 +1,19 @@
-/* Versions that are revisions. `source` is a folder in a git repository, which is only read. */
+/* What rtslab asks of git. `source` is a folder in a git repository, which is only read. */
 #pragma once
 
-#include "harness/subject/subject.h"
+#include "core/hash.h"
 
-RtsVariant *rts_git_revision(const char *source, const char *revision, GError **error);
+/* The short hashes of one revision, or of a range A..B, which follows first parents. There is at least one. */
+GStrv rts_git_commits(const char *source, const char *revisions, GError **error);
 
-/* Adds one revision under the name that it was given, or those of a range A..B under their short hashes. */
-gboolean rts_git_add_revisions(const char *source, const char *revisions, GPtrArray *variants, GError **error);
+/* For each commit, git's id of the folder's tree in it. */
+GStrv rts_git_trees(const char *source, char *const *commits, GError **error);
 
-/* Writes the tree into the new folder. FOLDER.index is used as a scratch file. */
-gboolean rts_git_write(const char *source, const char *tree, const char *folder, GError **error);
+/* Folds in the commit's .gitattributes files above the folder, which change how its files are written. */
+gboolean rts_git_hash_attributes(const char *source, const char *commit, RtsHash *hash, GError **error);
+
+/* Writes what a checkout of the commit has in `source` into the new folder. FOLDER.git is used as a scratch folder. */
+gboolean rts_git_write(const char *source, const char *commit, const char *folder, GError **error);
 
 /* The set of files below the folder that git ignores; empty if it is in no repository, or is itself ignored. */
 GHashTable *rts_git_ignored(const char *folder);

@@ -8,16 +8,36 @@
 #include "core/text.h"
 #include "core/tool.h"
 
-gboolean rts_patch_read_faults(const char *patch, GStrv *faults, GError **error)
+static void replace(char **text, char *other)
+{
+    g_free(*text);
+    *text = other;
+}
+
+/* A version with several seeded faults has no one place. */
+static void read_place(const char *line, RtsVersionOrigin *origin)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(":(\\d+), in ", line, G_REGEX_RAW, 0);
+    const gboolean has_place = g_strv_length(parts) > 2 && !g_str_equal(origin->kind, "mutant");
+    replace(&origin->kind, g_strdup("mutant"));
+    replace(&origin->file, has_place ? g_strdup(parts[0]) : NULL);
+    origin->line = has_place ? (guint)strtoul(parts[1], NULL, 10) : 0;
+}
+
+gboolean rts_patch_read_header(const char *patch, RtsVersionOrigin *origin, GStrv *faults, GError **error)
 {
     g_auto(GStrv) lines = rts_text_read_lines(patch, error);
-    for (guint i = 0; lines != NULL && lines[i] != NULL && !g_str_has_prefix(lines[i], "--- "); i++) {
-        if (!g_str_has_prefix(lines[i], RTS_FAULTS_LABEL))
-            continue;
-        g_strfreev(*faults);
-        *faults = g_strsplit(g_strstrip(lines[i] + strlen(RTS_FAULTS_LABEL)), ",", -1);
-        for (char **fault = *faults; *fault != NULL; fault++)
-            g_strstrip(*fault);
+    for (char **line = lines; line != NULL && *line != NULL && !g_str_has_prefix(*line, "--- "); line++) {
+        if (g_str_has_prefix(*line, RTS_SEEDED_LABEL)) {
+            read_place(*line + strlen(RTS_SEEDED_LABEL), origin);
+        } else if (g_str_has_prefix(*line, RTS_OPERATOR_LABEL)) {
+            replace(&origin->mutation_operator, g_strdup(g_strstrip(*line + strlen(RTS_OPERATOR_LABEL))));
+        } else if (g_str_has_prefix(*line, RTS_FAULTS_LABEL)) {
+            g_strfreev(*faults);
+            *faults = g_strsplit(g_strstrip(*line + strlen(RTS_FAULTS_LABEL)), ",", -1);
+            for (char **fault = *faults; *fault != NULL; fault++)
+                g_strstrip(*fault);
+        }
     }
     return lines != NULL;
 }
@@ -37,6 +57,24 @@ static gboolean is_surplus(const char *line)
            !g_str_has_prefix(line, "--- ") && strspn(line, "- \r") != strlen(line);
 }
 
+/* Why a line between hunks stands for a change that patch would skip in silence, or NULL. */
+static const char *find_omission(const char *line)
+{
+    static const char *const omissions[][2] = {
+        {"^(Binary files|Files) .* differ\r?$",
+         "the patch lacks this change; make it with 'git diff --binary', or make the version a folder"},
+        {"^Only in .*: ", "the patch lacks this file; make it with 'diff -ruN', or remove the line"},
+        {"^(Symbolic links .* differ|File .* is an? .* while file .* is an? .*)\r?$",
+         "the patch lacks this change; make it with 'git diff'"},
+        {"^(\\d+(,\\d+)?[acd]\\d+(,\\d+)?|\\*{15})\r?$", "this is no unified diff; make it with 'diff -u'"},
+        {"^@@(?! -\\d+(,\\d+)? \\+\\d+(,\\d+)? @@)", "a hunk starts like '@@ -1,3 +1,4 @@'"},
+    };
+    for (guint i = 0; strchr("BFOS0123456789*@", *line) != NULL && i < G_N_ELEMENTS(omissions); i++)
+        if (g_regex_match_simple(omissions[i][0], line, G_REGEX_RAW, 0))
+            return omissions[i][1];
+    return NULL;
+}
+
 /* The patch with `ending` after each line of its hunks (NULL: as they are), and LF after all others. */
 static char *with_line_ends(const char *patch, char *const *lines, const char *ending, GError **error)
 {
@@ -48,6 +86,11 @@ static char *with_line_ends(const char *patch, char *const *lines, const char *e
         const gboolean after_hunk = in_hunk, has_cr = g_str_has_suffix(line, "\r");
         const gsize length = strlen(line) - (has_cr ? 1 : 0);
         in_hunk = old_left > 0 || new_left > 0;
+        const char *omission = in_hunk ? NULL : find_omission(line);
+        if (omission != NULL) {
+            rts_fail(error, RTS_ERROR_BUILD, "%s:%u: '%.*s': %s", patch, i + 1, (int)length, line, omission);
+            return NULL;
+        }
         if (in_hunk && line[0] != '\\') {
             old_left -= line[0] != '+';
             new_left -= line[0] != '-';
@@ -70,9 +113,11 @@ static char *with_line_ends(const char *patch, char *const *lines, const char *e
 static gboolean try_patch(const char *text, const char *base, const char *folder, GError **error)
 {
     g_autofree char *file = g_strconcat(folder, ".patch", NULL);
-    const RtsToolCall call = {.argv =
-                                  RTS_WORDS("patch", "-p1", "--unified", "--binary", "--fuzz=0", "--force", "--get=0",
-                                            "--no-backup-if-mismatch", "--reject-file=-", "-d", folder, "-i", file)};
+    const char *const *by_patch = RTS_WORDS("patch", "-p1", "--unified", "--binary", "--fuzz=0", "--force", "--get=0",
+                                            "--no-backup-if-mismatch", "--reject-file=-", "-i", file);
+    const char *const *by_git = RTS_WORDS("git", "--git-dir=/dev/null", "apply", "--whitespace=nowarn", file);
+    const RtsToolCall call = {.argv = strstr(text, "\nGIT binary patch\n") != NULL ? by_git : by_patch,
+                              .folder = folder};
     rts_tree_remove(folder);
     return rts_tree_copy(base, folder, error) && rts_file_write(file, text, -1, error) &&
            (text[strspn(text, " \t\n")] == '\0' || rts_tool_run(&call, NULL, error));

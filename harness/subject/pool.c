@@ -19,6 +19,11 @@ void rts_test_free(RtsTest *test)
     g_free(test);
 }
 
+RtsHash rts_test_hash(const RtsTest *test)
+{
+    return rts_hash_text(rts_hash_text(rts_hash_words(0, test->arguments), test->input), test->command);
+}
+
 void rts_pool_free(RtsPool *pool)
 {
     g_free(pool->path);

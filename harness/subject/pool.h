@@ -1,7 +1,7 @@
 /* A subject's tests. */
 #pragma once
 
-#include <glib.h>
+#include "core/hash.h"
 
 enum { RTS_MOST_TESTS = 10000000, RTS_LONGEST_TEST = 128 * 1024 - 1 /* bytes: Linux's limit on one argument */ };
 
@@ -28,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsPool, rts_pool_free)
 
 /* One line of a pool that is neither empty nor a comment. */
 RtsTest *rts_test_parse(const char *line, GError **error);
+
+/* Of all that decides what the test does. */
+RtsHash rts_test_hash(const RtsTest *test);
 void rts_test_free(RtsTest *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTest, rts_test_free)
 

@@ -6,12 +6,12 @@
 #include "core/ini.h"
 #include "core/text.h"
 #include "core/tool.h"
-#include "harness/subject/git.h"
 #include "harness/subject/variant.h"
 
-static void replace_text(const RtsIni *ini, const char *section, const char *key, char **text)
+/* Takes the value, which counts unless it is empty. */
+static void replace_text(char **text, char *typed)
 {
-    g_autofree char *value = rts_ini_text(ini, section, key, "");
+    g_autofree char *value = typed;
     if (*value != '\0') {
         g_free(*text);
         *text = g_steal_pointer(&value);
@@ -32,11 +32,11 @@ static gboolean read_revisions(const RtsIni *ini, const char *section, RtsSubjec
     if (base == NULL)
         return revisions[0] == NULL ||
                rts_ini_fail(ini, section, "revisions", error, "with 'revisions', 'base' must name a revision too");
-    subject->base = rts_git_revision(subject->source, base, &cause);
+    subject->base = rts_revision_find(subject->source, base, &cause);
     if (subject->base == NULL)
         return rts_ini_fail(ini, section, "base", error, "%s", cause->message);
     for (guint i = 0; revisions[i] != NULL; i++)
-        if (!rts_git_add_revisions(subject->source, revisions[i], subject->variants, &cause))
+        if (!rts_revisions_add(subject->source, revisions[i], subject->variants, &cause))
             return rts_ini_fail(ini, section, "revisions", error, "%s", cause->message);
     return TRUE;
 }
@@ -55,7 +55,7 @@ static gboolean read_source(const RtsIni *ini, const char *section, RtsSubject *
 
 static gboolean read_cflags(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
-    g_autofree char *text = rts_ini_text(ini, section, "cflags", "");
+    g_autofree char *text = rts_ini_verbatim(ini, section, "cflags", "");
     g_autoptr(GError) cause = NULL;
     if (*text == '\0')
         return TRUE;
@@ -115,10 +115,10 @@ static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject 
                   "build-time-limit", "ignore", "source", "base", "revisions");
     if (!rts_ini_check_keys(ini, section, keys, error))
         return FALSE;
-    replace_text(ini, section, "description", &subject->note);
-    replace_text(ini, section, "compiler", &subject->compiler);
-    replace_text(ini, section, "build", &subject->build);
-    replace_text(ini, section, "program", &subject->program);
+    replace_text(&subject->note, rts_ini_verbatim(ini, section, "description", ""));
+    replace_text(&subject->compiler, rts_ini_text(ini, section, "compiler", ""));
+    replace_text(&subject->build, rts_ini_verbatim(ini, section, "build", ""));
+    replace_text(&subject->program, rts_ini_text(ini, section, "program", ""));
     g_strfreev(subject->ignored);
     subject->ignored = rts_ini_list(ini, section, "ignore", "");
     if (subject->program != NULL && !stays_inside(subject->program))

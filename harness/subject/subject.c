@@ -76,19 +76,10 @@ RtsSubject *rts_subject_open(const char *folder, GError **error)
     return g_steal_pointer(&subject);
 }
 
-static RtsHash hash_words(RtsHash hash, char *const *words)
-{
-    for (; words != NULL && *words != NULL; words++)
-        hash = rts_hash_text(hash, *words);
-    return rts_hash_text(hash, NULL);
-}
-
 static RtsHash hash_pool(RtsHash hash, const RtsPool *pool)
 {
-    for (guint i = 0; i < pool->tests->len; i++) {
-        const RtsTest *test = pool->tests->pdata[i];
-        hash = rts_hash_text(rts_hash_text(hash_words(hash, test->arguments), test->input), test->command);
-    }
+    for (guint i = 0; i < pool->tests->len; i++)
+        hash = rts_hash_number(hash, rts_test_hash(pool->tests->pdata[i]));
     for (guint i = 0; i < pool->groups->len; i++) {
         const RtsTestSet *group = pool->groups->pdata[i];
         hash = rts_hash_bytes(hash, group->words, rts_test_set_byte_count(group->pool_size));
@@ -101,11 +92,12 @@ gboolean rts_subject_hash(const RtsSubject *subject, RtsHash *sources, RtsHash *
     if (!rts_variant_hash(subject, subject->base, sources, error))
         return FALSE;
     *sources = rts_hash_text(rts_hash_text(*sources, subject->build), subject->program);
-    *sources = hash_words(rts_hash_text(*sources, subject->compiler), subject->cflags);
-    *sources = hash_words(*sources, subject->ignored);
+    *sources = rts_hash_words(rts_hash_text(*sources, subject->compiler), subject->cflags);
+    *sources = rts_hash_words(*sources, subject->ignored);
     const RtsOracle *oracle = &subject->oracle;
     *tests = rts_hash_number(0, (guint)(oracle->stdout_text + 2 * oracle->stderr_text + 4 * oracle->status));
-    *tests = rts_hash_bytes(*tests, &subject->time_limit, sizeof subject->time_limit);
-    *tests = hash_pool(hash_words(*tests, oracle->files), subject->pool);
+    const double limits[] = {subject->time_limit, subject->version_time_limit};
+    *tests = rts_hash_bytes(*tests, limits, sizeof limits);
+    *tests = hash_pool(rts_hash_words(*tests, oracle->files), subject->pool);
     return subject->inputs == NULL || rts_tree_hash(subject->inputs, tests, error);
 }

@@ -1,7 +1,7 @@
 /* A subject folder that has sources. Nothing here writes into it. */
 #pragma once
 
-#include "core/hash.h"
+#include "core/record.h"
 #include "harness/subject/pool.h"
 
 enum { RTS_MOST_VERSIONS = 100000 };
@@ -17,7 +17,8 @@ typedef enum {
 typedef struct {
     char *name;
     RtsVariantKind kind;
-    char *origin; /* the patch, the folder, or git's id of the revision's tree */
+    char *location; /* the patch, the folder, or git's id of the revision's tree */
+    RtsVersionOrigin origin;
     GStrv faults; /* the single-fault versions that it is made of; never NULL */
 } RtsVariant;
 

@@ -10,17 +10,22 @@
 #include "harness/subject/patch.h"
 #include "harness/subject/working_tree.h"
 
-RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *origin)
+RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *location)
 {
     RtsVariant *variant = g_new(RtsVariant, 1);
-    *variant = (RtsVariant){g_strdup(name), kind, g_strdup(origin), g_new0(char *, 1)};
+    *variant = (RtsVariant){g_strdup(name),
+                            kind,
+                            g_strdup(location),
+                            {.kind = g_strdup(kind == RTS_VARIANT_REVISION ? "commit" : "patch")},
+                            g_new0(char *, 1)};
     return variant;
 }
 
 void rts_variant_free(RtsVariant *variant)
 {
     g_free(variant->name);
-    g_free(variant->origin);
+    g_free(variant->location);
+    rts_version_origin_clear(&variant->origin);
     g_strfreev(variant->faults);
     g_free(variant);
 }
@@ -43,7 +48,7 @@ static gboolean add_variant(RtsSubject *subject, const char *folder, const char 
     } else if (stem != NULL) {
         RtsVariant *variant = rts_variant_new(stem, RTS_VARIANT_PATCH, path);
         g_ptr_array_add(subject->variants, variant);
-        return rts_patch_read_faults(path, &variant->faults, error);
+        return rts_patch_read_header(path, &variant->origin, &variant->faults, error);
     } else if (g_str_has_suffix(file, ".c") || strstr(file, ".patch.txt") != NULL) {
         return rts_fail(error, RTS_ERROR_INPUT, "%s: a version is a folder or a file named NAME.patch", path);
     }
@@ -72,9 +77,32 @@ gboolean rts_variants_list(RtsSubject *subject, GError **error)
         const RtsVariant *before = subject->variants->pdata[i - 1], *variant = subject->variants->pdata[i];
         if (g_str_equal(before->name, variant->name))
             return rts_fail(error, RTS_ERROR_INPUT, "two versions are named '%s': %s and %s", variant->name,
-                            before->origin, variant->origin);
+                            before->location, variant->location);
     }
     return TRUE;
+}
+
+gboolean rts_revisions_add(const char *source, const char *revisions, GPtrArray *variants, GError **error)
+{
+    g_auto(GStrv) commits = rts_git_commits(source, revisions, error);
+    g_auto(GStrv) trees = commits != NULL ? rts_git_trees(source, commits, error) : NULL;
+    for (guint i = 0; trees != NULL && trees[i] != NULL && commits[i] != NULL; i++) {
+        RtsVariant *variant =
+            rts_variant_new(strstr(revisions, "..") != NULL ? commits[i] : revisions, RTS_VARIANT_REVISION, trees[i]);
+        variant->origin.commit = g_strdup(commits[i]);
+        g_ptr_array_add(variants, variant);
+    }
+    return trees != NULL;
+}
+
+RtsVariant *rts_revision_find(const char *source, const char *revision, GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    if (strstr(revision, "..") != NULL)
+        rts_fail(error, RTS_ERROR_INPUT, "'%s' is a range, not one revision", revision);
+    else
+        rts_revisions_add(source, revision, found, error);
+    return found->len > 0 ? found->pdata[0] : NULL;
 }
 
 static gboolean is_same_folder(const char *a, const char *b)
@@ -92,7 +120,7 @@ static RtsVariant *find_visitor(const RtsSubject *subject, const char *word)
         return rts_variant_new(name, is_same_folder(parent, versions) ? RTS_VARIANT_OVERLAY : RTS_VARIANT_TREE, path);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return rts_variant_new(name, RTS_VARIANT_PATCH, path);
-    return subject->base->kind == RTS_VARIANT_REVISION ? rts_git_revision(subject->source, word, NULL) : NULL;
+    return subject->base->kind == RTS_VARIANT_REVISION ? rts_revision_find(subject->source, word, NULL) : NULL;
 }
 
 const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error)
@@ -126,23 +154,23 @@ gboolean rts_variant_hash(const RtsSubject *subject, const RtsVariant *variant, 
 {
     *hash = rts_hash_number(0, variant->kind);
     if (variant->kind == RTS_VARIANT_PATCH)
-        return hash_patch(variant->origin, hash, error);
+        return hash_patch(variant->location, hash, error);
     if (variant->kind == RTS_VARIANT_OVERLAY)
-        return rts_tree_hash(variant->origin, hash, error);
+        return rts_tree_hash(variant->location, hash, error);
     if (variant->kind == RTS_VARIANT_TREE)
-        return rts_working_tree_hash(variant->origin, subject->folder, hash, error);
-    *hash = rts_hash_text(*hash, variant->origin);
-    return TRUE;
+        return rts_working_tree_hash(variant->location, subject->folder, hash, error);
+    *hash = rts_hash_text(*hash, variant->location);
+    return rts_git_hash_attributes(subject->source, variant->origin.commit, hash, error);
 }
 
 gboolean rts_variant_write(const RtsSubject *subject, const RtsVariant *variant, const char *base, const char *folder,
                            GError **error)
 {
     if (variant->kind == RTS_VARIANT_PATCH)
-        return rts_patch_apply(variant->origin, base, folder, error);
+        return rts_patch_apply(variant->location, base, folder, error);
     if (variant->kind == RTS_VARIANT_OVERLAY)
-        return rts_tree_copy(base, folder, error) && rts_tree_copy(variant->origin, folder, error);
+        return rts_tree_copy(base, folder, error) && rts_tree_copy(variant->location, folder, error);
     if (variant->kind == RTS_VARIANT_TREE)
-        return rts_working_tree_copy(variant->origin, subject->folder, base, folder, error);
-    return rts_git_write(subject->source, variant->origin, folder, error);
+        return rts_working_tree_copy(variant->location, subject->folder, base, folder, error);
+    return rts_git_write(subject->source, variant->origin.commit, folder, error);
 }

@@ -3,9 +3,15 @@
 
 #include "harness/subject/subject.h"
 
-RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *origin);
+RtsVariant *rts_variant_new(const char *name, RtsVariantKind kind, const char *location);
 void rts_variant_free(RtsVariant *variant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsVariant, rts_variant_free)
+
+/* `source` is a folder in a git repository. */
+RtsVariant *rts_revision_find(const char *source, const char *revision, GError **error);
+
+/* Adds one revision under the name that it was given, or those of a range A..B under their short hashes. */
+gboolean rts_revisions_add(const char *source, const char *revisions, GPtrArray *variants, GError **error);
 
 /* Adds the patches and folders in versions/ to the subject's variants, and puts them all in order. */
 gboolean rts_variants_list(RtsSubject *subject, GError **error);
