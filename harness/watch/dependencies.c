@@ -159,9 +159,9 @@ void rts_dependencies_add_variables(RtsDependencies *dependencies, const char *c
 /* A file that was seen in two states can be in neither for long enough. */
 static void merge(gpointer name, gpointer stamp, gpointer stamps)
 {
-    gpointer known = stamp;
-    g_hash_table_lookup_extended(stamps, name, NULL, &known);
-    g_hash_table_insert(stamps, g_strdup(name), known == stamp ? stamp : RTS_HASH_KEY(G_MAXUINT64));
+    gpointer known = NULL;
+    const gboolean differs = g_hash_table_lookup_extended(stamps, name, NULL, &known) && known != stamp;
+    g_hash_table_insert(stamps, g_strdup(name), differs ? RTS_HASH_KEY(G_MAXUINT64) : stamp);
 }
 
 /* So that no two locks are ever held at once. */
