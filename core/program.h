@@ -69,7 +69,7 @@ typedef enum {
     RTS_TERM_AND,
     RTS_TERM_OR,
     RTS_TERM_CHOICE, /* ?: */
-    RTS_TERM_STORE,  /* a statement that only writes the place that is its first child, from its second */
+    RTS_TERM_STORE,  /* a statement that only writes the lvalue that is its first child, from its second */
 } RtsTermKind;
 
 typedef enum {

@@ -6,16 +6,11 @@
 #include "techniques/compare/match.h"
 #include "techniques/compare/reach.h"
 
-typedef struct {
-    const RtsFunction *function;
-    guint node;
-} Site;
-
 /* A pair between unchanged nodes, on a variable that a change may write anew. */
 typedef struct {
     RtsHash variable;
     gboolean local;
-    Site definition, use;
+    RtsSite definition, use;
     const RtsTestSet *tests;
 } Suspect;
 
@@ -33,7 +28,7 @@ static const RtsMatch *match_of(const Analysis *analysis, const RtsFunction *fun
     return analysis->matches[function - RTS_FUNCTION(analysis->change->base, 0)];
 }
 
-static const RtsAccess *locate(const Analysis *analysis, guint access, Site *site)
+static const RtsAccess *locate(const Analysis *analysis, guint access, RtsSite *site)
 {
     site->function = rts_program_access_owner(analysis->change->base, access);
     const RtsAccess *found = RTS_ACCESS(site->function->graph, access - site->function->first_access);
@@ -42,7 +37,7 @@ static const RtsAccess *locate(const Analysis *analysis, guint access, Site *sit
 }
 
 /* Returns whether the site is changed. */
-static gboolean add_if_changed(const Analysis *analysis, Site site, const RtsTestSet *tests)
+static gboolean add_if_changed(const Analysis *analysis, RtsSite site, const RtsTestSet *tests)
 {
     const RtsMatch *match = match_of(analysis, site.function);
     if (match == NULL || !rts_match_node_changed(match, site.node))
@@ -98,7 +93,7 @@ static void read_pair(const Analysis *analysis, const RtsFact *pair, const RtsFu
     suspect.variable = named->variable;
     suspect.local = (named->flags & RTS_ACCESS_LOCAL) != 0;
     if (suspect.local && (is_parameter || definition == NULL))
-        suspect.definition = (Site){suspect.use.function, RTS_ENTRY};
+        suspect.definition = (RtsSite){suspect.use.function, RTS_ENTRY};
     if (suspect.variable != 0 && !(use->flags & RTS_ACCESS_CALL) && suspect.definition.function != NULL &&
         g_hash_table_contains(analysis->variables, RTS_HASH_KEY(suspect.variable)))
         g_array_append_val(analysis->suspects, suspect);
@@ -115,11 +110,11 @@ static int compare_suspects(gconstpointer left, gconstpointer right)
 }
 
 /* Its function is NULL if the version has no such node. */
-static Site in_version(const Analysis *analysis, Site site)
+static RtsSite in_version(const Analysis *analysis, RtsSite site)
 {
     const RtsMatch *match = match_of(analysis, site.function);
     const guint node = match != NULL ? match->counterparts[site.node] : site.node;
-    return (Site){node != RTS_NONE ? rts_program_find(analysis->change->version, site.function->key) : NULL, node};
+    return (RtsSite){node != RTS_NONE ? rts_program_find(analysis->change->version, site.function->key) : NULL, node};
 }
 
 /* The base's own paths are searched too, since a pair made by a call through a pointer or a longjmp has none. */
@@ -129,7 +124,7 @@ static void find_deleted(const Analysis *analysis, RtsFindings *findings)
     const Suspect *searched = NULL, *searched_in_base = NULL;
     for (guint i = 0; i < analysis->suspects->len; i++) {
         const Suspect *suspect = &g_array_index(analysis->suspects, Suspect, i);
-        const Site definition = in_version(analysis, suspect->definition), use = in_version(analysis, suspect->use);
+        const RtsSite definition = in_version(analysis, suspect->definition), use = in_version(analysis, suspect->use);
         if (definition.function == NULL || use.function == NULL)
             continue;
         if (searched == NULL || compare_suspects(searched, suspect) != 0)

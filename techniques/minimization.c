@@ -18,6 +18,7 @@ const RtsTechnique rts_minimization = {
     .name = "minimization",
     .summary = "one random test through each changed edge",
     .needs = RTS_PROFILE_EDGES,
+    .minimizes = TRUE,
     .analyse = rts_find_changed_edges,
     .select = pick_one_each,
 };

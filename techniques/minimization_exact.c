@@ -85,6 +85,7 @@ const RtsTechnique rts_minimization_exact = {
     .name = "minimization-exact",
     .summary = "the fewest tests that take all changed edges",
     .needs = RTS_PROFILE_EDGES,
+    .minimizes = TRUE,
     .analyse = rts_find_changed_edges,
     .select = pick_fewest,
 };

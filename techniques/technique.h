@@ -26,6 +26,7 @@ typedef struct {
     const char *summary;
     RtsProfileParts needs;
     gboolean safe;             /* claims to select every revealing test */
+    gboolean minimizes;        /* aims at few tests, and not at all those that a change bears on */
     gboolean takes_percentage; /* its name is followed by a number from 0 to 100 */
     /* Optional: adds the places that matter, each with its tests, to the findings. */
     void (*analyse)(const RtsChange *change, RtsFindings *findings);

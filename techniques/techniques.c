@@ -1,5 +1,6 @@
 /* The table of techniques. To add one, write its file and add its row. */
 #include "core/error.h"
+#include "core/parameters.h"
 #include "core/text.h"
 #include "techniques/findings.h"
 
@@ -24,24 +25,19 @@ const RtsTechnique *const *rts_techniques(void)
     return techniques;
 }
 
-static const RtsTechnique *look_up(const char *name, guint64 *percentage)
+static const RtsTechnique *look_up(const char *name, double *percentage)
 {
-    for (const RtsTechnique *const *row = rts_techniques(); *row != NULL; row++) {
-        if (!g_str_has_prefix(name, (*row)->name))
-            continue;
-        const char *rest = name + strlen((*row)->name);
-        const gboolean has_one_spelling = rest[0] != '0' || rest[1] == '\0';
-        if ((*row)->takes_percentage
-                ? has_one_spelling && g_ascii_string_to_unsigned(rest, 10, 0, 100, percentage, NULL)
-                : *rest == '\0')
+    const RtsParameters wanted = {.count = 1, .least = 0, .most = 100, .whole = TRUE};
+    for (const RtsTechnique *const *row = rts_techniques(); *row != NULL; row++)
+        if ((*row)->takes_percentage ? rts_parameters_read(name, (*row)->name, wanted, percentage)
+                                     : g_str_equal(name, (*row)->name))
             return *row;
-    }
     return NULL;
 }
 
 const RtsTechnique *rts_technique_find(const char *name, GError **error)
 {
-    guint64 percentage = 0;
+    double percentage = 0;
     const RtsTechnique *technique = look_up(name, &percentage);
     if (technique != NULL)
         return technique;
@@ -64,7 +60,7 @@ const RtsTechnique *rts_technique_find(const char *name, GError **error)
 
 RtsFindings *rts_technique_analyse(const char *name, const RtsChange *change)
 {
-    guint64 percentage = 0;
+    double percentage = 0;
     RtsFindings *findings = rts_findings_new(look_up(name, &percentage), change->pool_size);
     findings->percentage = (guint)percentage;
     if (findings->technique->analyse != NULL)

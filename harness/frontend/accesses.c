@@ -2,7 +2,7 @@
  * Each read and write of memory is wrapped in a call that passes its address, so that pointers, elements and fields
  * need no analysis. A write is reported after the value is computed, since `x = x + 1` reads the earlier definition.
  */
-#include "harness/frontend/accesses.h"
+#include "harness/frontend/body.h"
 
 #include "core/tool.h"
 #include "harness/frontend/types.h"
@@ -22,13 +22,13 @@ static void read_value(const Reader *reader, const RtsSyntax *syntax);
 
 static void note_effect(const Reader *reader)
 {
-    RTS_ENTITY(reader->body->model, reader->body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
+    RTS_ENTITY(reader->body->parsed, reader->body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
 }
 
 static const RtsEntity *entity_at(const Reader *reader, guint token)
 {
     const guint entity = rts_names_find(reader->body->names, token);
-    return RTS_ENTITY(reader->body->model, entity);
+    return RTS_ENTITY(reader->body->parsed, entity);
 }
 
 /* Returns the access's number within the unit. Equal accesses of one node share it. */
@@ -42,32 +42,32 @@ static guint add_access(const Reader *reader, RtsHash variable, guint flags)
             index = i;
     if (index == graph->accesses->len)
         g_array_append_val(graph->accesses, access);
-    return reader->body->model->access_count + index;
+    return reader->body->parsed->access_count + index;
 }
 
 /* Names a variable, or a field or constant element of one; else 0. */
-static RtsHash path_of(const Reader *reader, const RtsSyntax *place)
+static RtsHash path_of(const Reader *reader, const RtsSyntax *lvalue)
 {
-    place = rts_syntax_bare(place);
-    if (place->kind == CXCursor_DeclRefExpr)
-        return entity_at(reader, place->span.first)->symbol;
-    const RtsHash whole = path_of(reader, place->children);
+    lvalue = rts_syntax_bare(lvalue);
+    if (lvalue->kind == CXCursor_DeclRefExpr)
+        return entity_at(reader, lvalue->span.first)->symbol;
+    const RtsHash whole = path_of(reader, lvalue->children);
     gint64 index = 0;
-    if (whole != 0 && place->kind == CXCursor_MemberRefExpr)
-        return rts_hash_number(whole, reader->body->tokens->at[place->span.end - 1].word);
-    if (whole == 0 || (place->children[1].traits & RTS_SYNTAX_VARIES) ||
-        !rts_evaluate_integer(place->children[1].cursor, &index))
+    if (whole != 0 && lvalue->kind == CXCursor_MemberRefExpr)
+        return rts_hash_number(whole, reader->body->tokens->at[lvalue->span.end - 1].word);
+    if (whole == 0 || (lvalue->children[1].traits & RTS_SYNTAX_VARIES) ||
+        !rts_evaluate_integer(lvalue->children[1].cursor, &index))
         return 0;
     return rts_hash_number(whole, (guint64)index);
 }
 
-static guint add_place_access(const Reader *reader, const RtsSyntax *place, guint flags)
+static guint add_lvalue_access(const Reader *reader, const RtsSyntax *lvalue, guint flags)
 {
-    const RtsSyntax *variable = rts_syntax_variable(place);
+    const RtsSyntax *variable = rts_syntax_variable(lvalue);
     const gboolean local = variable != NULL && (entity_at(reader, variable->span.first)->flags & RTS_ENTITY_AUTOMATIC);
     if ((flags & RTS_ACCESS_WRITE) && !local)
         note_effect(reader);
-    return add_access(reader, variable != NULL ? path_of(reader, place) : 0, flags | (local ? RTS_ACCESS_LOCAL : 0));
+    return add_access(reader, variable != NULL ? path_of(reader, lvalue) : 0, flags | (local ? RTS_ACCESS_LOCAL : 0));
 }
 
 static gboolean is_arrow(const RtsSyntax *member)
@@ -76,133 +76,135 @@ static gboolean is_arrow(const RtsSyntax *member)
 }
 
 /* Whether the expression is an object in memory. */
-static gboolean is_place(const RtsSyntax *syntax)
+static gboolean is_lvalue(const RtsSyntax *syntax)
 {
     syntax = rts_syntax_bare(syntax);
     if (syntax->kind == CXCursor_MemberRefExpr)
-        return is_arrow(syntax) || is_place(syntax->children);
+        return is_arrow(syntax) || is_lvalue(syntax->children);
     if (syntax->kind == CXCursor_ArraySubscriptExpr) {
         const RtsSyntax *whole = rts_syntax_bare(syntax->children);
         if (whole->kind == CXCursor_MemberRefExpr && rts_type_is_array(rts_syntax_type(whole)))
-            return is_place(whole);
+            return is_lvalue(whole);
         return rts_number_kind(rts_syntax_type(whole)) != RTS_NUMBER_NONE; /* a vector's element has no address */
     }
     return rts_syntax_variable(syntax) != NULL || rts_syntax_is_unary(syntax, CXUnaryOperator_Deref);
 }
 
-/* Reads what finding a place takes: pointers and indices. */
-static void read_address(const Reader *reader, const RtsSyntax *place)
+/* Reads what finding an lvalue takes: pointers and indices. */
+static void read_address(const Reader *reader, const RtsSyntax *lvalue)
 {
-    place = rts_syntax_bare(place);
-    if (!is_place(place))
-        read_value(reader, place);
-    else if (place->kind == CXCursor_MemberRefExpr && !is_arrow(place))
-        read_address(reader, place->children);
+    lvalue = rts_syntax_bare(lvalue);
+    if (!is_lvalue(lvalue))
+        read_value(reader, lvalue);
+    else if (lvalue->kind == CXCursor_MemberRefExpr && !is_arrow(lvalue))
+        read_address(reader, lvalue->children);
     else
-        for (guint i = 0; i < place->count; i++)
-            read_value(reader, &place->children[i]);
+        for (guint i = 0; i < lvalue->count; i++)
+            read_value(reader, &lvalue->children[i]);
 }
 
-/* How a probe gets at a place. A bit-field has no address, so it goes by its struct and the bytes that hold it. */
+/* How a probe gets at an lvalue. A bit-field has no address, so it goes by its struct and the bytes that hold it. */
 typedef struct {
     RtsSpan anchor;
     const char *take; /* makes the anchor a pointer, __rts_p */
     const char *use;  /* stands for the anchor afterwards */
     char bytes[80];   /* the address and size, as arguments */
-} Reach;
+} Handle;
 
-static gboolean find_reach(const Reader *reader, const RtsSyntax *operand, Reach *reach)
+static gboolean find_handle(const Reader *reader, const RtsSyntax *operand, Handle *handle)
 {
-    const RtsSyntax *place = rts_syntax_bare(operand);
-    if (!is_place(place) || rts_type_is_function(rts_syntax_type(place)) ||
-        clang_getCanonicalType(rts_syntax_type(place)).kind == CXType_Void)
+    const RtsSyntax *lvalue = rts_syntax_bare(operand);
+    if (!is_lvalue(lvalue) || rts_type_is_function(rts_syntax_type(lvalue)) ||
+        clang_getCanonicalType(rts_syntax_type(lvalue)).kind == CXType_Void)
         return FALSE;
-    const CXCursor field = clang_getCursorReferenced(place->cursor);
-    if (place->kind != CXCursor_MemberRefExpr || !clang_Cursor_isBitField(field)) {
-        *reach = (Reach){operand->span, "&", "(*__rts_p)", "__rts_p, sizeof *__rts_p"};
+    const CXCursor field = clang_getCursorReferenced(lvalue->cursor);
+    if (lvalue->kind != CXCursor_MemberRefExpr || !clang_Cursor_isBitField(field)) {
+        *handle = (Handle){operand->span, "&", "(*__rts_p)", "__rts_p, sizeof *__rts_p"};
         return TRUE;
     }
-    const RtsSyntax *whole = place->children;
-    while (whole->kind == CXCursor_MemberRefExpr && whole->span.end == place->span.end) /* an unnamed member */
+    const RtsSyntax *whole = lvalue->children;
+    while (whole->kind == CXCursor_MemberRefExpr && whole->span.end == lvalue->span.end) /* an unnamed member */
         whole = whole->children;
     const gboolean arrow = rts_token_is(reader->body->tokens, whole->span.end, "->");
     const CXType type = clang_getCanonicalType(rts_syntax_type(whole));
     g_autofree char *name = rts_string_take(clang_getCursorSpelling(field));
     const long long bit = clang_Type_getOffsetOf(arrow ? clang_getPointeeType(type) : type, name);
-    *reach = (Reach){whole->span, arrow ? "" : "&", arrow ? "__rts_p" : "(*__rts_p)", ""};
-    g_snprintf(reach->bytes, sizeof reach->bytes, "(const char *)__rts_p + %lld, %lld", bit / 8,
+    *handle = (Handle){whole->span, arrow ? "" : "&", arrow ? "__rts_p" : "(*__rts_p)", ""};
+    g_snprintf(handle->bytes, sizeof handle->bytes, "(const char *)__rts_p + %lld, %lld", bit / 8,
                (bit % 8 + clang_getFieldDeclBitWidth(field) + 7) / 8);
     return bit >= 0 && operand->span.first == whole->span.first;
 }
 
-static gboolean is_bit_field(const RtsSyntax *place, const Reach *reach)
+static gboolean is_bit_field(const RtsSyntax *lvalue, const Handle *handle)
 {
-    return reach->anchor.end != place->span.end;
+    return handle->anchor.end != lvalue->span.end;
 }
 
 /* Bit-fields share bytes, so their probes are not exact. */
-static void mark_probed(const Reader *reader, const RtsSyntax *place, const Reach *reach)
+static void mark_probed(const Reader *reader, const RtsSyntax *lvalue, const Handle *handle)
 {
-    const RtsSyntax *variable = rts_syntax_variable(place);
-    if (variable != NULL && !is_bit_field(place, reach))
+    const RtsSyntax *variable = rts_syntax_variable(lvalue);
+    if (variable != NULL && !is_bit_field(lvalue, handle))
         reader->body->tokens->at[variable->span.first].probed = TRUE;
 }
 
-/* Whether finding the place twice does no more than finding it once. */
-static gboolean is_repeatable(const RtsSyntax *place)
+/* Whether finding the lvalue twice does no more than finding it once. */
+static gboolean is_repeatable(const RtsSyntax *lvalue)
 {
     enum { MOST_TOKENS = 12 };
-    return !(place->traits & (RTS_SYNTAX_EFFECT | RTS_SYNTAX_CALL)) &&
-           place->span.end - place->span.first <= MOST_TOKENS;
+    return !(lvalue->traits & (RTS_SYNTAX_EFFECT | RTS_SYNTAX_CALL)) &&
+           lvalue->span.end - lvalue->span.first <= MOST_TOKENS;
 }
 
-static void read_place(const Reader *reader, const RtsSyntax *place)
+static void read_lvalue(const Reader *reader, const RtsSyntax *lvalue)
 {
     const RtsTokens *tokens = reader->body->tokens;
-    read_address(reader, place);
+    read_address(reader, lvalue);
     const gboolean is_parameter =
-        place->kind == CXCursor_DeclRefExpr && clang_getCursorReferenced(place->cursor).kind == CXCursor_ParmDecl;
-    Reach reach;
-    if ((rts_type_is_array(rts_syntax_type(place)) && !is_parameter) || !find_reach(reader, place, &reach))
+        lvalue->kind == CXCursor_DeclRefExpr && clang_getCursorReferenced(lvalue->cursor).kind == CXCursor_ParmDecl;
+    Handle handle;
+    if ((rts_type_is_array(rts_syntax_type(lvalue)) && !is_parameter) || !find_handle(reader, lvalue, &handle))
         return;
-    const guint site = add_place_access(reader, place, RTS_ACCESS_READ);
-    mark_probed(reader, place, &reach);
-    if (is_repeatable(place) && !is_bit_field(place, &reach)) { /* with no temporary, the compiler has far less to do */
-        g_autofree char *copy = rts_span_text(tokens, place->span);
-        BEFORE(place->span, "(__rts_read(__rts_a+%u, &%s, sizeof(%s)),", site, copy, copy);
-        AFTER(place->span, ")");
+    const guint site = add_lvalue_access(reader, lvalue, RTS_ACCESS_READ);
+    mark_probed(reader, lvalue, &handle);
+    if (is_repeatable(lvalue) &&
+        !is_bit_field(lvalue, &handle)) { /* with no temporary, the compiler has far less to do */
+        g_autofree char *copy = rts_span_text(tokens, lvalue->span);
+        BEFORE(lvalue->span, "(__rts_read(__rts_a+%u, &%s, sizeof(%s)),", site, copy, copy);
+        AFTER(lvalue->span, ")");
     } else {
-        BEFORE(reach.anchor, "(%s({ __auto_type __rts_p = %s(", *reach.take != '\0' ? "*" : "", reach.take);
-        AFTER(reach.anchor, "); __rts_read(__rts_a+%u, %s); __rts_p; }))", site, reach.bytes);
+        BEFORE(handle.anchor, "(%s({ __auto_type __rts_p = %s(", *handle.take != '\0' ? "*" : "", handle.take);
+        AFTER(handle.anchor, "); __rts_read(__rts_a+%u, %s); __rts_p; }))", site, handle.bytes);
     }
 }
 
 static void read_store(const Reader *reader, const RtsSyntax *store)
 {
     const RtsTokens *tokens = reader->body->tokens;
-    const RtsSyntax *place = store->children;
-    read_address(reader, place);
+    const RtsSyntax *lvalue = store->children;
+    read_address(reader, lvalue);
     if (store->count > 1)
         read_value(reader, &store->children[1]);
-    Reach reach;
-    if (!find_reach(reader, place, &reach)) {
+    Handle handle;
+    if (!find_handle(reader, lvalue, &handle)) {
         note_effect(reader);
         return;
     }
     g_autofree char *read = NULL;
     if (!rts_syntax_is_binary(store, CXBinaryOperator_Assign))
-        read = g_strdup_printf("__rts_read(__rts_a+%u, %s);", add_place_access(reader, place, RTS_ACCESS_READ),
-                               reach.bytes);
-    const guint site = add_place_access(reader, place, RTS_ACCESS_WRITE);
-    mark_probed(reader, place, &reach);
+        read = g_strdup_printf("__rts_read(__rts_a+%u, %s);", add_lvalue_access(reader, lvalue, RTS_ACCESS_READ),
+                               handle.bytes);
+    const guint site = add_lvalue_access(reader, lvalue, RTS_ACCESS_WRITE);
+    mark_probed(reader, lvalue, &handle);
     const char *prefix = "";
-    if (store->span.first != place->span.first) {
+    if (store->span.first != lvalue->span.first) {
         prefix = rts_token_is(tokens, store->span.first, "++") ? "++" : "--";
         rts_edits_replace(reader->body->edits, RTS_PROFILE_PAIRS, tokens, store->span.first, "");
     }
-    BEFORE(store->span, "({ __auto_type __rts_p = %s(", reach.take);
-    AFTER(reach.anchor, "); __auto_type __rts_v = %s(%s%s", is_bit_field(place, &reach) ? "+" : "", prefix, reach.use);
-    AFTER(store->span, "); %s __rts_write(__rts_a+%u, %s); __rts_v; })", read != NULL ? read : "", site, reach.bytes);
+    BEFORE(store->span, "({ __auto_type __rts_p = %s(", handle.take);
+    AFTER(handle.anchor, "); __auto_type __rts_v = %s(%s%s", is_bit_field(lvalue, &handle) ? "+" : "", prefix,
+          handle.use);
+    AFTER(store->span, "); %s __rts_write(__rts_a+%u, %s); __rts_v; })", read != NULL ? read : "", site, handle.bytes);
 }
 
 /* What a library function is taken to do with the memory behind its argument: see docs/techniques.md. */
@@ -232,17 +234,17 @@ static void read_library_argument(const Reader *reader, const RtsSyntax *argumen
         return;
     const gboolean is_address = rts_syntax_is_unary(bare, CXUnaryOperator_AddrOf);
     const gboolean is_whole = is_address && rts_syntax_bare(bare->children)->kind != CXCursor_ArraySubscriptExpr;
-    const gboolean is_array = type.kind == CXType_ConstantArray && is_place(bare) &&
+    const gboolean is_array = type.kind == CXType_ConstantArray && is_lvalue(bare) &&
                               clang_getCursorReferenced(bare->cursor).kind != CXCursor_ParmDecl;
     const gboolean is_text = !is_whole && clang_Type_getSizeOf(element) == 1;
     const long long size = MAX(clang_Type_getSizeOf(is_array ? type : element), 1);
-    const RtsSyntax *place = is_whole ? bare->children : bare;
+    const RtsSyntax *lvalue = is_whole ? bare->children : bare;
     const Reader unsure = {reader->body, is_whole ? reader->sure : 0, reader->nested};
     g_autoptr(GString) hooks = g_string_new(NULL);
     for (guint kind = RTS_ACCESS_READ; kind <= RTS_ACCESS_WRITE; kind *= 2) {
         if (!(use & kind))
             continue;
-        const guint site = is_whole ? add_place_access(&unsure, place, kind) : add_access(&unsure, 0, kind);
+        const guint site = is_whole ? add_lvalue_access(&unsure, lvalue, kind) : add_access(&unsure, 0, kind);
         if (kind == RTS_ACCESS_READ && is_text)
             g_string_append_printf(hooks, "__rts_read_text(__rts_a+%u, __rts_p); ", site);
         else
@@ -274,9 +276,9 @@ static void read_call(const Reader *reader, const RtsSyntax *call, gboolean used
     RtsHash symbol = 0;
     if (callee != NULL) {
         const guint entity = rts_names_find(body->names, callee->span.first);
-        RTS_ENTITY(body->model, entity)->flags |= RTS_ENTITY_FUNCTION; /* it may have no declaration */
-        rts_model_link(body->model, &RTS_ENTITY(body->model, body->draft->entity)->first_call, entity);
-        symbol = RTS_ENTITY(body->model, entity)->symbol;
+        RTS_ENTITY(body->parsed, entity)->flags |= RTS_ENTITY_FUNCTION; /* it may have no declaration */
+        rts_unit_prepend(body->parsed, &RTS_ENTITY(body->parsed, body->draft->entity)->first_call, entity);
+        symbol = RTS_ENTITY(body->parsed, entity)->symbol;
         if (strncmp(body->tokens->text + body->tokens->at[callee->span.first].offset, "__builtin_", 10) == 0)
             return;
     } else {
@@ -342,8 +344,8 @@ static void read_value(const Reader *reader, const RtsSyntax *syntax)
     if (syntax->kind == RTS_SYNTAX_FIXED) {
         for (guint i = syntax->span.first; i < syntax->span.end; i++)
             reader->body->tokens->at[i].probed = TRUE;
-    } else if (is_place(syntax)) {
-        read_place(reader, syntax);
+    } else if (is_lvalue(syntax)) {
+        read_lvalue(reader, syntax);
     } else if (rts_syntax_is_store(syntax)) {
         read_store(reader, syntax);
     } else if (rts_syntax_is_unary(syntax, CXUnaryOperator_AddrOf) ||

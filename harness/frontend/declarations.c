@@ -3,7 +3,7 @@
  * the specifiers before it, an enum constant's value, a struct's body and layout. A declaration that only repeats a
  * type adds nothing.
  */
-#include "harness/frontend/declarations.h"
+#include "harness/frontend/names.h"
 
 #include "core/tool.h"
 #include "harness/frontend/syntax.h"
@@ -21,7 +21,7 @@ static guint take_name(const RtsTokens *tokens, CXCursor cursor)
 
 static void add_to_entity(RtsNames *names, guint entity, RtsHash hash)
 {
-    RTS_ENTITY(names->model, entity)->own += hash;
+    RTS_ENTITY(names->parsed, entity)->own += hash;
     rts_names_take_needs(names, entity);
 }
 
@@ -32,7 +32,7 @@ static void read_constant(RtsNames *names, CXCursor cursor)
         return;
     const guint entity = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED);
     const RtsHash type = rts_type_hash(clang_getCursorType(cursor));
-    RTS_ENTITY(names->model, entity)->own = rts_hash_number(type, (guint64)clang_getEnumConstantDeclValue(cursor));
+    RTS_ENTITY(names->parsed, entity)->own = rts_hash_number(type, (guint64)clang_getEnumConstantDeclValue(cursor));
 }
 
 static void read_parts(RtsNames *names, CXCursor cursor);
@@ -157,9 +157,9 @@ static RtsDeclarator read_declarator(RtsNames *names, CXCursor cursor, guint nam
         (cursor.kind == CXCursor_VarDecl ? (flags & RTS_ENTITY_DEFINED) != 0
                                          : clang_Cursor_isFunctionInlined(cursor) && !(flags & RTS_ENTITY_UNLINKED));
     add_to_entity(names, entity, says_more_than_type ? hash : 0);
-    RTS_ENTITY(names->model, entity)->type = rts_type_hash(clang_getCursorType(cursor));
+    RTS_ENTITY(names->parsed, entity)->type = rts_type_hash(clang_getCursorType(cursor));
     if ((flags & RTS_ENTITY_DEFINED) && (names->function == 0 || (flags & RTS_ENTITY_STARTUP)))
-        g_array_append_val(names->model->defined, entity);
+        g_array_append_val(names->parsed->defined, entity);
     return (RtsDeclarator){name, entity, initialiser};
 }
 

@@ -2,7 +2,7 @@
  * Statements are read from libclang's tree and from the tokens side by side. Each must start where the last one ended,
  * so a statement that libclang dropped or misread cannot go unnoticed.
  */
-#include "harness/frontend/flow.h"
+#include "harness/frontend/body.h"
 
 #include "core/tool.h"
 #include "harness/frontend/types.h"

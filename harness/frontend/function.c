@@ -1,9 +1,6 @@
-#include "harness/frontend/function.h"
+#include "harness/frontend/body.h"
 
 #include "core/tool.h"
-#include "harness/frontend/accesses.h"
-#include "harness/frontend/flow.h"
-#include "harness/frontend/terms.h"
 #include "harness/frontend/types.h"
 
 /* Returns the tokens of the named ones. They depend on whatever the function's header does. */
@@ -16,8 +13,8 @@ static GArray *declare_parameters(RtsNames *names, const RtsDefinition *definiti
         if (!rts_cursor_has_name(names->tokens, cursor))
             continue;
         const guint entity = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED | RTS_ENTITY_AUTOMATIC);
-        RTS_ENTITY(names->model, entity)->type = rts_type_hash(clang_getCursorType(cursor));
-        rts_model_link(names->model, &RTS_ENTITY(names->model, entity)->first_need, definition->entity);
+        RTS_ENTITY(names->parsed, entity)->type = rts_type_hash(clang_getCursorType(cursor));
+        rts_unit_prepend(names->parsed, &RTS_ENTITY(names->parsed, entity)->first_need, definition->entity);
         g_array_append_val(parameters, name);
     }
     return parameters;
@@ -82,7 +79,7 @@ static void read_opaque_body(RtsNodes *nodes, const RtsDefinition *definition, R
     RTS_NODE(body->graph, node)->hash = pragmas;
     RTS_NODE(body->graph, node)->blind = TRUE;
     rts_nodes_digest(nodes, node, definition->braces);
-    RTS_ENTITY(body->model, definition->entity)->flags |= RTS_ENTITY_EFFECT;
+    RTS_ENTITY(body->parsed, definition->entity)->flags |= RTS_ENTITY_EFFECT;
     leave_at_start(nodes, node, definition->braces);
 }
 
@@ -95,10 +92,10 @@ static RtsDraft *draft_function(RtsNames *names, RtsEdits *edits, const RtsDefin
     g_autoptr(RtsDraft) draft = rts_draft_new(name, rts_token_file(tokens, definition->name)->name,
                                               tokens->at[definition->name].line, definition->entity);
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
-    RtsNodes nodes = {.body = {tokens, names, names->model, edits, draft, draft->graph}, .open = open};
+    RtsNodes nodes = {.body = {tokens, names, names->parsed, edits, draft, draft->graph}, .open = open};
     const guint block = rts_names_open_block(names);
     add_entry(&nodes, definition);
-    names->function = RTS_ENTITY(names->model, definition->entity)->symbol;
+    names->function = RTS_ENTITY(names->parsed, definition->entity)->symbol;
     if (syntax != NULL)
         read_body(&nodes, definition, syntax);
     else
@@ -134,5 +131,5 @@ void rts_function_read(RtsNames *names, RtsEdits *edits, const RtsDefinition *de
     if (draft == NULL)
         draft = draft_function(names, edits, definition, NULL, pragmas);
     draft->text = rts_span_spelling(names->tokens, whole, pragmas);
-    rts_model_add_draft(names->model, draft);
+    rts_unit_add_draft(names->parsed, draft);
 }

@@ -1,4 +1,4 @@
-#include "harness/frontend/link.h"
+#include "harness/frontend/frontend.h"
 
 #include "harness/frontend/symbols.h"
 
@@ -56,15 +56,15 @@ static RtsGraph *finish_graph(RtsSymbols *symbols, guint unit, const RtsDraft *d
     return graph;
 }
 
-static void add_function(RtsProgram *program, RtsSymbols *symbols, const RtsUnitModel *model, guint unit,
+static void add_function(RtsProgram *program, RtsSymbols *symbols, const RtsParsedUnit *parsed, guint unit,
                          const RtsDraft *draft, const RtsProgram *base)
 {
-    const RtsHash symbol = RTS_ENTITY(model, draft->entity)->symbol;
+    const RtsHash symbol = RTS_ENTITY(parsed, draft->entity)->symbol;
     g_autoptr(RtsGraph) graph = finish_graph(symbols, unit, draft);
     RtsFunction function = {
-        .key = rts_symbols_is_ambiguous(symbols, unit, draft->entity) ? rts_hash_text(symbol, model->name) : symbol,
+        .key = rts_symbols_is_ambiguous(symbols, unit, draft->entity) ? rts_hash_text(symbol, parsed->name) : symbol,
         .symbol = symbol,
-        .unit = rts_hash_text(0, model->name),
+        .unit = rts_hash_text(0, parsed->name),
         .text = draft->text,
         .name = draft->name,
         .file = draft->file,
@@ -89,23 +89,23 @@ static void add_ambient(RtsProgram *program, RtsAmbientKind kind, const char *pa
         rts_program_add_ambient(program, kind, path, hash);
 }
 
-static void add_file(RtsProgram *program, RtsSymbols *symbols, const RtsUnitModel *const *models,
+static void add_file(RtsProgram *program, RtsSymbols *symbols, const RtsParsedUnit *const *units,
                      const RtsBuiltFile *file)
 {
     RtsHash startup = 0, exported = 0, unparsed = 0;
     for (guint k = 0; file->units != NULL && k < file->units->len; k++) {
         const guint unit = g_array_index(file->units, guint, k);
-        const RtsUnitModel *model = models[unit];
-        for (guint i = 0; i < model->defined->len; i++) {
-            const guint entity = g_array_index(model->defined, guint, i);
-            const guint flags = RTS_ENTITY(model, entity)->flags;
+        const RtsParsedUnit *parsed = units[unit];
+        for (guint i = 0; i < parsed->defined->len; i++) {
+            const guint entity = g_array_index(parsed->defined, guint, i);
+            const guint flags = RTS_ENTITY(parsed, entity)->flags;
             if (flags & RTS_ENTITY_STARTUP) /* in order, as they run */
                 startup = rts_hash_number(startup, rts_symbols_meaning(symbols, unit, entity));
             if ((flags & RTS_ENTITY_DEFINED) && rts_symbols_is_exported(symbols, unit, entity))
                 exported += rts_symbols_meaning(symbols, unit, entity);
         }
-        if (RTS_ENTITY(model, model->unparsed)->own != 0)
-            unparsed = rts_hash_number(unparsed, rts_symbols_meaning(symbols, unit, model->unparsed));
+        if (RTS_ENTITY(parsed, parsed->unparsed)->own != 0)
+            unparsed = rts_hash_number(unparsed, rts_symbols_meaning(symbols, unit, parsed->unparsed));
     }
     rts_program_add_ambient(program, file->units != NULL ? RTS_AMBIENT_LINKING : RTS_AMBIENT_DATA, file->path,
                             file->outline);
@@ -115,19 +115,19 @@ static void add_file(RtsProgram *program, RtsSymbols *symbols, const RtsUnitMode
     add_ambient(program, RTS_AMBIENT_UNPARSED, file->path, unparsed);
 }
 
-RtsProgram *rts_link(const RtsBuild *build, const RtsUnitModel *const *models, const RtsProgram *base)
+RtsProgram *rts_link(const RtsBuild *build, const RtsParsedUnit *const *units, const RtsProgram *base)
 {
     gboolean foreign = FALSE;
     for (guint i = 0; i < build->files->len; i++)
         foreign |= ((const RtsBuiltFile *)build->files->pdata[i])->foreign;
-    g_autoptr(RtsSymbols) symbols = rts_symbols_new(models, build->units->len, foreign);
+    g_autoptr(RtsSymbols) symbols = rts_symbols_new(units, build->units->len, foreign);
     RtsProgram *program = rts_program_new();
     for (guint unit = 0; unit < build->units->len; unit++) {
-        for (guint i = 0; i < models[unit]->drafts->len; i++)
-            add_function(program, symbols, models[unit], unit, models[unit]->drafts->pdata[i], base);
-        add_ambient(program, RTS_AMBIENT_UNIT, models[unit]->name, models[unit]->tokens);
+        for (guint i = 0; i < units[unit]->drafts->len; i++)
+            add_function(program, symbols, units[unit], unit, units[unit]->drafts->pdata[i], base);
+        add_ambient(program, RTS_AMBIENT_UNIT, units[unit]->name, units[unit]->tokens);
     }
     for (guint i = 0; i < build->files->len; i++)
-        add_file(program, symbols, models, build->files->pdata[i]);
+        add_file(program, symbols, units, build->files->pdata[i]);
     return program;
 }

@@ -11,12 +11,12 @@ typedef struct {
     guint entity; /* plus 1; 0 if nothing was hidden */
 } Hidden;
 
-RtsNames *rts_names_new(RtsTokens *tokens, RtsUnitModel *model, RtsHash flags)
+RtsNames *rts_names_new(RtsTokens *tokens, RtsParsedUnit *parsed, RtsHash flags)
 {
     RtsNames *names = g_new(RtsNames, 1);
     *names = (RtsNames){
         .tokens = tokens,
-        .model = model,
+        .parsed = parsed,
         .visible = g_hash_table_new(NULL, NULL),
         .hidden = g_array_new(FALSE, FALSE, sizeof(Hidden)),
         .statics = g_hash_table_new(NULL, NULL),
@@ -68,7 +68,7 @@ static RtsHash name_of(RtsHash word, gboolean is_tag)
 static guint find_name(RtsNames *names, RtsHash name)
 {
     const guint found = visible(names, name);
-    return found != 0 ? found - 1 : make_visible(names, name, rts_model_add_entity(names->model, name, 0));
+    return found != 0 ? found - 1 : make_visible(names, name, rts_unit_add_entity(names->parsed, name, 0));
 }
 
 guint rts_names_find(RtsNames *names, guint token)
@@ -105,7 +105,7 @@ static guint declare_in_block(RtsNames *names, RtsHash name, guint flags)
             number = GPOINTER_TO_UINT(g_hash_table_lookup(names->statics, RTS_HASH_KEY(local))) + 1;
             g_hash_table_insert(names->statics, RTS_HASH_KEY(local), GUINT_TO_POINTER(number));
         }
-        entity = rts_model_add_entity(names->model, rts_hash_number(rts_hash_number(local, number), flags), flags);
+        entity = rts_unit_add_entity(names->parsed, rts_hash_number(rts_hash_number(local, number), flags), flags);
     }
     const Hidden hidden = {name, visible(names, name)};
     g_array_append_val(names->hidden, hidden);
@@ -116,9 +116,9 @@ guint rts_names_declare(RtsNames *names, guint token, gboolean is_tag, guint fla
 {
     const RtsHash name = name_of(names->tokens->at[token].word, is_tag);
     const guint index = names->function != 0 ? declare_in_block(names, name, flags) : find_name(names, name);
-    RtsEntity *entity = RTS_ENTITY(names->model, index);
+    RtsEntity *entity = RTS_ENTITY(names->parsed, index);
     if (flags & ~entity->flags & RTS_ENTITY_UNLINKED)
-        entity->symbol = rts_hash_text(name, names->model->name);
+        entity->symbol = rts_hash_text(name, names->parsed->name);
     entity->flags |= flags;
     return index;
 }
@@ -127,7 +127,7 @@ static void note(RtsNames *names, guint entity, gboolean escapes)
 {
     g_array_append_val(names->named, entity);
     if (escapes)
-        RTS_ENTITY(names->model, entity)->flags |= RTS_ENTITY_ESCAPES;
+        RTS_ENTITY(names->parsed, entity)->flags |= RTS_ENTITY_ESCAPES;
 }
 
 void rts_names_note_words(RtsNames *names, const char *text, gsize length)
@@ -166,16 +166,16 @@ RtsHash rts_names_digest(RtsNames *names, RtsHash hash, RtsSpan span)
 void rts_names_take_needs(RtsNames *names, guint entity)
 {
     for (guint i = 0; i < names->named->len; i++)
-        rts_model_link(names->model, &RTS_ENTITY(names->model, entity)->first_need,
-                       g_array_index(names->named, guint, i));
+        rts_unit_prepend(names->parsed, &RTS_ENTITY(names->parsed, entity)->first_need,
+                         g_array_index(names->named, guint, i));
     g_array_set_size(names->named, 0);
 }
 
 void rts_names_add_unparsed(RtsNames *names, RtsHash hash)
 {
-    RtsEntity *unparsed = RTS_ENTITY(names->model, names->model->unparsed);
+    RtsEntity *unparsed = RTS_ENTITY(names->parsed, names->parsed->unparsed);
     unparsed->own = rts_hash_number(unparsed->own, hash);
-    rts_names_take_needs(names, names->model->unparsed);
+    rts_names_take_needs(names, names->parsed->unparsed);
 }
 
 void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind kind, guint index)
@@ -192,10 +192,10 @@ gboolean rts_library_defines(const RtsTokens *tokens, guint token, gboolean as_f
     g_autofree char *name = rts_token_text(tokens, token);
     void *library = dlopen(LIBM_SO, RTLD_LAZY); /* which depends on libc */
     const void *address = library != NULL ? dlsym(library, name) : NULL;
-    Dl_info place;
+    Dl_info object;
     void *symbol = NULL; /* dladdr1 is slow, and a function named like a library's variable is rare */
     const gboolean defined =
-        address != NULL && (as_function || (dladdr1(address, &place, &symbol, RTLD_DL_SYMENT) != 0 && symbol != NULL &&
+        address != NULL && (as_function || (dladdr1(address, &object, &symbol, RTLD_DL_SYMENT) != 0 && symbol != NULL &&
                                             ELF64_ST_TYPE(((const Elf64_Sym *)symbol)->st_info) == STT_OBJECT));
     if (library != NULL)
         dlclose(library);

@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "harness/frontend/model.h"
+#include "harness/frontend/parsed_unit.h"
 #include "harness/frontend/tokens.h"
 
 typedef struct {
     RtsTokens *tokens;
-    RtsUnitModel *model;
+    RtsParsedUnit *parsed;
     GHashTable *visible; /* from a name to its innermost entity, plus 1 */
     GArray *hidden;      /* what the open blocks' declarations hide */
     GHashTable *statics; /* how many static variables of each name the function has had */
@@ -18,7 +18,7 @@ typedef struct {
     GArray *named;       /* guint: the entities named since they were last taken */
 } RtsNames;
 
-RtsNames *rts_names_new(RtsTokens *tokens, RtsUnitModel *model, RtsHash flags);
+RtsNames *rts_names_new(RtsTokens *tokens, RtsParsedUnit *parsed, RtsHash flags);
 void rts_names_free(RtsNames *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsNames, rts_names_free)
 
@@ -43,8 +43,20 @@ void rts_names_note_words(RtsNames *names, const char *text, gsize length);
 void rts_names_take_needs(RtsNames *names, guint entity);
 void rts_names_take_mentions(RtsNames *names, RtsDraft *draft, RtsMentionKind kind, guint index);
 
-/* Adds the hash and the noted entities to what the model did not understand. */
+/* Adds the hash and the noted entities to what the front end did not understand. */
 void rts_names_add_unparsed(RtsNames *names, RtsHash hash);
 
 /* Whether the C library, which this process has loaded too, defines the token's name, or a variable of that name. */
 gboolean rts_library_defines(const RtsTokens *tokens, guint token, gboolean as_function);
+
+typedef struct {
+    guint name; /* its token */
+    guint entity;
+    RtsSpan initialiser; /* empty if there is none */
+} RtsDeclarator;
+
+/*
+ * Reads the declaration, or a function's header, whose tokens are `span` without the closing `;`, and whose cursors
+ * are given. Returns an RtsDeclarator for each variable, function and type name, in order.
+ */
+GArray *rts_declaration_read(RtsNames *names, RtsSpan span, const CXCursor *cursors, guint count);

@@ -1,8 +1,6 @@
-#include "harness/frontend/nodes.h"
+#include "harness/frontend/body.h"
 
 #include "core/tool.h"
-#include "harness/frontend/accesses.h"
-#include "harness/frontend/terms.h"
 
 void rts_nodes_connect(const RtsNodes *nodes, GArray *edges, guint node)
 {
@@ -33,16 +31,16 @@ guint rts_nodes_add_edge(const RtsNodes *nodes, guint from, RtsEdgeKind kind)
     const RtsGraph *graph = nodes->body.graph;
     const RtsEdge edge = {.kind = kind, .from = from, .to = RTS_EXIT, .next = RTS_NONE};
     const guint index = g_array_append_val(graph->edges, edge)->len - 1;
-    guint32 *link = &RTS_NODE(graph, from)->first_edge;
-    while (*link != RTS_NONE)
-        link = &RTS_EDGE(graph, *link)->next;
-    return *link = index;
+    guint32 *slot = &RTS_NODE(graph, from)->first_edge;
+    while (*slot != RTS_NONE)
+        slot = &RTS_EDGE(graph, *slot)->next;
+    return *slot = index;
 }
 
 RtsEdgeProbe rts_nodes_probe(const RtsNodes *nodes, guint edge)
 {
     RtsEdgeProbe probe = {""};
-    const guint number = nodes->body.model->edge_count + edge;
+    const guint number = nodes->body.parsed->edge_count + edge;
     if (nodes->body.edits == NULL)
         return probe;
 #if defined(__x86_64__)
@@ -138,7 +136,7 @@ static gboolean read_accesses(RtsNodes *nodes, const RtsSyntax *syntax, gboolean
     nodes->failed |= hides_jump(body->tokens, syntax, FALSE, FALSE) || hides_definition(body->tokens, syntax->span);
     if (nodes->blind || (syntax->traits & RTS_SYNTAX_FRAGILE)) {
         RTS_NODE(body->graph, body->graph->nodes->len - 1)->blind = TRUE;
-        RTS_ENTITY(body->model, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
+        RTS_ENTITY(body->parsed, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
         return FALSE;
     }
     rts_accesses_read(body, syntax, used);
@@ -196,7 +194,7 @@ static const RtsSyntax *syntax_of(const RtsTokens *tokens, const RtsSyntax *decl
 /* Whether reaching the declarator does anything that can matter. */
 static gboolean is_active(const RtsBody *body, const RtsSyntax *syntax, const RtsDeclarator *declarator)
 {
-    return (RTS_ENTITY(body->model, declarator->entity)->flags & RTS_ENTITY_CLEANUP) ||
+    return (RTS_ENTITY(body->parsed, declarator->entity)->flags & RTS_ENTITY_CLEANUP) ||
            (syntax->traits & (RTS_SYNTAX_EFFECT | RTS_SYNTAX_TRAP)) ||
            (syntax->count > 0 && is_named_later(body->tokens, declarator->name));
 }
@@ -237,10 +235,10 @@ guint rts_nodes_add_declaration(RtsNodes *nodes, const RtsSyntax *declaration)
 
         g_array_append_val(body->names->named, declarator->entity);
         rts_nodes_digest(nodes, node, declarator->initialiser);
-        RtsEntity *entity = RTS_ENTITY(body->model, declarator->entity);
+        RtsEntity *entity = RTS_ENTITY(body->parsed, declarator->entity);
         if (entity->flags & RTS_ENTITY_CLEANUP) {
             nodes->cleanups = rts_hash_number(nodes->cleanups, entity->symbol);
-            RTS_ENTITY(body->model, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
+            RTS_ENTITY(body->parsed, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
         }
         if (RTS_NODE(body->graph, node)->blind)
             entity->flags |= RTS_ENTITY_ESCAPES;

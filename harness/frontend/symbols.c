@@ -23,7 +23,7 @@ typedef struct {
 } External;
 
 struct RtsSymbols {
-    const RtsUnitModel *const *models;
+    const RtsParsedUnit *const *units;
     guint *first_vertex; /* of each unit */
     Vertex *vertices;
     guint vertex_count;
@@ -73,12 +73,12 @@ static void gather_externals(RtsSymbols *symbols)
 }
 
 /* The vertices in one of a vertex's lists, and the definitions of its name. */
-static GArray *neighbours(const RtsSymbols *symbols, const Vertex *vertex, guint first_link)
+static GArray *neighbours(const RtsSymbols *symbols, const Vertex *vertex, guint first_item)
 {
-    const RtsUnitModel *model = symbols->models[vertex->unit];
+    const RtsParsedUnit *parsed = symbols->units[vertex->unit];
     GArray *found = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint link = first_link; link != RTS_NONE; link = RTS_LINK(model, link)->next) {
-        const guint neighbour = symbols->first_vertex[vertex->unit] + RTS_LINK(model, link)->entity;
+    for (guint item = first_item; item != RTS_NONE; item = RTS_LIST_ITEM(parsed, item)->next) {
+        const guint neighbour = symbols->first_vertex[vertex->unit] + RTS_LIST_ITEM(parsed, item)->entity;
         g_array_append_val(found, neighbour);
     }
     const External *external = external_of(symbols, vertex);
@@ -112,21 +112,21 @@ static void find_effects(RtsSymbols *symbols)
     }
 }
 
-RtsSymbols *rts_symbols_new(const RtsUnitModel *const *models, guint count, gboolean foreign)
+RtsSymbols *rts_symbols_new(const RtsParsedUnit *const *units, guint count, gboolean foreign)
 {
     RtsSymbols *symbols = g_new0(RtsSymbols, 1);
-    symbols->models = models;
+    symbols->units = units;
     symbols->all_exported = foreign;
     symbols->first_vertex = g_new(guint, count);
     for (guint unit = 0; unit < count; unit++) {
         symbols->first_vertex[unit] = symbols->vertex_count;
-        symbols->vertex_count += models[unit]->entities->len;
-        symbols->all_exported |= models[unit]->looks_up_names;
+        symbols->vertex_count += units[unit]->entities->len;
+        symbols->all_exported |= units[unit]->looks_up_names;
     }
     symbols->vertices = g_new(Vertex, symbols->vertex_count);
     for (guint unit = 0; unit < count; unit++)
-        for (guint i = 0; i < models[unit]->entities->len; i++)
-            *vertex_of(symbols, unit, i) = (Vertex){.entity = RTS_ENTITY(models[unit], i), .unit = unit};
+        for (guint i = 0; i < units[unit]->entities->len; i++)
+            *vertex_of(symbols, unit, i) = (Vertex){.entity = RTS_ENTITY(units[unit], i), .unit = unit};
     symbols->externals = g_hash_table_new_full(NULL, NULL, NULL, external_free);
     symbols->stack = g_array_new(FALSE, FALSE, sizeof(guint));
     gather_externals(symbols);
@@ -155,7 +155,7 @@ static RtsHash own_hash(const RtsSymbols *symbols, const Vertex *vertex)
     const gboolean defines = (entity->flags & RTS_ENTITY_DEFINED) != 0;
     const RtsHash parts[] = {entity->symbol, entity->own, entity->type, (RtsHash)defines};
     const RtsHash hash = rts_hash_bytes(0, parts, sizeof parts);
-    return defines && is_ambiguous(symbols, vertex) ? rts_hash_text(hash, symbols->models[vertex->unit]->name) : hash;
+    return defines && is_ambiguous(symbols, vertex) ? rts_hash_text(hash, symbols->units[vertex->unit]->name) : hash;
 }
 
 static int compare_hashes(gconstpointer a, gconstpointer b)

@@ -1,12 +1,12 @@
 /* What the entities of all units mean together. */
 #pragma once
 
-#include "harness/frontend/model.h"
+#include "harness/frontend/parsed_unit.h"
 
 typedef struct RtsSymbols RtsSymbols;
 
-/* The models must outlive the result. `foreign`: code that is not C is linked in too. */
-RtsSymbols *rts_symbols_new(const RtsUnitModel *const *models, guint count, gboolean foreign);
+/* The units must outlive the result. `foreign`: code that is not C is linked in too. */
+RtsSymbols *rts_symbols_new(const RtsParsedUnit *const *units, guint count, gboolean foreign);
 void rts_symbols_free(RtsSymbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSymbols, rts_symbols_free)
 

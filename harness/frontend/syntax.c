@@ -66,15 +66,15 @@ static gboolean is_true_array(const RtsSyntax *syntax)
     return rts_type_is_array(rts_syntax_type(syntax)) && referenced_kind(syntax) != CXCursor_ParmDecl;
 }
 
-const RtsSyntax *rts_syntax_variable(const RtsSyntax *place)
+const RtsSyntax *rts_syntax_variable(const RtsSyntax *lvalue)
 {
-    place = rts_syntax_bare(place);
-    if (referenced_kind(place) == CXCursor_VarDecl || referenced_kind(place) == CXCursor_ParmDecl)
-        return place;
-    if (place->kind != CXCursor_MemberRefExpr && place->kind != CXCursor_ArraySubscriptExpr)
+    lvalue = rts_syntax_bare(lvalue);
+    if (referenced_kind(lvalue) == CXCursor_VarDecl || referenced_kind(lvalue) == CXCursor_ParmDecl)
+        return lvalue;
+    if (lvalue->kind != CXCursor_MemberRefExpr && lvalue->kind != CXCursor_ArraySubscriptExpr)
         return NULL;
-    const RtsSyntax *whole = rts_syntax_bare(place->children);
-    const gboolean inside = place->kind == CXCursor_ArraySubscriptExpr
+    const RtsSyntax *whole = rts_syntax_bare(lvalue->children);
+    const gboolean inside = lvalue->kind == CXCursor_ArraySubscriptExpr
                                 ? is_true_array(whole)
                                 : rts_number_kind(rts_syntax_type(whole)) != RTS_NUMBER_ADDRESS;
     return inside ? rts_syntax_variable(whole) : NULL;

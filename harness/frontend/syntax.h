@@ -48,11 +48,11 @@ const RtsSyntax *rts_syntax_bare(const RtsSyntax *syntax);
 gboolean rts_syntax_is_binary(const RtsSyntax *syntax, enum CXBinaryOperatorKind operation);
 gboolean rts_syntax_is_unary(const RtsSyntax *syntax, enum CXUnaryOperatorKind operation);
 
-/* An assignment, a compound one, ++ or --; its first child is the place. */
+/* An assignment, a compound one, ++ or --; its first child is the lvalue. */
 gboolean rts_syntax_is_store(const RtsSyntax *syntax);
 
 /* The name of the function that a call names directly, or NULL. */
 const RtsSyntax *rts_syntax_callee(const RtsSyntax *call);
 
-/* The variable that a place is, or is a field or an element of; NULL if a pointer leads to it. */
-const RtsSyntax *rts_syntax_variable(const RtsSyntax *place);
+/* The variable that an lvalue is, or is a field or an element of; NULL if a pointer leads to it. */
+const RtsSyntax *rts_syntax_variable(const RtsSyntax *lvalue);

@@ -2,7 +2,7 @@
  * Parentheses and conversions that keep the value leave no trace, so that `c` is one term wherever it is compared.
  * An expression with no condition in it is a single term, known only by its hash.
  */
-#include "harness/frontend/terms.h"
+#include "harness/frontend/body.h"
 
 #include "core/bucket.h"
 #include "harness/frontend/types.h"
@@ -36,7 +36,8 @@ static RtsHash add_privacy(const RtsBody *body, guint term, guint entity)
 {
     const RtsMention mention = {RTS_MENTION_PRIVATE, term, entity};
     g_array_append_val(body->draft->mentions, mention);
-    return RTS_ENTITY(body->model, entity)->flags & RTS_ENTITY_AUTOMATIC ? RTS_ENTITY(body->model, entity)->symbol : 0;
+    return RTS_ENTITY(body->parsed, entity)->flags & RTS_ENTITY_AUTOMATIC ? RTS_ENTITY(body->parsed, entity)->symbol
+                                                                          : 0;
 }
 
 static guint add_variable(const RtsBody *body, guint entity, guint traits)
@@ -191,7 +192,7 @@ static guint add_comparison(const RtsBody *body, const RtsSyntax *core)
         BEFORE(core->span, "({ %s __rts_l = (%s)%s(", probe.type, probe.type, probe.via);
         rts_edits_replace(body->edits, RTS_PROFILE_VALUES, body->tokens, left->span.end, middle);
         AFTER(core->span, "); __rts_%s(__rts_t+%u, %u, __rts_l, __rts_r); __rts_l %.*s __rts_r; })", probe.hook,
-              body->model->term_count + term, sides, (int)sign->length, body->tokens->text + sign->offset);
+              body->parsed->term_count + term, sides, (int)sign->length, body->tokens->text + sign->offset);
     }
     return close_term(body, term);
 }
@@ -208,7 +209,7 @@ guint rts_terms_of_selector(const RtsBody *body, const RtsSyntax *expression)
     } else if (probe.type != NULL) {
         BEFORE(expression->span, "({ %s __rts_l = (%s)%s(", probe.type, probe.type, probe.via);
         AFTER(expression->span, "); __rts_%s(__rts_t+%u, %u, __rts_l, 0); __rts_l; })", probe.hook,
-              body->model->term_count + term, sides);
+              body->parsed->term_count + term, sides);
     }
     return close_term(body, term);
 }
@@ -284,7 +285,7 @@ guint rts_terms_of_parameters(const RtsBody *body, CXCursor function, RtsSpan br
         add_constant(body, 0);
         close_term(body, term);
         g_string_append_printf(hooks, "__rts_%s(__rts_t+%u, %u, (%s)%.*s, 0); ", probe.hook,
-                               body->model->term_count + term, sides, probe.type, (int)body->tokens->at[name].length,
+                               body->parsed->term_count + term, sides, probe.type, (int)body->tokens->at[name].length,
                                body->tokens->text + body->tokens->at[name].offset);
     }
     BEFORE(braces, "{ %s", hooks->str);

@@ -1,23 +1,23 @@
 /*
  * The unit's tokens are cut into declarations and function definitions, with none left over. A piece that libclang
- * rejects or does not show goes into the model's `unparsed` entity, where any change selects every test.
+ * rejects or does not show goes into the unit's `unparsed` entity, where any change selects every test.
  */
-#include "harness/frontend/unit.h"
+#include "harness/frontend/frontend.h"
 
 #include "core/tool.h"
-#include "harness/frontend/declarations.h"
-#include "harness/frontend/function.h"
+#include "harness/frontend/body.h"
+#include "harness/frontend/names.h"
 #include "harness/frontend/syntax.h"
 
 typedef struct {
     RtsTokens *tokens;
     RtsNames *names;
     RtsEdits *edits;
-    GArray *cursors; /* those at file scope, by place */
+    GArray *cursors; /* those at file scope, in the order of the text */
     guint next_cursor, next_pragma;
 } Reader;
 
-static int compare_places(gconstpointer a, gconstpointer b)
+static int compare_offsets(gconstpointer a, gconstpointer b)
 {
     const guint left = rts_location_offset(clang_getCursorLocation(*(const CXCursor *)a));
     const guint right = rts_location_offset(clang_getCursorLocation(*(const CXCursor *)b));
@@ -81,7 +81,7 @@ static void read_definition(Reader *reader, RtsDefinition *definition, const Rts
     if (rts_token_file(reader->tokens, declarator->name)->system) {
         const RtsSpan whole = {definition->header.first, definition->braces.end};
         const RtsHash hash = rts_names_digest(names, names->setting, whole);
-        RtsEntity *entity = RTS_ENTITY(names->model, declarator->entity);
+        RtsEntity *entity = RTS_ENTITY(names->parsed, declarator->entity);
         entity->own += hash;
         entity->flags |= entity->flags & RTS_ENTITY_PURE ? 0 : RTS_ENTITY_EFFECT;
         rts_names_take_needs(names, declarator->entity);
@@ -160,20 +160,20 @@ static RtsTokens *read_tokens(const RtsUnit *unit, GError **error)
                                                                      : g_steal_pointer(&tokens);
 }
 
-RtsUnitModel *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **error)
+RtsParsedUnit *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **error)
 {
     g_autoptr(RtsTokens) tokens = read_tokens(unit, error);
     if (tokens == NULL)
         return NULL;
-    RtsUnitModel *model = rts_model_new(unit->name);
-    g_autoptr(RtsNames) names = rts_names_new(tokens, model, unit->flags);
+    RtsParsedUnit *parsed = rts_parsed_unit_new(unit->name);
+    g_autoptr(RtsNames) names = rts_names_new(tokens, parsed, unit->flags);
     g_autoptr(GArray) cursors = rts_cursor_children(clang_getTranslationUnitCursor(tokens->parse->unit));
-    g_array_sort(cursors, compare_places);
+    g_array_sort(cursors, compare_offsets);
     Reader reader = {tokens, names, edits, cursors, 0, 0};
     for (guint token = 0; token < tokens->count;)
         token = read_piece(&reader, token);
     read_pragmas_up_to(&reader, tokens->count);
-    model->tokens = rts_span_spelling(tokens, (RtsSpan){0, tokens->count}, unit->flags);
-    model->looks_up_names = looks_up_names(tokens);
-    return model;
+    parsed->tokens = rts_span_spelling(tokens, (RtsSpan){0, tokens->count}, unit->flags);
+    parsed->looks_up_names = looks_up_names(tokens);
+    return parsed;
 }

@@ -90,7 +90,7 @@ static guint find_scale(const RtsProgram *base)
     return scale;
 }
 
-RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *reading, const RtsProgram *base,
+RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *parsed_base, const RtsProgram *base,
                             RtsProfileParts parts, GError **error)
 {
     if (find_scale(base) > RTS_GREATEST_SCALE) {
@@ -98,7 +98,7 @@ RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *read
         return NULL;
     }
     const double start = rts_thread_seconds();
-    RtsBuild *probed = rts_probed_build(builder, reading, parts, find_scale(base), error);
+    RtsBuild *probed = rts_probed_build(builder, parsed_base, parts, find_scale(base), error);
     if (probed != NULL)
         probed->seconds += rts_thread_seconds() - start;
     else if (parts != RTS_PROFILE_EDGES)

@@ -9,7 +9,7 @@
  * Edges come from a build that has no other probes, since those disturb a program least. Pairs and values come from a
  * second one, and are trusted for the tests that take the same edges in it. The build's seconds include ours.
  */
-RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *reading, const RtsProgram *base,
+RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *parsed_base, const RtsProgram *base,
                             RtsProfileParts parts, GError **error);
 
 typedef struct {

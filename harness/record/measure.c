@@ -2,8 +2,7 @@
 
 #include "core/clock.h"
 #include "core/files.h"
-#include "harness/frontend/link.h"
-#include "harness/frontend/unit.h"
+#include "harness/frontend/frontend.h"
 #include "harness/probes/profiler.h"
 
 struct RtsMeter {
@@ -105,7 +104,7 @@ static guint count_modified(const RtsProgram *base, const RtsProgram *version)
 static void describe_code(const RtsMeter *meter, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
-    record->base = rts_link(build, (const RtsUnitModel *const *)meter->parsed->models->pdata, NULL);
+    record->base = rts_link(build, (const RtsParsedUnit *const *)meter->parsed->units->pdata, NULL);
     record->functions = count_functions(record->base);
     record->lines = build->lines;
     record->build_seconds = build->seconds;
@@ -197,31 +196,31 @@ gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean ju
     return build_base(meter, error) && read_base(meter, FALSE, error) && (!judging || run_base(meter, record, error));
 }
 
-/* The base's model of a unit that the version leaves as it is, or NULL. */
-static RtsUnitModel *unchanged_model(const RtsMeter *meter, const RtsUnit *unit)
+/* The base's parsed unit if the version leaves it as it is, or NULL. */
+static RtsParsedUnit *unchanged_unit(const RtsMeter *meter, const RtsUnit *unit)
 {
     const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(meter->unit_numbers, unit->name));
     const RtsUnit *before = number != 0 ? rts_builder_base(meter->builder)->units->pdata[number - 1] : NULL;
     const gboolean same = before != NULL && before->flags == unit->flags &&
                           (before->text == unit->text || g_bytes_equal(before->text, unit->text));
-    return same ? meter->parsed->models->pdata[number - 1] : NULL;
+    return same ? meter->parsed->units->pdata[number - 1] : NULL;
 }
 
 static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, const RtsProgram *base, GError **error)
 {
-    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_model_free);
-    g_autofree const RtsUnitModel **models = g_new(const RtsUnitModel *, build->units->len);
+    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_parsed_unit_free);
+    g_autofree const RtsParsedUnit **units = g_new(const RtsParsedUnit *, build->units->len);
     for (guint i = 0; i < build->units->len; i++) {
-        models[i] = unchanged_model(meter, build->units->pdata[i]);
-        if (models[i] != NULL)
+        units[i] = unchanged_unit(meter, build->units->pdata[i]);
+        if (units[i] != NULL)
             continue;
-        RtsUnitModel *model = rts_unit_read(build->units->pdata[i], NULL, error);
-        if (model == NULL)
+        RtsParsedUnit *parsed = rts_unit_read(build->units->pdata[i], NULL, error);
+        if (parsed == NULL)
             return NULL;
-        g_ptr_array_add(own, model);
-        models[i] = model;
+        g_ptr_array_add(own, parsed);
+        units[i] = parsed;
     }
-    return rts_link(build, models, base);
+    return rts_link(build, units, base);
 }
 
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,

@@ -1,22 +1,17 @@
 #include "techniques/compare/reach.h"
 
-typedef struct {
-    const RtsFunction *function;
-    guint node;
-} Place;
-
 /* How a search came to a node. Only one that started in a function, or returned to it, may return from it. */
 typedef enum { CALLED = 1, RETURNING = 2, RETURNED = 4 } Arrival;
 
 typedef struct {
-    Place place;
+    RtsSite site;
     Arrival arrival;
 } Visit;
 
 struct RtsReach {
     const RtsProgram *program;
     GHashTable *by_symbol; /* RtsFunction */
-    GHashTable *callers;   /* from a symbol to an array of Place; made when first needed */
+    GHashTable *callers;   /* from a symbol to an array of RtsSite; made when first needed */
     GHashTable *arrivals;  /* from a node to its Arrival bits */
     RtsHash variable;
     GHashTable *passable; /* for the variable: from a function to whether a path through it leaves it alone */
@@ -78,21 +73,21 @@ static void find_callers(RtsReach *reach)
             const RtsAccess *access = RTS_ACCESS(function->graph, j);
             if (callee_of(reach, access) == NULL)
                 continue;
-            GArray *places = g_hash_table_lookup(reach->callers, RTS_HASH_KEY(access->variable));
-            if (places == NULL)
+            GArray *sites = g_hash_table_lookup(reach->callers, RTS_HASH_KEY(access->variable));
+            if (sites == NULL)
                 g_hash_table_insert(reach->callers, RTS_HASH_KEY(access->variable),
-                                    places = g_array_new(FALSE, FALSE, sizeof(Place)));
-            g_array_append_val(places, ((Place){function, access->node}));
+                                    sites = g_array_new(FALSE, FALSE, sizeof(RtsSite)));
+            g_array_append_val(sites, ((RtsSite){function, access->node}));
         }
     }
 }
 
 static gboolean is_passable(RtsReach *reach, const RtsFunction *function);
 
-static gboolean kills(RtsReach *reach, Place place, gboolean through_calls)
+static gboolean kills(RtsReach *reach, RtsSite site, gboolean through_calls)
 {
     guint count = 0;
-    const RtsAccess *access = rts_node_accesses(place.function->graph, place.node, &count);
+    const RtsAccess *access = rts_node_accesses(site.function->graph, site.node, &count);
     for (; count > 0; count--, access++) {
         const RtsFunction *callee =
             through_calls && (access->flags & RTS_ACCESS_SURE) ? callee_of(reach, access) : NULL;
@@ -116,7 +111,7 @@ static gboolean is_passable(RtsReach *reach, const RtsFunction *function)
     guint count = 0;
     for (pending[count++] = RTS_ENTRY; count > 0 && !seen[RTS_EXIT];) {
         const guint node = pending[--count];
-        if (kills(reach, (Place){function, node}, TRUE))
+        if (kills(reach, (RtsSite){function, node}, TRUE))
             continue;
         for (guint edge = RTS_NODE(graph, node)->first_edge; edge != RTS_NONE; edge = RTS_EDGE(graph, edge)->next) {
             const guint next = RTS_EDGE(graph, edge)->to;
@@ -130,37 +125,37 @@ static gboolean is_passable(RtsReach *reach, const RtsFunction *function)
     return seen[RTS_EXIT];
 }
 
-static void arrive(RtsReach *reach, GArray *pending, Place place, Arrival arrival)
+static void arrive(RtsReach *reach, GArray *pending, RtsSite site, Arrival arrival)
 {
-    RtsNode *key = RTS_NODE(place.function->graph, place.node);
+    RtsNode *key = RTS_NODE(site.function->graph, site.node);
     const guint before = GPOINTER_TO_UINT(g_hash_table_lookup(reach->arrivals, key));
     if (!(before & arrival)) {
         g_hash_table_insert(reach->arrivals, key, GUINT_TO_POINTER(before | arrival));
-        g_array_append_val(pending, ((Visit){place, arrival}));
+        g_array_append_val(pending, ((Visit){site, arrival}));
     }
 }
 
-static void leave(RtsReach *reach, GArray *pending, Place place, Arrival arrival)
+static void leave(RtsReach *reach, GArray *pending, RtsSite site, Arrival arrival)
 {
-    const RtsGraph *graph = place.function->graph;
-    for (guint edge = RTS_NODE(graph, place.node)->first_edge; edge != RTS_NONE; edge = RTS_EDGE(graph, edge)->next)
-        arrive(reach, pending, (Place){place.function, RTS_EDGE(graph, edge)->to}, arrival);
+    const RtsGraph *graph = site.function->graph;
+    for (guint edge = RTS_NODE(graph, site.node)->first_edge; edge != RTS_NONE; edge = RTS_EDGE(graph, edge)->next)
+        arrive(reach, pending, (RtsSite){site.function, RTS_EDGE(graph, edge)->to}, arrival);
 }
 
 static void cross_functions(RtsReach *reach, GArray *pending, Visit visit)
 {
     guint count = 0;
-    const RtsAccess *access = rts_node_accesses(visit.place.function->graph, visit.place.node, &count);
+    const RtsAccess *access = rts_node_accesses(visit.site.function->graph, visit.site.node, &count);
     for (; count > 0; count--, access++)
         if (callee_of(reach, access) != NULL)
-            arrive(reach, pending, (Place){callee_of(reach, access), RTS_ENTRY}, CALLED);
-    if (visit.place.node != RTS_EXIT || visit.arrival == CALLED)
+            arrive(reach, pending, (RtsSite){callee_of(reach, access), RTS_ENTRY}, CALLED);
+    if (visit.site.node != RTS_EXIT || visit.arrival == CALLED)
         return;
     if (reach->callers == NULL)
         find_callers(reach);
-    const GArray *places = g_hash_table_lookup(reach->callers, RTS_HASH_KEY(visit.place.function->symbol));
-    for (guint i = 0; places != NULL && i < places->len; i++)
-        arrive(reach, pending, g_array_index(places, Place, i), RETURNED);
+    const GArray *sites = g_hash_table_lookup(reach->callers, RTS_HASH_KEY(visit.site.function->symbol));
+    for (guint i = 0; sites != NULL && i < sites->len; i++)
+        arrive(reach, pending, g_array_index(sites, RtsSite, i), RETURNED);
 }
 
 void rts_reach_from(RtsReach *reach, const RtsFunction *function, guint node, RtsHash variable, gboolean local)
@@ -170,13 +165,13 @@ void rts_reach_from(RtsReach *reach, const RtsFunction *function, guint node, Rt
         g_hash_table_remove_all(reach->passable);
     reach->variable = variable;
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Visit));
-    leave(reach, pending, (Place){function, node}, RETURNING);
+    leave(reach, pending, (RtsSite){function, node}, RETURNING);
     for (guint i = 0; i < pending->len; i++) {
         const Visit visit = g_array_index(pending, Visit, i);
         if (!local)
             cross_functions(reach, pending, visit);
-        if (!kills(reach, visit.place, !local && visit.arrival != RETURNED))
-            leave(reach, pending, visit.place, visit.arrival == CALLED ? CALLED : RETURNING);
+        if (!kills(reach, visit.site, !local && visit.arrival != RETURNED))
+            leave(reach, pending, visit.site, visit.arrival == CALLED ? CALLED : RETURNING);
     }
 }
 

@@ -4,6 +4,11 @@
 
 #include "core/program.h"
 
+typedef struct {
+    const RtsFunction *function;
+    guint node;
+} RtsSite;
+
 typedef struct RtsReach RtsReach;
 
 RtsReach *rts_reach_new(const RtsProgram *program);

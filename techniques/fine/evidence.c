@@ -42,13 +42,14 @@ RtsTestSet *rts_tests_with_relations(const RtsEvidence *evidence, const RtsTerm 
     return tests;
 }
 
-const RtsTestSet *rts_tests_on_way(const RtsEvidence *evidence, const RtsSteps *steps, guint way)
+const RtsTestSet *rts_tests_on_transition(const RtsEvidence *evidence, const RtsSteps *steps, guint transition)
 {
-    const RtsStep *step = RTS_STEP(steps, RTS_WAY(steps, way)->from);
-    if (step->kind != RTS_STEP_TEST)
-        return rts_profile_took(evidence->change->profile, evidence->function, RTS_WAY(steps, way)->edge);
+    const RtsStep *step = RTS_STEP(steps, RTS_TRANSITION(steps, transition)->from);
+    if (step->kind != RTS_STEP_COMPARISON)
+        return rts_profile_took(evidence->change->profile, evidence->function, RTS_TRANSITION(steps, transition)->edge);
     const guint relations = step->term->relations;
-    return rts_tests_with_relations(evidence, step->term, way == step->first_way ? ~relations : relations);
+    return rts_tests_with_relations(evidence, step->term,
+                                    transition == step->first_transition ? ~relations : relations);
 }
 
 RtsTestSet *rts_tests_reading(const RtsEvidence *evidence, guint node)

@@ -20,7 +20,7 @@ RtsTestSet *rts_evidence_set(const RtsEvidence *evidence);
 /* The tests in which a comparison saw one of these relations. */
 RtsTestSet *rts_tests_with_relations(const RtsEvidence *evidence, const RtsTerm *comparison, guint relations);
 
-const RtsTestSet *rts_tests_on_way(const RtsEvidence *evidence, const RtsSteps *steps, guint way);
+const RtsTestSet *rts_tests_on_transition(const RtsEvidence *evidence, const RtsSteps *steps, guint transition);
 
 /* The tests that read what a node wrote. */
 RtsTestSet *rts_tests_reading(const RtsEvidence *evidence, guint node);
@@ -38,3 +38,12 @@ guint rts_possible_relations(const RtsRange *left, const RtsRange *right);
 
 /* The relations with the operands swapped. */
 guint rts_mirror_relations(guint relations);
+
+typedef struct {
+    RtsTestSet *may_be[2]; /* false, true */
+    RtsTestSet *may_trap;
+} RtsOutcomes;
+
+/* For a comparison with no effect, made when the base is about to take a step. The evidence owns the sets. */
+RtsOutcomes rts_possible_outcomes(const RtsEvidence *evidence, const RtsSteps *base, guint step,
+                                  const RtsTerm *comparison);

@@ -1,9 +1,9 @@
 #include "techniques/fine/steps.h"
 
-const RtsTerm *rts_term_child(const RtsTerm *term, guint place)
+const RtsTerm *rts_term_child(const RtsTerm *term, guint index)
 {
     const RtsTerm *child = term + 1;
-    for (; place > 0; place--)
+    for (; index > 0; index--)
         child += child->size;
     return child;
 }
@@ -19,13 +19,13 @@ static guint add_step(const RtsSteps *steps, RtsStepKind kind, RtsHash hash, con
     return g_array_append_val(steps->steps, step)->len - 1;
 }
 
-/* A step's ways are added one after the other. */
-static void add_way(const RtsSteps *steps, guint from, guint to, guint edge)
+/* A step's transitions are added one after the other. */
+static void add_transition(const RtsSteps *steps, guint from, guint to, guint edge)
 {
     RtsStep *step = RTS_STEP(steps, from);
-    if (step->way_count++ == 0)
-        step->first_way = steps->ways->len;
-    g_array_append_val(steps->ways, ((RtsWay){from, to, edge, RTS_NONE}));
+    if (step->transition_count++ == 0)
+        step->first_transition = steps->transitions->len;
+    g_array_append_val(steps->transitions, ((RtsTransition){from, to, edge, RTS_NONE}));
 }
 
 /* Returns the first step. */
@@ -36,10 +36,10 @@ static guint add_condition(const RtsSteps *steps, const RtsTerm *term, guint nod
     if (term->kind == RTS_TERM_NOT)
         return add_condition(steps, term + 1, node, if_false, if_true);
     if (term->kind == RTS_TERM_COMPARE) {
-        const guint test = add_step(steps, RTS_STEP_TEST, term->hash, term, node);
-        add_way(steps, test, if_false, RTS_NONE);
-        add_way(steps, test, if_true, RTS_NONE);
-        return test;
+        const guint comparison = add_step(steps, RTS_STEP_COMPARISON, term->hash, term, node);
+        add_transition(steps, comparison, if_false, RTS_NONE);
+        add_transition(steps, comparison, if_true, RTS_NONE);
+        return comparison;
     }
     const guint second = add_condition(steps, rts_term_child(term, 1), node, if_true, if_false);
     return term->kind == RTS_TERM_AND ? add_condition(steps, term + 1, node, second, if_false)
@@ -61,27 +61,27 @@ static guint add_value(const RtsSteps *steps, const RtsTerm *term)
 static RtsSteps *steps_new(const RtsGraph *graph)
 {
     RtsSteps *steps = g_new(RtsSteps, 1);
-    *steps =
-        (RtsSteps){graph, g_array_new(FALSE, FALSE, sizeof(RtsStep)), g_array_new(FALSE, FALSE, sizeof(RtsWay)), 0};
+    *steps = (RtsSteps){graph, g_array_new(FALSE, FALSE, sizeof(RtsStep)),
+                        g_array_new(FALSE, FALSE, sizeof(RtsTransition)), 0};
     return steps;
 }
 
-/* Leads each way past jumps, unless they go round for ever, and lists it among its step's arrivals. */
+/* Leads each transition past jumps, unless they go round for ever, and lists it among its step's arrivals. */
 static RtsSteps *finish(RtsSteps *steps)
 {
-    for (guint i = 0; i < steps->ways->len; i++) {
-        RtsWay *way = RTS_WAY(steps, i);
-        for (guint hops = 0; RTS_STEP(steps, way->to)->kind == RTS_STEP_JUMP && hops < steps->steps->len; hops++)
-            way->to = RTS_WAY(steps, RTS_STEP(steps, way->to)->first_way)->to;
-        if (RTS_STEP(steps, way->from)->kind != RTS_STEP_JUMP) {
-            way->next_arrival = RTS_STEP(steps, way->to)->first_arrival;
-            RTS_STEP(steps, way->to)->first_arrival = i;
+    for (guint i = 0; i < steps->transitions->len; i++) {
+        RtsTransition *transition = RTS_TRANSITION(steps, i);
+        for (guint hops = 0; RTS_STEP(steps, transition->to)->kind == RTS_STEP_JUMP && hops < steps->steps->len; hops++)
+            transition->to = RTS_TRANSITION(steps, RTS_STEP(steps, transition->to)->first_transition)->to;
+        if (RTS_STEP(steps, transition->from)->kind != RTS_STEP_JUMP) {
+            transition->next_arrival = RTS_STEP(steps, transition->to)->first_arrival;
+            RTS_STEP(steps, transition->to)->first_arrival = i;
         }
     }
     return steps;
 }
 
-static void add_node_ways(const RtsSteps *steps, guint index)
+static void add_node_transitions(const RtsSteps *steps, guint index)
 {
     const RtsGraph *graph = steps->graph;
     const RtsNode *node = RTS_NODE(graph, index);
@@ -91,10 +91,10 @@ static void add_node_ways(const RtsSteps *steps, guint index)
         if (node->kind == RTS_NODE_BRANCH && term != NULL)
             targets[RTS_EDGE(graph, edge)->kind == RTS_EDGE_TRUE] = RTS_EDGE(graph, edge)->to;
         else
-            add_way(steps, index, RTS_EDGE(graph, edge)->to, edge);
+            add_transition(steps, index, RTS_EDGE(graph, edge)->to, edge);
     }
     if (node->kind == RTS_NODE_BRANCH && term != NULL)
-        add_way(steps, index, add_condition(steps, term, index, targets[TRUE], targets[FALSE]), RTS_NONE);
+        add_transition(steps, index, add_condition(steps, term, index, targets[TRUE], targets[FALSE]), RTS_NONE);
 }
 
 /* Step n stands for node n; a branch's is a jump to its first comparison. */
@@ -108,7 +108,7 @@ RtsSteps *rts_steps_of_function(const RtsGraph *graph)
         add_step(steps, jumps ? RTS_STEP_JUMP : RTS_STEP_NODE, node->hash, term, i);
     }
     for (guint i = 0; i < graph->nodes->len; i++)
-        add_node_ways(steps, i);
+        add_node_transitions(steps, i);
     return finish(steps);
 }
 
@@ -122,11 +122,11 @@ RtsSteps *rts_steps_of_expression(const RtsGraph *graph, const RtsTerm *term)
 void rts_steps_free(RtsSteps *steps)
 {
     g_array_unref(steps->steps);
-    g_array_unref(steps->ways);
+    g_array_unref(steps->transitions);
     g_free(steps);
 }
 
-guint rts_steps_after(const RtsSteps *steps, const RtsStep *test, gboolean outcome)
+guint rts_steps_after(const RtsSteps *steps, const RtsStep *comparison, gboolean outcome)
 {
-    return RTS_WAY(steps, test->first_way + (outcome ? 1 : 0))->to;
+    return RTS_TRANSITION(steps, comparison->first_transition + (outcome ? 1 : 0))->to;
 }

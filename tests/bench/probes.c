@@ -33,9 +33,9 @@ static double best_time(const Bench *bench, const char *program, const char *rou
 static double time_probed(const Bench *bench, const RtsBuilder *builder, RtsProfileParts parts, const char *rounds)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsParsedBase) reading = rts_parsed_base_new(rts_builder_base(builder), TRUE, RTS_JOBS(1), &error);
+    g_autoptr(RtsParsedBase) parsed = rts_parsed_base_new(rts_builder_base(builder), TRUE, RTS_JOBS(1), &error);
     check(error);
-    g_autoptr(RtsBuild) probed = rts_probed_build(builder, reading, parts, RTS_LEAST_SCALE, &error);
+    g_autoptr(RtsBuild) probed = rts_probed_build(builder, parsed, parts, RTS_LEAST_SCALE, &error);
     check(error);
     return best_time(bench, probed->program, rounds);
 }

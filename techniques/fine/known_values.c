@@ -3,7 +3,7 @@
  * before it on each path, if nothing that ran in between can have changed it. That the base got through the expression
  * also shows that it does not trap.
  */
-#include "techniques/fine/foresee.h"
+#include "techniques/fine/evidence.h"
 
 #include "techniques/compare/reach.h"
 
@@ -89,11 +89,11 @@ static void search_from(Search *search, guint start)
         const guint index = g_array_index(pending, guint, i);
         if (index == steps->start)
             rts_test_set_fill(search->unknown);
-        for (guint way = RTS_STEP(steps, index)->first_arrival; way != RTS_NONE;
-             way = RTS_WAY(steps, way)->next_arrival) {
-            const guint before = RTS_WAY(steps, way)->from;
+        for (guint transition = RTS_STEP(steps, index)->first_arrival; transition != RTS_NONE;
+             transition = RTS_TRANSITION(steps, transition)->next_arrival) {
+            const guint before = RTS_TRANSITION(steps, transition)->from;
             if (!is_clear(search, RTS_STEP(steps, before))) {
-                rts_test_set_add_all(search->unknown, rts_tests_on_way(search->evidence, steps, way));
+                rts_test_set_add_all(search->unknown, rts_tests_on_transition(search->evidence, steps, transition));
             } else if (!seen[before]) {
                 seen[before] = TRUE;
                 if (!take_step(search, RTS_STEP(steps, before)))
@@ -103,78 +103,79 @@ static void search_from(Search *search, guint start)
     }
 }
 
-static RtsForecast forecast_new(const RtsEvidence *evidence)
+static RtsOutcomes outcomes_new(const RtsEvidence *evidence)
 {
-    return (RtsForecast){{rts_evidence_set(evidence), rts_evidence_set(evidence)}, rts_evidence_set(evidence)};
+    return (RtsOutcomes){{rts_evidence_set(evidence), rts_evidence_set(evidence)}, rts_evidence_set(evidence)};
 }
 
-static void add_relations(const RtsForecast *forecast, const RtsTerm *comparison, guint relations,
+static void add_relations(const RtsOutcomes *outcomes, const RtsTerm *comparison, guint relations,
                           const RtsTestSet *tests)
 {
     if (relations & comparison->relations)
-        rts_test_set_add_all(forecast->may_be[TRUE], tests);
+        rts_test_set_add_all(outcomes->may_be[TRUE], tests);
     if (relations & ~(guint)comparison->relations)
-        rts_test_set_add_all(forecast->may_be[FALSE], tests);
+        rts_test_set_add_all(outcomes->may_be[FALSE], tests);
 }
 
-static void add_unknown(const RtsForecast *forecast, const RtsTerm *term, const RtsTestSet *tests)
+static void add_unknown(const RtsOutcomes *outcomes, const RtsTerm *term, const RtsTestSet *tests)
 {
-    rts_test_set_add_all(forecast->may_be[TRUE], tests);
-    rts_test_set_add_all(forecast->may_be[FALSE], tests);
+    rts_test_set_add_all(outcomes->may_be[TRUE], tests);
+    rts_test_set_add_all(outcomes->may_be[FALSE], tests);
     if (term->flags & RTS_TERM_TRAP)
-        rts_test_set_add_all(forecast->may_trap, tests);
+        rts_test_set_add_all(outcomes->may_trap, tests);
 }
 
-static RtsForecast foresee_by_relations(const RtsEvidence *evidence, const RtsSteps *base, guint step,
-                                        const RtsTerm *comparison)
+static RtsOutcomes outcomes_by_relations(const RtsEvidence *evidence, const RtsSteps *base, guint step,
+                                         const RtsTerm *comparison)
 {
-    const RtsForecast forecast = forecast_new(evidence);
+    const RtsOutcomes outcomes = outcomes_new(evidence);
     Search search = {evidence, base, comparison + 1, rts_term_child(comparison, 1),
                      .unknown = rts_evidence_set(evidence)};
     for (guint bit = 0; bit < G_N_ELEMENTS(search.by_relation); bit++)
         search.by_relation[bit] = rts_evidence_set(evidence);
     search_from(&search, step);
     for (guint bit = 0; bit < G_N_ELEMENTS(search.by_relation); bit++)
-        add_relations(&forecast, comparison, 1U << bit, search.by_relation[bit]);
-    add_unknown(&forecast, comparison, search.unknown);
-    return forecast;
+        add_relations(&outcomes, comparison, 1U << bit, search.by_relation[bit]);
+    add_unknown(&outcomes, comparison, search.unknown);
+    return outcomes;
 }
 
 static GArray *find_ranges(const RtsEvidence *evidence, const RtsSteps *base, guint step, const RtsTerm *operand,
-                           const RtsForecast *forecast)
+                           const RtsOutcomes *outcomes)
 {
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(RtsRange));
     if (operand->kind == RTS_TERM_CONSTANT)
         return g_array_append_val(ranges, ((RtsRange){operand->constant, operand->constant, evidence->all}));
     Search search = {evidence, base, operand, .ranges = ranges, .unknown = rts_evidence_set(evidence)};
     search_from(&search, step);
-    add_unknown(forecast, operand, search.unknown);
+    add_unknown(outcomes, operand, search.unknown);
     return ranges;
 }
 
-static RtsForecast foresee_by_ranges(const RtsEvidence *evidence, const RtsSteps *base, guint step,
-                                     const RtsTerm *comparison)
+static RtsOutcomes outcomes_by_ranges(const RtsEvidence *evidence, const RtsSteps *base, guint step,
+                                      const RtsTerm *comparison)
 {
-    const RtsForecast forecast = forecast_new(evidence);
-    g_autoptr(GArray) lefts = find_ranges(evidence, base, step, comparison + 1, &forecast);
-    g_autoptr(GArray) rights = find_ranges(evidence, base, step, rts_term_child(comparison, 1), &forecast);
+    const RtsOutcomes outcomes = outcomes_new(evidence);
+    g_autoptr(GArray) lefts = find_ranges(evidence, base, step, comparison + 1, &outcomes);
+    g_autoptr(GArray) rights = find_ranges(evidence, base, step, rts_term_child(comparison, 1), &outcomes);
     RtsTestSet *both = rts_evidence_set(evidence);
     for (guint i = 0; i < lefts->len; i++) {
         for (guint j = 0; j < rights->len; j++) {
             const RtsRange *left = &g_array_index(lefts, RtsRange, i), *right = &g_array_index(rights, RtsRange, j);
             rts_test_set_intersect(both, left->tests, right->tests);
-            add_relations(&forecast, comparison, rts_possible_relations(left, right), both);
+            add_relations(&outcomes, comparison, rts_possible_relations(left, right), both);
         }
     }
-    return forecast;
+    return outcomes;
 }
 
-RtsForecast rts_foresee(const RtsEvidence *evidence, const RtsSteps *base, guint step, const RtsTerm *comparison)
+RtsOutcomes rts_possible_outcomes(const RtsEvidence *evidence, const RtsSteps *base, guint step,
+                                  const RtsTerm *comparison)
 {
-    const RtsForecast forecast = foresee_by_relations(evidence, base, step, comparison);
-    const RtsForecast other = foresee_by_ranges(evidence, base, step, comparison);
-    rts_test_set_intersect(forecast.may_be[FALSE], forecast.may_be[FALSE], other.may_be[FALSE]);
-    rts_test_set_intersect(forecast.may_be[TRUE], forecast.may_be[TRUE], other.may_be[TRUE]);
-    rts_test_set_intersect(forecast.may_trap, forecast.may_trap, other.may_trap);
-    return forecast;
+    const RtsOutcomes outcomes = outcomes_by_relations(evidence, base, step, comparison);
+    const RtsOutcomes other = outcomes_by_ranges(evidence, base, step, comparison);
+    rts_test_set_intersect(outcomes.may_be[FALSE], outcomes.may_be[FALSE], other.may_be[FALSE]);
+    rts_test_set_intersect(outcomes.may_be[TRUE], outcomes.may_be[TRUE], other.may_be[TRUE]);
+    rts_test_set_intersect(outcomes.may_trap, outcomes.may_trap, other.may_trap);
+    return outcomes;
 }

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     guint entity;
     guint next;
-} RtsLink;
+} RtsListItem;
 
 typedef enum {
     RTS_MENTION_NODE,    /* the node's hash depends on the entity */
@@ -62,28 +62,28 @@ typedef struct {
     char *name;
     RtsHash tokens;
     GArray *entities;        /* RtsEntity */
-    GArray *links;           /* RtsLink */
+    GArray *items;           /* RtsListItem */
     GArray *defined;         /* guint: the functions and lasting variables that it defines at file scope, in order */
     guint unparsed;          /* an entity that stands for all that was not understood */
     gboolean looks_up_names; /* uses dlsym, and so may reach any external definition */
     GPtrArray *drafts;       /* RtsDraft */
     guint edge_count, access_count, term_count; /* of the drafts so far */
-} RtsUnitModel;
+} RtsParsedUnit;
 
-#define RTS_ENTITY(model, index) (&g_array_index((model)->entities, RtsEntity, (index)))
-#define RTS_LINK(model, index) (&g_array_index((model)->links, RtsLink, (index)))
+#define RTS_ENTITY(parsed, index) (&g_array_index((parsed)->entities, RtsEntity, (index)))
+#define RTS_LIST_ITEM(parsed, index) (&g_array_index((parsed)->items, RtsListItem, (index)))
 
-RtsUnitModel *rts_model_new(const char *name);
-void rts_model_free(RtsUnitModel *model);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsUnitModel, rts_model_free)
+RtsParsedUnit *rts_parsed_unit_new(const char *name);
+void rts_parsed_unit_free(RtsParsedUnit *parsed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsParsedUnit, rts_parsed_unit_free)
 
-guint rts_model_add_entity(RtsUnitModel *model, RtsHash symbol, guint flags);
+guint rts_unit_add_entity(RtsParsedUnit *parsed, RtsHash symbol, guint flags);
 
 /* Puts the entity at the head of a list, such as another's first_need. */
-void rts_model_link(RtsUnitModel *model, guint *list, guint entity);
+void rts_unit_prepend(RtsParsedUnit *parsed, guint *list, guint entity);
 
 RtsDraft *rts_draft_new(const char *name, const char *file, guint line, guint entity);
 void rts_draft_free(RtsDraft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsDraft, rts_draft_free)
 
-void rts_model_add_draft(RtsUnitModel *model, RtsDraft *draft);
+void rts_unit_add_draft(RtsParsedUnit *parsed, RtsDraft *draft);
