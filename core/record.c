@@ -84,3 +84,9 @@ void rts_record_free(RtsRecord *record)
     g_ptr_array_unref(record->versions);
     g_free(record);
 }
+
+const char *rts_symptom_name(RtsSymptom symptom)
+{
+    static const char *const names[RTS_SYMPTOMS] = {NULL, "output", "status", "crash", "timeout"};
+    return names[symptom];
+}

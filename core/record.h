@@ -25,6 +25,9 @@ typedef enum {
     RTS_SYMPTOMS,
 } RtsSymptom;
 
+/* "output", "status", "crash" or "timeout"; NULL if it is not known. */
+const char *rts_symptom_name(RtsSymptom symptom);
+
 /* Where a version comes from. What is not known is NULL or 0. */
 typedef struct {
     char *kind; /* "patch", "mutant", "revert" or "commit" */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/test_set.h"
+#include "harness/subject/patch.h"
 #include "tests/support/subjects.h"
 
 #define PRINTS(text) ("#include <stdio.h>\nint main(void) { return puts(\"" text "\") < 0; }\n")
@@ -139,6 +140,43 @@ static void versions_come_from_git_and_from_a_working_tree(G_GNUC_UNUSED void **
     assert_string_equal(status, status_after);
 }
 
+static void a_revision_gets_the_attributes_of_the_folders_above(G_GNUC_UNUSED void **state)
+{
+    RtsScratch *folder = scratch_with(RTS_WORDS("repo/.gitattributes", "*.txt text eol=crlf\n", "repo/code/data.txt",
+                                                "a\n", "subject.conf", "[subject]\nsource = repo/code\nbase = one\n"));
+    g_autofree char *repository = g_build_filename(folder, "repo", NULL);
+    commit(repository, PRINTS("1"), "one");
+    g_auto(Built) built = built_in(folder);
+    g_autofree char *data = read_file(built.base->folder, "data.txt");
+    assert_string_equal(data, "a\r\n");
+}
+
+static void a_patch_is_applied_whole_or_refused(G_GNUC_UNUSED void **state)
+{
+#define HUNK "--- a/note\n+++ b/note\n@@ -1 +1 @@\n-old\n+new\n"
+    static const char *const rows[][2] = {
+        {HUNK "Binary files a/picture and b/picture differ\n", "v.patch:6: 'Binary files"},
+        {"Only in b: extra.c\r\n" HUNK, "v.patch:1: 'Only in b: extra.c': the patch lacks this file"},
+        {HUNK "+more\n", "v.patch:6: the hunk has more lines"},
+        {HUNK "@@ 3,4 @@\n-a\n+b\n", "v.patch:6: '@@ 3,4 @@': a hunk starts like"},
+        {HUNK "diff a/main.c b/main.c\n1c1\n< a\n---\n> b\n", "v.patch:7: '1c1': this is no unified diff"},
+    };
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS("base/note", "old\n"));
+    g_autofree char *base = g_build_filename(folder, "base", NULL), *patch = g_build_filename(folder, "v.patch", NULL),
+                    *version = g_build_filename(folder, "version", NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(rows); i++) {
+        write_file(folder, "v.patch", rows[i][0]);
+        g_autoptr(GError) error = NULL;
+        assert_false(rts_patch_apply(patch, base, version, &error));
+        assert_contains(error->message, rows[i][1]);
+    }
+    const char *script = "cp -r base b && cd b && git init -q && git add . && echo new > note && printf 'a\\0b' > data &&"
+                         "git add -N data && git diff --binary > ../v.patch";
+    g_free(output_in(folder, RTS_WORDS("sh", "-c", script)));
+    assert_true(rts_patch_apply(patch, base, version, NULL));
+    g_free(output_in(folder, RTS_WORDS("diff", "-r", "-x", ".git", "b", "version")));
+}
+
 static void only_our_abandoned_scratch_folders_are_removed(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) parent = scratch_with(RTS_WORDS("rtslab-mine/notes", "kept"));
@@ -168,6 +206,8 @@ int main(void)
         cmocka_unit_test(hashes_follow_content_and_not_place),
         cmocka_unit_test(given_suites_are_numbers_within_the_pool),
         cmocka_unit_test(versions_come_from_git_and_from_a_working_tree),
+        cmocka_unit_test(a_revision_gets_the_attributes_of_the_folders_above),
+        cmocka_unit_test(a_patch_is_applied_whole_or_refused),
         cmocka_unit_test(only_our_abandoned_scratch_folders_are_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

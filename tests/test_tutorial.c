@@ -3,29 +3,24 @@
 
 #include "tests/support/support.h"
 
-static char *commands_of(const char *page)
-{
-    g_auto(GStrv) parts = g_strsplit(page, "```", -1);
-    GString *script = g_string_new("set -eu\n");
-    for (guint i = 0; parts[i] != NULL; i++)
-        if (i % 2 == 1 && g_str_has_prefix(parts[i], "sh\n"))
-            g_string_append(script, parts[i] + strlen("sh\n"));
-    return g_string_free(script, FALSE);
-}
-
 static void link_to(const char *folder, const char *name, const char *target)
 {
     g_autofree char *link = g_build_filename(folder, name, NULL), *whole = g_canonicalize_filename(target, NULL);
     assert_int_equal(symlink(whole, link), 0);
 }
 
-static void the_tutorial_leads_to_a_report_and_a_selection(G_GNUC_UNUSED void **state)
+/* Returns what the script prints. */
+static char *run_beside_build(const char *folder, const char *script)
 {
-    g_autoptr(RtsScratch) folder = scratch_new();
     link_to(folder, "build", RTS_BUILD);
     link_to(folder, "subjects", "subjects");
-    g_autofree char *page = read_file("docs", "tutorial.md"), *script = commands_of(page);
-    g_autofree char *printed = output_in(folder, RTS_WORDS("sh", "-c", script));
+    return output_in(folder, RTS_WORDS("sh", "-euc", script));
+}
+
+static void assert_leads_to_a_report_and_a_selection(const char *script)
+{
+    g_autoptr(RtsScratch) folder = scratch_new();
+    g_autofree char *printed = run_beside_build(folder, script);
     assert_contains(printed, "6 versions");
     g_autofree char *report = read_file(folder, "out/tutorial/out/mine/report.html");
     assert_contains(report, "tabulate");
@@ -34,8 +29,20 @@ static void the_tutorial_leads_to_a_report_and_a_selection(G_GNUC_UNUSED void **
     assert_in_range(g_strv_length(selected), 2, 150);
 }
 
+static void the_tutorial_runs(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *page = read_file("docs", "tutorial.md"), *script = code_blocks(page, "sh");
+    assert_leads_to_a_report_and_a_selection(script);
+}
+
+static void the_released_tutorial_still_runs(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *script = read_file("tests/data", "tutorial-0.1.0.sh");
+    assert_leads_to_a_report_and_a_selection(script);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tutorial_leads_to_a_report_and_a_selection)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tutorial_runs), cmocka_unit_test(the_released_tutorial_still_runs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

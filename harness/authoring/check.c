@@ -5,7 +5,9 @@
 #include "core/error.h"
 #include "core/profile.h"
 #include "harness/record/load.h"
+#include "harness/record/troubles.h"
 #include "harness/subject/subject.h"
+#include "techniques/findings.h"
 
 enum { MOST_LISTED = 30 };
 
@@ -27,21 +29,18 @@ static void print_list(const char *title, const GPtrArray *items, const char *me
         printf("  and %u more\n", items->len - MOST_LISTED);
 }
 
-/* A stored record has no pool to take names from. */
-static void print_tests(const char *title, const RtsTestSet *tests, const RtsPool *pool, const char *meaning)
+/* A stored record has no pool to take lines from. */
+static void print_tests(const RtsRecord *record, const RtsTrouble *trouble, const RtsPool *pool)
 {
     g_autoptr(GPtrArray) items = list_new();
+    const RtsTestSet *tests = trouble->tests;
     for (guint t = rts_test_set_next(tests, 0); t < tests->pool_size; t = rts_test_set_next(tests, t + 1)) {
         const RtsTest *test = pool != NULL && t < pool->tests->len ? pool->tests->pdata[t] : NULL;
-        GString *item = g_string_new(NULL);
-        g_string_printf(item, "test %u", t + 1);
-        if (test != NULL && test->name != NULL)
-            g_string_append_printf(item, ", %s", test->name);
-        if (test != NULL)
-            g_string_append_printf(item, " (pool.txt:%u)", test->line);
-        g_ptr_array_add(items, g_string_free(item, FALSE));
+        g_autofree char *name = rts_test_describe(record, t);
+        g_ptr_array_add(items, test != NULL ? g_strdup_printf("%s, pool.txt:%u", name, test->line) : g_strdup(name));
     }
-    print_list(title, items, meaning);
+    g_autofree char *title = g_strconcat("Tests that ", trouble->what, NULL);
+    print_list(title, items, trouble->consequence);
 }
 
 static char *place_of(const RtsFunction *function)
@@ -93,30 +92,28 @@ static void print_functions(const RtsRecord *record)
     print_list("Functions that did not parse", unparsed, "each is one node, so any change selects all its tests");
 }
 
-/* What lies outside functions includes a hash of all of each unit's tokens. */
-static gboolean is_same_program(const RtsProgram *a, const RtsProgram *b)
+/* Whether each unit has the same tokens, and no test touches a file that differs. */
+static gboolean equals_base(const RtsRecord *record, const RtsVersion *version)
 {
-    for (guint i = 0; a->ambients->len == b->ambients->len && i < a->ambients->len; i++) {
-        const RtsAmbient *first = &g_array_index(a->ambients, RtsAmbient, i);
-        const RtsAmbient *second = &g_array_index(b->ambients, RtsAmbient, i);
-        if (first->kind != second->kind || first->hash != second->hash)
-            return FALSE;
-    }
-    return a->ambients->len == b->ambients->len;
+    const RtsChange change = {record->base, version->program, record->profile, record->pool_size};
+    g_autoptr(GPtrArray) units = rts_changed_ambients(&change, RTS_AMBIENT_UNIT);
+    g_autoptr(RtsFindings) findings = rts_findings_new(NULL, record->pool_size);
+    rts_findings_add_ambients(findings, &change);
+    return version->functions_modified == 0 && units->len == 0 && rts_test_set_count(findings->tests) == 0;
 }
 
 static void print_versions(const RtsRecord *record)
 {
     g_autoptr(GPtrArray) equal = list_new(), unrevealed = list_new(), obvious = list_new();
-    const guint steady = record->pool_size - rts_test_set_count(record->flaky);
+    const guint not_flaky = record->pool_size - rts_test_set_count(record->flaky);
     for (guint i = 0; i < record->versions->len; i++) {
         const RtsVersion *version = record->versions->pdata[i];
         const guint revealing = rts_test_set_count(version->revealing);
-        if (version->functions_modified == 0 && is_same_program(record->base, version->program))
+        if (revealing == 0 && equals_base(record, version))
             g_ptr_array_add(equal, g_strdup(version->name));
         else if (revealing == 0)
             g_ptr_array_add(unrevealed, g_strdup(version->name));
-        if (revealing > 1 && revealing == steady)
+        if (revealing > 1 && revealing == not_flaky)
             g_ptr_array_add(obvious, g_strdup(version->name));
     }
     print_list("Versions that equal the base", equal, "they differ at most in comments, layout or unused files");
@@ -136,10 +133,9 @@ gboolean rts_subject_check(const char *folder, guint jobs, GError **error)
     printf("%s: %u functions, %u lines, %u tests, %u versions\n", record->name, record->functions, record->lines,
            record->pool_size, record->versions->len + failures->len);
     print_functions(record);
-    print_tests("Tests that vary from run to run", record->flaky, pool, "they never count as revealing");
-    print_tests("Tests that time out on the base", record->timed_out, pool, "time-limit in subject.conf allows more");
-    print_tests("Tests that probes disturb", record->profile->untraced, pool,
-                "often undefined behaviour; their coverage may be wrong");
+    g_autoptr(GArray) troubles = rts_troubles(record);
+    for (guint i = 0; i < troubles->len; i++)
+        print_tests(record, &g_array_index(troubles, RtsTrouble, i), pool);
     print_versions(record);
     printf(failures->len > 0 ? "Versions that do not build: %u\n" : "Versions that do not build: none\n",
            failures->len);

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "harness/cli/command.h"
 #include "harness/record/load.h"
+#include "harness/record/troubles.h"
 #include "techniques/findings.h"
 
 static gboolean is_same_place(const RtsFinding *a, const RtsFinding *b)
@@ -63,6 +64,7 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     g_autoptr(RtsRecord) record = rts_record_load_version(operands[0], operands[1], &load, error);
     if (record == NULL)
         return FALSE;
+    rts_troubles_warn(record);
 
     const RtsVersion *version = record->versions->pdata[0];
     const RtsChange change = {record->base, version->program, record->profile, record->pool_size};

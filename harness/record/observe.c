@@ -232,7 +232,7 @@ static gboolean observe_versions(Observation *observation, const GPtrArray *vari
     return observed;
 }
 
-static void warn_of_lost_precision(const RtsRecord *record)
+static void warn_of_unparsed_functions(const RtsRecord *record)
 {
     const RtsFunction *first = NULL;
     guint opaque = 0;
@@ -242,11 +242,6 @@ static void warn_of_lost_precision(const RtsRecord *record)
     if (first != NULL)
         rts_warn("%s: functions that did not parse count as one statement each: %u, such as %s (%s:%u)", record->name,
                  opaque, first->name, first->file, first->line);
-    const RtsTestSet *untraced = record->profile->untraced;
-    if (rts_test_set_count(untraced) > 0)
-        rts_warn(
-            "%s: tests that left no trusted trace are selected for any change by safe techniques: %u, such as test %u",
-            record->name, rts_test_set_count(untraced), rts_test_set_next(untraced, 0) + 1);
 }
 
 static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
@@ -279,7 +274,7 @@ RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gbo
     if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_STORE))
         g_prefix_error(&cause, "in the cache, where any file may be deleted: ");
     if (record != NULL)
-        warn_of_lost_precision(record);
+        warn_of_unparsed_functions(record);
     else
         g_propagate_error(error, g_steal_pointer(&cause));
     return record;

@@ -56,3 +56,14 @@ char *read_file(const char *folder, const char *path)
     assert_no_error(error);
     return text;
 }
+
+char *code_blocks(const char *page, const char *language)
+{
+    g_auto(GStrv) parts = g_strsplit(page, "```", -1);
+    GString *code = g_string_new(NULL);
+    for (guint i = 0; parts[i] != NULL; i++)
+        if (i % 2 == 1 && g_str_has_prefix(parts[i], language) && parts[i][strlen(language)] == '\n')
+            g_string_append(code, parts[i] + strlen(language) + 1);
+    assert_true(code->len > 0);
+    return g_string_free(code, FALSE);
+}

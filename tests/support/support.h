@@ -40,3 +40,6 @@ RtsScratch *scratch_new(void);
 /* Writes folder/path, and the folders on the way to it. */
 void write_file(const char *folder, const char *path, const char *text);
 char *read_file(const char *folder, const char *path);
+
+/* The code blocks of one language in a page of the manual, joined. */
+char *code_blocks(const char *page, const char *language);
