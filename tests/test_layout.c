@@ -64,21 +64,14 @@ static void includes_point_one_way(G_GNUC_UNUSED void **state)
     }
 }
 
-/* A module is a header with the source of its name. tsort fails on a circle, and names its members. */
-static void no_modules_include_each_other(G_GNUC_UNUSED void **state)
+/* tsort fails on a circle, and names its members. */
+static void no_files_call_each_other_in_a_circle(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(GPtrArray) files = source_files();
-    g_autoptr(GString) pairs = g_string_new(NULL);
-    for (guint i = 0; i < files->len; i++) {
-        const char *file = files->pdata[i];
-        g_auto(GStrv) parts = split_at_includes(file);
-        for (guint j = 1; j < g_strv_length(parts); j += 2)
-            g_string_append_printf(pairs, "%.*s %.*s\n", (int)strlen(file) - 2, file, (int)strlen(parts[j]) - 2,
-                                   parts[j]);
-    }
-    g_autoptr(RtsScratch) folder = scratch_new();
-    write_file(folder, "pairs", pairs->str);
-    g_free(output_in(folder, RTS_WORDS("tsort", "pairs")));
+    const char *script = "nm -A -P -g librtslab.a | awk '$3 == \"U\" { uses[$1, $2] } $3 != \"U\" { home[$2] = $1 }"
+                         " END { for (use in uses) { split(use, part, SUBSEP); if (part[2] in home)"
+                         " print part[1], home[part[2]] } }' | tsort";
+    g_autofree char *order = output_in(RTS_BUILD, RTS_WORDS("sh", "-c", script));
+    assert_contains(order, "core/error.o");
 }
 
 int main(void)
@@ -86,7 +79,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_headers_compile_together),
         cmocka_unit_test(includes_point_one_way),
-        cmocka_unit_test(no_modules_include_each_other),
+        cmocka_unit_test(no_files_call_each_other_in_a_circle),
     };
     return cmocka_run_group_tests_name("layout", tests, NULL, NULL);
 }

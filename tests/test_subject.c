@@ -170,8 +170,9 @@ static void a_patch_is_applied_whole_or_refused(G_GNUC_UNUSED void **state)
         assert_false(rts_patch_apply(patch, base, version, &error));
         assert_contains(error->message, rows[i][1]);
     }
-    const char *script = "cp -r base b && cd b && git init -q && git add . && echo new > note && printf 'a\\0b' > data &&"
-                         "git add -N data && git diff --binary > ../v.patch";
+    const char *script =
+        "cp -r base b && cd b && git init -q && git add . && echo new > note && printf 'a\\0b' > data &&"
+        "git add -N data && git diff --binary > ../v.patch";
     g_free(output_in(folder, RTS_WORDS("sh", "-c", script)));
     assert_true(rts_patch_apply(patch, base, version, NULL));
     g_free(output_in(folder, RTS_WORDS("diff", "-r", "-x", ".git", "b", "version")));

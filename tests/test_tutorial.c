@@ -43,6 +43,7 @@ static void the_released_tutorial_still_runs(G_GNUC_UNUSED void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tutorial_runs), cmocka_unit_test(the_released_tutorial_still_runs)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_tutorial_runs),
+                                       cmocka_unit_test(the_released_tutorial_still_runs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

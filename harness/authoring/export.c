@@ -73,7 +73,7 @@ static void write_edges(const Csv *csv, const RtsRecord *record)
             add_number(csv, function->first_edge + j + 1);
             add_text(csv, function->file);
             add_text(csv, function->name);
-            add_number(csv, function->line + RTS_NODE(function->graph, edge->to)->line);
+            add_number(csv, function->line + RTS_NODE(function->graph, rts_graph_target(function->graph, j))->line);
             add_number(csv, function->line + RTS_NODE(function->graph, edge->from)->line);
             add_text(csv, j == RTS_ENTRY_EDGE ? "entry" : kinds[edge->kind]);
             end_row(csv, 0);
