@@ -69,7 +69,7 @@ static void describe_subject(const RtsSubject *subject, RtsRecord *record)
         const RtsTest *test = subject->pool->tests->pdata[i];
         g_free(record->test_names->pdata[i]);
         record->test_names->pdata[i] = g_strdup(test->name);
-        record->test_hashes[i] = rts_test_hash(test);
+        record->test_hashes[i] = rts_pool_test_hash(subject->pool, i);
     }
 }
 

@@ -16,12 +16,83 @@ void rts_test_free(RtsTest *test)
     g_strfreev(test->arguments);
     g_free(test->input);
     g_free(test->command);
+    g_free(test->program);
+    g_free(test->directory);
+    g_strfreev(test->environment);
+    g_clear_pointer(&test->setups, g_array_unref);
+    g_free(test->rules.pass_pattern);
+    g_free(test->rules.fail_pattern);
+    g_free(test->rules.skip_pattern);
     g_free(test);
 }
 
-RtsHash rts_test_hash(const RtsTest *test)
+RtsTest *rts_test_copy(const RtsTest *test)
 {
-    return rts_hash_text(rts_hash_text(rts_hash_words(0, test->arguments), test->input), test->command);
+    RtsTest *copy = g_memdup2(test, sizeof *test);
+    char **const texts[] = {&copy->name,
+                            &copy->input,
+                            &copy->command,
+                            &copy->program,
+                            &copy->directory,
+                            &copy->rules.pass_pattern,
+                            &copy->rules.fail_pattern,
+                            &copy->rules.skip_pattern};
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    copy->arguments = g_strdupv(test->arguments);
+    copy->environment = g_strdupv(test->environment);
+    copy->setups = test->setups != NULL ? g_array_copy(test->setups) : NULL;
+    return copy;
+}
+
+static RtsHash hash_test(RtsHash hash, const RtsTest *test)
+{
+    const RtsVerdictRules *rules = &test->rules;
+    const char *const texts[] = {test->input,         test->command,       test->program,      test->directory,
+                                 rules->pass_pattern, rules->fail_pattern, rules->skip_pattern};
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
+        hash = rts_hash_text(hash, texts[i]);
+    const double numbers[] = {test->time_limit, rules->expects_failure, rules->crash_is_error,
+                              rules->reads_tap, rules->skip_status,     rules->error_status};
+    return rts_hash_bytes(rts_hash_words(rts_hash_words(hash, test->arguments), test->environment), numbers,
+                          sizeof numbers);
+}
+
+RtsHash rts_pool_test_hash(const RtsPool *pool, guint test)
+{
+    const GArray *setups = ((const RtsTest *)pool->tests->pdata[test])->setups;
+    RtsHash hash = hash_test(0, pool->tests->pdata[test]);
+    for (guint i = 0; setups != NULL && i < setups->len; i++) {
+        const RtsSetup *setup = &g_array_index(setups, RtsSetup, i);
+        hash = hash_test(rts_hash_number(hash, (guint)setup->required), pool->tests->pdata[setup->test]);
+    }
+    return hash;
+}
+
+GHashTable *rts_pool_index(const RtsPool *pool)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < pool->tests->len; i++)
+        if (((const RtsTest *)pool->tests->pdata[i])->name != NULL)
+            g_hash_table_insert(index, ((const RtsTest *)pool->tests->pdata[i])->name, GUINT_TO_POINTER(i + 1));
+    return index;
+}
+
+char *rts_text_in_build(const char *text, const char *folder)
+{
+    if (text == NULL)
+        return NULL;
+    GString *whole = g_string_new(text);
+    g_string_replace(whole, RTS_BUILD_FOLDER, folder, 0);
+    return g_string_free(whole, FALSE);
+}
+
+RtsPool *rts_pool_new(const char *path)
+{
+    RtsPool *pool = g_new(RtsPool, 1);
+    *pool = (RtsPool){g_strdup(path), g_ptr_array_new_with_free_func((GDestroyNotify)rts_test_free),
+                      g_ptr_array_new_with_free_func(g_free)};
+    return pool;
 }
 
 void rts_pool_free(RtsPool *pool)
@@ -171,9 +242,7 @@ static gboolean add_test(RtsPool *pool, const char *line, guint number, char *na
 
 RtsPool *rts_pool_parse(const char *path, char *const *lines, GError **error)
 {
-    g_autoptr(RtsPool) pool = g_new(RtsPool, 1);
-    *pool = (RtsPool){g_strdup(path), g_ptr_array_new_with_free_func((GDestroyNotify)rts_test_free),
-                      g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(RtsPool) pool = rts_pool_new(path);
     g_autoptr(GStringChunk) known_groups = g_string_chunk_new(256);
     g_autoptr(GPtrArray) group_names = g_ptr_array_new();
     g_autofree char *name = NULL;

@@ -79,7 +79,7 @@ RtsSubject *rts_subject_open(const char *folder, GError **error)
 static RtsHash hash_pool(RtsHash hash, const RtsPool *pool)
 {
     for (guint i = 0; i < pool->tests->len; i++)
-        hash = rts_hash_number(hash, rts_test_hash(pool->tests->pdata[i]));
+        hash = rts_hash_number(hash, rts_pool_test_hash(pool, i));
     for (guint i = 0; i < pool->groups->len; i++) {
         const RtsTestSet *group = pool->groups->pdata[i];
         hash = rts_hash_bytes(hash, group->words, rts_test_set_byte_count(group->pool_size));

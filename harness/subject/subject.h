@@ -26,6 +26,8 @@ typedef struct {
     gboolean stdout_text;
     gboolean stderr_text;
     gboolean status;
+    gboolean
+        verdict; /* in place of all the others: a test reveals a version if it passes on the base and fails there */
     GStrv files; /* relative to the working directory; never NULL */
 } RtsOracle;
 
