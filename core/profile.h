@@ -19,6 +19,9 @@ typedef struct {
 /* From a path within the build's folder, which is itself ".", to RtsTouches. The file need not exist. */
 GHashTable *rts_touches_new(void);
 
+/* In place of a path: the tests that loaded one of our libraries into a program whose main is not ours. */
+#define RTS_FOREIGN_HOST "/"
+
 /* The path's entry, which is added if it is missing. */
 RtsTouches *rts_touches_at(GHashTable *touches, const char *path, guint pool_size);
 
@@ -34,7 +37,7 @@ struct RtsProfile {
     GArray *values;
     const RtsTestSet *untraced;  /* tests that behaved otherwise with edge probes: their edges may be wrong */
     const RtsTestSet *unsure;    /* tests whose pairs and values may be wrong or incomplete */
-    const RtsTestSet *crashed;   /* tests that stopped in the middle of a statement */
+    const RtsTestSet *crashed;   /* tests in which a process crashed, or was stopped in the middle of a step */
     const RtsTestSet *unwatched; /* tests that may have touched any file */
     GHashTable *touches;         /* see rts_touches_new; NULL in a record of format 1 */
     GHashTable *sets;            /* owns each distinct set once */

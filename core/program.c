@@ -3,6 +3,16 @@
 /* Graphs are hashed and stored as they lie in memory, so they have no padding. */
 G_STATIC_ASSERT(sizeof(RtsNode) == 32 && sizeof(RtsEdge) == 32 && sizeof(RtsAccess) == 16 && sizeof(RtsTerm) == 40);
 
+gboolean rts_term_is_dispensable(const RtsTerm *term)
+{
+    if (term->kind != RTS_TERM_STORE)
+        return !(term->flags & RTS_TERM_EFFECT);
+    for (const RtsTerm *child = term + 1; child < term + term->size; child += child->size)
+        if (child->flags & RTS_TERM_EFFECT)
+            return FALSE;
+    return (term->flags & RTS_TERM_PRIVATE) != 0;
+}
+
 RtsGraph *rts_graph_new(void)
 {
     RtsGraph *graph = g_atomic_rc_box_new0(RtsGraph);

@@ -91,6 +91,9 @@ typedef struct {
     guint16 relations; /* those under which a comparison is true */
 } RtsTerm;
 
+/* Whether a version may leave the term out: it has no effect, or none but to write a private variable. */
+gboolean rts_term_is_dispensable(const RtsTerm *term);
+
 /* Counted by reference, since versions share most of their graphs. */
 typedef struct {
     RtsHash identity; /* of all the content */
@@ -137,13 +140,16 @@ typedef struct {
  * the tests that touched that file. Records hold these numbers.
  */
 typedef enum {
-    RTS_AMBIENT_UNIT,     /* all of a translation unit's tokens */
-    RTS_AMBIENT_LINKING,  /* what the units of a program or library do not account for */
-    RTS_AMBIENT_DATA,     /* any other file: its mode and content; of a folder, only that it is there */
-    RTS_AMBIENT_STARTUP,  /* a program's or library's constructors, destructors and named sections */
-    RTS_AMBIENT_EXPORTED, /* its definitions that libraries or code in other languages may use */
-    RTS_AMBIENT_UNPARSED, /* its assembly, linking pragmas, and declarations that were not understood */
-    RTS_AMBIENT_CONTENT,  /* its bytes, or the names in a folder, which reach only the tests that read them */
+    RTS_AMBIENT_UNIT,        /* all of a translation unit's tokens */
+    RTS_AMBIENT_LINKING,     /* what the units of a program or library do not account for */
+    RTS_AMBIENT_DATA,        /* any other file: its mode and content; of a folder, only that it is there */
+    RTS_AMBIENT_STARTUP,     /* a program's or library's constructors, destructors and named sections */
+    RTS_AMBIENT_EXPORTED,    /* its definitions whose names outside libraries know */
+    RTS_AMBIENT_UNPARSED,    /* its assembly, linking pragmas, and declarations that were not understood */
+    RTS_AMBIENT_CONTENT,     /* its bytes, or the names in a folder, which reach only the tests that read them */
+    RTS_AMBIENT_INTERFACE,   /* its other external definitions, which reach only the tests that run foreign code */
+    RTS_AMBIENT_FOREIGN,     /* it has such code, which may use any name: not our C, dlsym, --wrap */
+    RTS_AMBIENT_CONSTRUCTOR, /* the key of one function among its RTS_AMBIENT_STARTUP, to name it by */
     RTS_AMBIENT_KINDS,
 } RtsAmbientKind;
 

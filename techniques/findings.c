@@ -41,7 +41,7 @@ static RtsHash ambient_key(const RtsAmbient *ambient, gboolean with_content)
     return rts_hash_text(rts_hash_number(with_content ? ambient->hash : 0, ambient->kind), ambient->path);
 }
 
-/* Adds the ambients of `own` that `other` lacks: by content, or just by place. */
+/* Adds the ambients of `own` that `other` lacks: by content, or just by kind and path. */
 static void add_missing(GPtrArray *missing, const GArray *own, const GArray *other, RtsAmbientKind kind,
                         gboolean with_content)
 {
@@ -64,45 +64,81 @@ GPtrArray *rts_changed_ambients(const RtsChange *change, RtsAmbientKind kind)
     return changed;
 }
 
-/* NULL if there are none. */
-static const RtsTestSet *tests_reached(const RtsProfile *profile, const RtsAmbient *ambient, const RtsTestSet *all)
+/* Adds the tests that touched a file, or just those that read it. */
+static void add_touching(RtsTestSet *tests, const RtsProfile *profile, const char *path, gboolean read)
 {
-    if (profile->touches == NULL || *ambient->path == '\0')
-        return all;
-    const RtsTouches *touches = g_hash_table_lookup(profile->touches, ambient->path);
-    if (touches == NULL)
-        return NULL;
-    return ambient->kind == RTS_AMBIENT_CONTENT ? touches->read : touches->touched;
+    if (profile->touches == NULL || *path == '\0') {
+        rts_test_set_fill(tests);
+        return;
+    }
+    const RtsTouches *touches = g_hash_table_lookup(profile->touches, path);
+    if (touches != NULL)
+        rts_test_set_add_all(tests, read ? touches->read : touches->touched);
+}
+
+static RtsTestSet *tests_running_foreign_code(const RtsChange *change)
+{
+    RtsTestSet *tests = rts_test_set_copy(change->profile->untraced);
+    add_touching(tests, change->profile, RTS_FOREIGN_HOST, FALSE);
+    for (guint i = 0; i < change->base->ambients->len; i++) {
+        const RtsAmbient *ambient = &g_array_index(change->base->ambients, RtsAmbient, i);
+        if (ambient->kind == RTS_AMBIENT_FOREIGN)
+            add_touching(tests, change->profile, ambient->path, FALSE);
+    }
+    return tests;
 }
 
 void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
 {
     static const char *const reasons[RTS_AMBIENT_KINDS] = {
-        [RTS_AMBIENT_LINKING] = "the linking, or code that is not our C, changed",
-        [RTS_AMBIENT_DATA] = "a file that tests use or look for changed, came or went",
-        [RTS_AMBIENT_STARTUP] = "a constructor, destructor or named section changed",
-        [RTS_AMBIENT_EXPORTED] = "a definition changed that a library or dlsym may use",
-        [RTS_AMBIENT_UNPARSED] = "assembly, a linking pragma or code that did not parse changed",
+        [RTS_AMBIENT_LINKING] = "its linking, or code in it that is not our C, changed",
+        [RTS_AMBIENT_DATA] = "tests use or look for this file, and it changed, came or went",
+        [RTS_AMBIENT_STARTUP] = "its constructors, destructors or named sections changed",
+        [RTS_AMBIENT_EXPORTED] = "a definition in it changed that an outside library may use",
+        [RTS_AMBIENT_UNPARSED] = "assembly, a linking pragma or code that did not parse changed in it",
         [RTS_AMBIENT_CONTENT] = "tests read this file or list this folder, and it changed",
+        [RTS_AMBIENT_INTERFACE] = "a definition in it changed that dlsym, an alias or code that is not our C may use",
+        [RTS_AMBIENT_CONSTRUCTOR] = "this function is new among those that run at start or exit",
     };
-    g_autoptr(RtsTestSet) all = rts_test_set_new(change->pool_size);
-    rts_test_set_fill(all);
-    for (RtsAmbientKind kind = RTS_AMBIENT_LINKING; kind < RTS_AMBIENT_KINDS; kind++) {
-        g_autoptr(GPtrArray) changed = rts_changed_ambients(change, kind);
-        for (guint i = 0; i < changed->len; i++) {
+    g_autoptr(RtsTestSet) tests = rts_test_set_new(change->pool_size), foreign = tests_running_foreign_code(change);
+    for (RtsAmbientKind kind = 0; kind < RTS_AMBIENT_KINDS; kind++) {
+        g_autoptr(GPtrArray) changed = reasons[kind] != NULL ? rts_changed_ambients(change, kind) : NULL;
+        for (guint i = 0; changed != NULL && i < changed->len; i++) {
             const RtsAmbient *ambient = changed->pdata[i];
-            const RtsTestSet *tests = tests_reached(change->profile, ambient, all);
-            if (tests != NULL && rts_test_set_count(tests) > 0)
+            rts_test_set_clear(tests);
+            add_touching(tests, change->profile, ambient->path, kind == RTS_AMBIENT_CONTENT);
+            if (kind == RTS_AMBIENT_INTERFACE)
+                rts_test_set_intersect(tests, tests, foreign);
+            if (rts_test_set_count(tests) == 0)
+                continue;
+            if (kind != RTS_AMBIENT_CONSTRUCTOR)
                 rts_findings_add_file(findings, ambient->path, reasons[kind], tests);
+            else if (rts_program_find(change->version, ambient->hash) != NULL)
+                rts_findings_add(findings, rts_program_find(change->version, ambient->hash), RTS_ENTRY, reasons[kind],
+                                 tests);
         }
     }
+}
+
+/* The walk passes over the messages of assertions that no traced test fails. */
+static RtsHash hash_assertions(const RtsProgram *program)
+{
+    RtsHash hash = 0;
+    for (guint i = 0; i < program->functions->len; i++) {
+        const RtsGraph *graph = RTS_FUNCTION(program, i)->graph;
+        for (guint edge = 0; edge < graph->edges->len; edge++)
+            if (RTS_EDGE(graph, edge)->kind == RTS_EDGE_ASIDE)
+                hash += RTS_NODE(graph, RTS_EDGE(graph, edge)->to)->hash;
+    }
+    return hash;
 }
 
 void rts_findings_make_safe(RtsFindings *findings, const RtsChange *change)
 {
     const RtsProfile *profile = change->profile;
     rts_findings_add_ambients(findings, change);
-    if (findings->places->len > 0 && rts_test_set_count(profile->untraced) > 0)
+    if (rts_test_set_count(profile->untraced) > 0 &&
+        (findings->places->len > 0 || hash_assertions(change->base) != hash_assertions(change->version)))
         rts_findings_add_file(findings, "", "these tests left no trusted trace, so what they reach is not known",
                               profile->untraced);
     if (rts_test_set_count(profile->unwatched) > 0)

@@ -15,12 +15,14 @@ enum { SPARE_POSITIONS = 1000 };
 typedef struct {
     const RtsEvidence *evidence;
     const RtsSteps *base, *version;
+    const RtsEdgePairs *edges; /* NULL within an expression */
     RtsProof *proof;
     RtsPosition position;
     const RtsStep *old, *new;
 } Here;
 
-static const RtsTestSet *simulate(const RtsEvidence *evidence, const RtsSteps *base, const RtsSteps *version);
+static const RtsTestSet *simulate(const RtsEvidence *evidence, const RtsSteps *base, const RtsSteps *version,
+                                  const RtsEdgePairs *edges);
 
 static guint count_children(const RtsTerm *term)
 {
@@ -36,13 +38,13 @@ static const RtsTestSet *differing(const Here *here, const RtsTerm *old, const R
     if (old->hash != new->hash && (rts_term_branches(old) || rts_term_branches(new))) {
         g_autoptr(RtsSteps) base = rts_steps_of_expression(here->base->graph, old);
         g_autoptr(RtsSteps) version = rts_steps_of_expression(here->version->graph, new);
-        return simulate(here->evidence, base, version);
+        return simulate(here->evidence, base, version, NULL);
     }
     if (old->operation != new->operation || count_children(old) != count_children(new))
         return here->evidence->all;
     RtsTestSet *tests = rts_evidence_set(here->evidence);
-    for (guint i = 0; old->hash != new->hash &&i < count_children(old); i++)
-        rts_test_set_add_all(tests, differing(here, rts_term_child(old, i), rts_term_child(new, i)));
+    for (guint a = 1, b = 1; old->hash != new->hash &&a < old->size; a += old[a].size, b += new[b].size)
+        rts_test_set_add_all(tests, differing(here, &old[a], &new[b]));
     return tests;
 }
 
@@ -71,19 +73,16 @@ static void move_along_edges(const Here *here)
          transition < here->old->first_transition + here->old->transition_count; transition++) {
         const RtsTransition *old = RTS_TRANSITION(here->base, transition);
         const RtsTestSet *took = rts_tests_on_transition(here->evidence, here->base, transition);
-        gboolean met = FALSE;
-        for (guint other = 0; other < here->new->transition_count; other++) {
-            const RtsTransition *new = RTS_TRANSITION(here->version, here->new->first_transition + other);
-            if (!rts_edges_meet(here->base->graph, old->edge, here->version->graph, new->edge))
-                continue;
-            const RtsEdge *edge = RTS_EDGE(here->version->graph, new->edge);
+        const GArray *others = rts_edges_meeting(here->edges, old->edge, here->new->node);
+        for (guint i = 0; i < others->len; i++) {
+            const guint other = g_array_index(others, guint, i);
+            const RtsEdge *edge = RTS_EDGE(here->version->graph, other);
             const gboolean is_new_case =
                 edge->kind == RTS_EDGE_CASE && RTS_EDGE(here->base->graph, old->edge)->kind == RTS_EDGE_DEFAULT;
             rts_proof_add_move(here->proof, is_new_case ? tests_into_case(here, took, edge) : took,
-                               (RtsPosition){old->to, new->to, FALSE});
-            met = TRUE;
+                               (RtsPosition){.base = old->to, .version = rts_steps_along(here->version, other)});
         }
-        if (!met)
+        if (others->len == 0)
             rts_proof_add_divergence(here->proof, took);
     }
 }
@@ -92,7 +91,7 @@ static void move_by_relations(const Here *here, const RtsTestSet *tests, guint o
 {
     const RtsPosition target = {
         rts_steps_after(here->base, here->old, (here->old->term->relations & old_relation) != 0),
-        rts_steps_after(here->version, here->new, (here->new->term->relations &new_relation) != 0), FALSE};
+        rts_steps_after(here->version, here->new, (here->new->term->relations &new_relation) != 0), FALSE, FALSE};
     rts_proof_add_move(here->proof, tests, target);
 }
 
@@ -152,15 +151,9 @@ static void compare_other_constant(const Here *here, guint operand)
     }
 }
 
-/* Whether the term writes a variable all of whose reads are seen, and does nothing else. */
 static gboolean is_plain_store(const RtsTerm *term)
 {
-    if (term->kind != RTS_TERM_STORE || !(term->flags & RTS_TERM_PRIVATE))
-        return FALSE;
-    for (const RtsTerm *child = term + 1; child < term + term->size; child += child->size)
-        if (child->flags & RTS_TERM_EFFECT)
-            return FALSE;
-    return TRUE;
+    return term->kind == RTS_TERM_STORE && rts_term_is_dispensable(term);
 }
 
 static gboolean is_other_value_stored(const RtsTerm *old, const RtsTerm *new)
@@ -178,9 +171,9 @@ static void compare_nodes(const Here *here)
         return;
     const RtsTestSet *tests = kind == RTS_NODE_SWITCH ? differing(here, old + 1, new + 1) : differing(here, old, new);
     if (is_other_value_stored(old, new)) {
-        RtsTestSet *reading = rts_tests_reading(here->evidence, here->old->node);
-        rts_test_set_intersect(reading, reading, tests);
-        tests = reading;
+        RtsTestSet *readers = rts_evidence_set(here->evidence);
+        rts_test_set_intersect(readers, here->evidence->readers[here->old->node], tests);
+        tests = readers;
     }
     if (tests == here->evidence->all)
         return;
@@ -189,22 +182,34 @@ static void compare_nodes(const Here *here)
     move_along_edges(here);
 }
 
+/* Terms are in the order of the source, so every cycle of steps that have terms has such a transition. */
+static gboolean leads_back(const RtsStep *from, const RtsStep *to)
+{
+    return to->term != NULL && to->term <= from->term;
+}
+
 /* The version lacks a step that has no effect, or a store. */
 static void skip_base_step(const Here *here)
 {
     const RtsStep *old = here->old;
     const gboolean is_statement =
         old->kind == RTS_STEP_NODE && RTS_NODE(here->base->graph, old->node)->kind == RTS_NODE_STATEMENT;
-    if ((old->kind != RTS_STEP_COMPARISON && !is_statement) || old->term == NULL ||
-        ((old->term->flags & RTS_TERM_EFFECT) && !is_plain_store(old->term)))
+    if ((old->kind != RTS_STEP_COMPARISON && !is_statement) || old->term == NULL || !rts_term_is_dispensable(old->term))
         return;
     rts_proof_add_rule(here->proof, FALSE);
     if (old->term->kind == RTS_TERM_STORE)
-        rts_proof_add_divergence(here->proof, rts_tests_reading(here->evidence, old->node));
-    for (guint transition = old->first_transition; transition < old->first_transition + old->transition_count;
-         transition++)
-        rts_proof_add_move(here->proof, rts_tests_on_transition(here->evidence, here->base, transition),
-                           (RtsPosition){RTS_TRANSITION(here->base, transition)->to, here->position.version, FALSE});
+        rts_proof_add_divergence(here->proof, here->evidence->readers[old->node]);
+    for (guint i = old->first_transition; i < old->first_transition + old->transition_count; i++) {
+        const RtsTestSet *tests = rts_tests_on_transition(here->evidence, here->base, i);
+        const guint next = RTS_TRANSITION(here->base, i)->to;
+        const gboolean loops = leads_back(old, RTS_STEP(here->base, next));
+        if (loops && here->position.base_has_looped) /* perhaps until an alarm, where the version goes on */
+            rts_proof_add_divergence(here->proof, tests);
+        else
+            rts_proof_add_move(
+                here->proof, tests,
+                (RtsPosition){next, here->position.version, FALSE, loops || here->position.base_has_looped});
+    }
 }
 
 /* The base lacks a comparison that has no effect. */
@@ -219,9 +224,10 @@ static void skip_version_comparison(const Here *here)
     for (gboolean outcome = FALSE; outcome <= TRUE; outcome++) {
         const guint next = rts_steps_after(here->version, new, outcome);
         const RtsStep *step = RTS_STEP(here->version, next);
-        rts_proof_add_move(
-            here->proof, outcomes.may_be[outcome],
-            (RtsPosition){here->position.base, next, step->kind == RTS_STEP_COMPARISON && step->term <= new->term});
+        rts_proof_add_move(here->proof, outcomes.may_be[outcome],
+                           (RtsPosition){here->position.base, next,
+                                         step->kind == RTS_STEP_COMPARISON && leads_back(new, step),
+                                         here->position.base_has_looped});
     }
 }
 
@@ -235,7 +241,7 @@ static void add_rules(const Here *here)
         compare_other_constant(here, 1);
     } else if (equal) {
         rts_proof_add_rule(here->proof, TRUE);
-        move_along_edges(here);
+        move_along_edges(here); /* of which a result has none */
     } else if (kind == RTS_STEP_NODE) {
         compare_nodes(here);
     } else if (kind == RTS_STEP_RESULT && here->old->term != NULL && here->new->term != NULL) {
@@ -248,11 +254,12 @@ static void add_rules(const Here *here)
     }
 }
 
-static const RtsTestSet *simulate(const RtsEvidence *evidence, const RtsSteps *base, const RtsSteps *version)
+static const RtsTestSet *simulate(const RtsEvidence *evidence, const RtsSteps *base, const RtsSteps *version,
+                                  const RtsEdgePairs *edges)
 {
-    g_autoptr(RtsProof) proof = rts_proof_new(evidence, (RtsPosition){base->start, version->start, FALSE},
+    g_autoptr(RtsProof) proof = rts_proof_new(evidence, (RtsPosition){.base = base->start, .version = version->start},
                                               base->steps->len + version->steps->len + SPARE_POSITIONS);
-    Here here = {evidence, base, version, proof, {0}, NULL, NULL};
+    Here here = {evidence, base, version, edges, proof, {0}, NULL, NULL};
     while (rts_proof_next(proof, &here.position)) {
         here.old = RTS_STEP(base, here.position.base);
         here.new = RTS_STEP(version, here.position.version);
@@ -266,7 +273,8 @@ static const RtsTestSet *tests_diverging(const RtsEvidence *evidence, const RtsG
 {
     g_autoptr(RtsSteps) base_steps = rts_steps_of_function(evidence->function->graph);
     g_autoptr(RtsSteps) version_steps = rts_steps_of_function(version);
-    return simulate(evidence, base_steps, version_steps);
+    g_autoptr(RtsEdgePairs) edges = rts_edge_pairs_new(evidence->function->graph, version);
+    return simulate(evidence, base_steps, version_steps, edges);
 }
 
 static void add_function(const RtsChange *change, const RtsFunction *function, const GArray *dangers,

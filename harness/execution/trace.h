@@ -7,6 +7,7 @@
 
 #define RTS_TRACE_VARIABLE "RTSLAB_TRACE"
 #define RTS_TRACE_DESCRIPTOR 51
+#define RTS_TRACE_LOST "/rtslab-has-no-trace"
 
 /* Low enough for an instruction to name. */
 #define RTS_TRACE_ADDRESS 0x60000000UL

@@ -247,9 +247,10 @@ static void read_library_argument(const Reader *reader, const RtsSyntax *argumen
         const guint site = is_whole ? add_lvalue_access(&unsure, lvalue, kind) : add_access(&unsure, 0, kind);
         if (kind == RTS_ACCESS_READ && is_text)
             g_string_append_printf(hooks, "__rts_read_text(__rts_a+%u, __rts_p); ", site);
-        else
-            g_string_append_printf(hooks, "__rts_%s(__rts_a+%u, __rts_p, %lld); ",
-                                   kind == RTS_ACCESS_READ ? "read" : "write", site, size);
+        else /* a write is a guess, so it also reports the definitions that it covers up */
+            g_string_append_printf(hooks, "__rts_read(__rts_a+%u, __rts_p, %lld); ", site, size);
+        if (kind == RTS_ACCESS_WRITE)
+            g_string_append_printf(hooks, "__rts_write(__rts_a+%u, __rts_p, %lld); ", site, size);
     }
     BEFORE(argument->span, "({ __auto_type __rts_p = (");
     AFTER(argument->span, "); %s__rts_p; })", hooks->str);

@@ -31,11 +31,12 @@ typedef struct {
 
 typedef struct {
     RtsBody body;
-    GArray *open;     /* guint: the edges that lead to whichever node comes next */
-    guint32 context;  /* for RtsNode */
-    RtsHash cleanups; /* of the variables in scope that have a cleanup function */
-    gboolean blind;   /* the whole function is */
-    gboolean failed;  /* something was not understood */
+    GArray *open;       /* guint: the edges that lead to whichever node comes next */
+    GArray *last_edges; /* guint: for each node, or RTS_NONE */
+    guint32 context;    /* for RtsNode */
+    RtsHash cleanups;   /* of the variables in scope that have a cleanup function */
+    gboolean blind;     /* the whole function is */
+    gboolean failed;    /* something was not understood */
 } RtsNodes;
 
 /* Each adds a node, to which the open edges then lead, and returns it. */

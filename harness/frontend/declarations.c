@@ -25,14 +25,22 @@ static void add_to_entity(RtsNames *names, guint entity, RtsHash hash)
     rts_names_take_needs(names, entity);
 }
 
+/* Where libclang's values cannot be trusted, a constant also depends on its enum's tokens up to its own end. */
 static void read_constant(RtsNames *names, CXCursor cursor)
 {
-    const guint name = take_name(names->tokens, cursor);
+    const RtsTokens *tokens = names->tokens;
+    const guint name = take_name(tokens, cursor);
     if (name == RTS_NONE)
         return;
-    const guint entity = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED);
-    const RtsHash type = rts_type_hash(clang_getCursorType(cursor));
-    RTS_ENTITY(names->parsed, entity)->own = rts_hash_number(type, (guint64)clang_getEnumConstantDeclValue(cursor));
+    RtsHash hash =
+        rts_hash_number(rts_type_hash(clang_getCursorType(cursor)), (guint64)clang_getEnumConstantDeclValue(cursor));
+    if (tokens->misreads_constants) {
+        hash = rts_names_digest(names, hash, rts_cursor_span(tokens, cursor));
+        if (!rts_token_is(tokens, name - 1, "{"))
+            g_array_append_val(names->named, names->last_constant);
+    }
+    names->last_constant = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED);
+    add_to_entity(names, names->last_constant, hash);
 }
 
 static void read_parts(RtsNames *names, CXCursor cursor);
@@ -51,9 +59,12 @@ static void read_tag(RtsNames *names, CXCursor cursor)
     read_parts(names, cursor);
     const CXType type = clang_getCursorType(cursor);
     close->hash = cursor.kind == CXCursor_EnumDecl ? rts_type_hash(type) : rts_layout_hash(type);
-    if (cursor.kind == CXCursor_EnumDecl && !rts_span_has_error(tokens, span))
-        for (guint i = open + 1; i < tokens->at[open].partner; i++)
+    tokens->at[open].unread = FALSE;
+    if (!tokens->misreads_constants && !rts_span_has_error(tokens, span)) {
+        tokens->at[open].hash = tokens->at[open].word;
+        for (guint i = open + 1; cursor.kind == CXCursor_EnumDecl && i < tokens->at[open].partner; i++)
             tokens->at[i].role = RTS_TOKEN_IGNORED;
+    }
     while (rts_token_is_one_of(tokens, span.end, RTS_WORDS(RTS_ATTRIBUTE_WORDS)))
         span.end = tokens->at[span.end + 1].partner + 1;
     if (entity != RTS_NONE)
@@ -101,7 +112,7 @@ static guint attribute_flags(const RtsTokens *tokens, RtsSpan span)
     guint flags = 0;
     for (guint i = span.first; i < span.end; i++) {
         if (rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ASSEMBLY_WORDS)))
-            flags |= RTS_ENTITY_ESCAPES;
+            flags |= RTS_ENTITY_ESCAPES | RTS_ENTITY_RENAMED;
         const gboolean standard = rts_token_is(tokens, i, "[") && rts_token_is(tokens, i + 1, "[");
         if (!standard && !rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ATTRIBUTE_WORDS)))
             continue;
@@ -142,8 +153,9 @@ static RtsDeclarator read_declarator(RtsNames *names, CXCursor cursor, guint nam
     const guint attributes = attribute_flags(tokens, specifiers) | attribute_flags(tokens, head);
     guint flags = storage_flags(names, cursor, equals != span.end) | attributes;
     const gboolean exported = (flags & RTS_ENTITY_DEFINED) && !(flags & RTS_ENTITY_UNLINKED);
+    const gboolean is_reserved = strncmp(tokens->text + tokens->at[name].offset, "__", 2) == 0;
     if (rts_token_file(tokens, name)->system ||
-        (exported && rts_library_defines(tokens, name, cursor.kind == CXCursor_FunctionDecl)))
+        (exported && (is_reserved || rts_library_defines(tokens, name, cursor.kind == CXCursor_FunctionDecl))))
         flags |= RTS_ENTITY_SYSTEM;
     /* The specifiers cannot name what is being declared: `T T;` hides the type only from here on. */
     RtsHash hash = rts_names_digest(names, names->setting, specifiers);

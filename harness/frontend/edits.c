@@ -1,5 +1,7 @@
 #include "harness/frontend/edits.h"
 
+#include "core/program.h"
+
 /* In the order in which they go where two tokens touch. */
 typedef enum { AFTER, BEFORE, INSTEAD } Side;
 
@@ -7,6 +9,7 @@ typedef struct {
     guint offset;
     guint length; /* of the span in tokens, or of the replaced token in bytes */
     guint number;
+    guint guard; /* a term, or RTS_NONE */
     guint8 side;
     guint8 part;
     const char *text;
@@ -33,8 +36,13 @@ void rts_edits_free(RtsEdits *edits)
 
 static void add(RtsEdits *edits, RtsProfileParts part, Side side, guint offset, guint length, const char *text)
 {
-    const Edit edit = {offset,       length,       edits->all->len,
-                       (guint8)side, (guint8)part, g_string_chunk_insert(edits->texts, text)};
+    const Edit edit = {offset,
+                       length,
+                       edits->all->len,
+                       RTS_NONE,
+                       (guint8)side,
+                       (guint8)part,
+                       g_string_chunk_insert(edits->texts, text)};
     g_array_append_val(edits->all, edit);
 }
 
@@ -85,6 +93,12 @@ void rts_edits_undo(RtsEdits *edits, guint mark)
         g_array_set_size(edits->all, mark);
 }
 
+void rts_edits_guard(RtsEdits *edits, guint mark, guint term)
+{
+    for (guint i = mark; i < rts_edits_mark(edits); i++)
+        g_array_index(edits->all, Edit, i).guard = term;
+}
+
 static int compare_edits(gconstpointer left, gconstpointer right)
 {
     const Edit *a = left, *b = right;
@@ -96,14 +110,14 @@ static int compare_edits(gconstpointer left, gconstpointer right)
     return inner == (a->side == AFTER) ? -1 : 1;
 }
 
-void rts_edits_apply(RtsEdits *edits, RtsProfileParts parts, GBytes *text, GString *result)
+void rts_edits_apply(RtsEdits *edits, RtsProfileParts parts, const guint8 *dispensable, GBytes *text, GString *result)
 {
     gsize size = 0, done = 0;
     const char *bytes = g_bytes_get_data(text, &size);
     g_array_sort(edits->all, compare_edits);
     for (guint i = 0; i < edits->all->len; i++) {
         const Edit *edit = &g_array_index(edits->all, Edit, i);
-        if (!(edit->part & parts))
+        if (!(edit->part & parts) || (edit->guard != RTS_NONE && !dispensable[edit->guard]))
             continue;
         g_string_append_len(result, bytes + done, (gssize)(edit->offset - done));
         g_string_append_c(result, ' ');

@@ -25,5 +25,9 @@ void rts_edits_replace(RtsEdits *edits, RtsProfileParts part, const RtsTokens *t
 guint rts_edits_mark(const RtsEdits *edits);
 void rts_edits_undo(RtsEdits *edits, guint mark);
 
-/* Appends the text, with the edits of these parts, to the result. */
-void rts_edits_apply(RtsEdits *edits, RtsProfileParts parts, GBytes *text, GString *result);
+/* Makes the edits since the mark count only if this term of the unit turns out to be dispensable. */
+void rts_edits_guard(RtsEdits *edits, guint mark, guint term);
+
+/* Appends the text, with the edits of these parts, to the result. `dispensable` has a byte for each term of the unit.
+ */
+void rts_edits_apply(RtsEdits *edits, RtsProfileParts parts, const guint8 *dispensable, GBytes *text, GString *result);

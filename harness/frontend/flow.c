@@ -275,6 +275,8 @@ static guint read_case(Flow *flow, const RtsSyntax *syntax, guint first)
     if (is_case)
         require(flow, rts_evaluate_integer(syntax->children->cursor, &edge->low) &&
                           rts_evaluate_integer(high->cursor, &edge->high) && edge->low <= edge->high);
+    if (flow->tokens->misreads_constants && !flow->nodes->failed)
+        rts_nodes_digest(flow->nodes, flow->targets.selector, label);
     flow->nodes->context = (guint32)rts_hash_number(flow->targets.switch_context + edge->kind, (guint64)edge->low);
     BEFORE(label, "if (0) {");
     AFTER(label, "%s }", PROBE(index));

@@ -10,6 +10,8 @@ static GArray *declare_parameters(RtsNames *names, const RtsDefinition *definiti
     for (int i = 0; i < clang_Cursor_getNumArguments(definition->cursor); i++) {
         const CXCursor cursor = clang_Cursor_getArgument(definition->cursor, (guint)i);
         const guint name = rts_cursor_token(names->tokens, cursor);
+        if (rts_type_has_variable_length(clang_getCursorType(cursor))) /* computed at each call, with no node */
+            RTS_ENTITY(names->parsed, definition->entity)->flags |= RTS_ENTITY_EFFECT;
         if (!rts_cursor_has_name(names->tokens, cursor))
             continue;
         const guint entity = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED | RTS_ENTITY_AUTOMATIC);
@@ -46,6 +48,9 @@ static void read_body(RtsNodes *nodes, const RtsDefinition *definition, const Rt
     const RtsBody *body = &nodes->body;
     const RtsSpan braces = definition->braces;
     g_autoptr(GArray) parameters = declare_parameters(body->names, definition);
+    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
+    for (RtsToken *token = &body->tokens->at[braces.end]; token-- > &body->tokens->at[braces.first];)
+        token->recurs = token->role != RTS_TOKEN_PLAIN && !g_hash_table_add(later, RTS_HASH_KEY(token->word));
     /* Assembly may depend on `register`, which probes of accesses must remove. */
     nodes->blind = rts_span_has(body->tokens, braces, RTS_WORDS(RTS_ASSEMBLY_WORDS));
     if (!nodes->blind) {
@@ -91,11 +96,14 @@ static RtsDraft *draft_function(RtsNames *names, RtsEdits *edits, const RtsDefin
     g_autofree char *name = rts_string_take(clang_getCursorSpelling(definition->cursor));
     g_autoptr(RtsDraft) draft = rts_draft_new(name, rts_token_file(tokens, definition->name)->name,
                                               tokens->at[definition->name].line, definition->entity);
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
-    RtsNodes nodes = {.body = {tokens, names, names->parsed, edits, draft, draft->graph}, .open = open};
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint)),
+                      last_edges = g_array_new(FALSE, FALSE, sizeof(guint));
+    RtsNodes nodes = {
+        .body = {tokens, names, names->parsed, edits, draft, draft->graph}, .open = open, .last_edges = last_edges};
     const guint block = rts_names_open_block(names);
     add_entry(&nodes, definition);
     names->function = RTS_ENTITY(names->parsed, definition->entity)->symbol;
+    names->body_start = definition->header.first;
     if (syntax != NULL)
         read_body(&nodes, definition, syntax);
     else

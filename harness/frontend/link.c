@@ -1,20 +1,389 @@
+/*
+ * Linking gives each name its meaning: a hash of its declarations and of all that they name in turn, in any unit.
+ *
+ * An external name depends on the definitions that it can be bound to, in the programs and libraries that hold its
+ * unit. An executable takes its own definition or else a library's; a library's can come from anywhere. Files that the
+ * base lacks are left out, since a test reaches one only through another change. So a new test program, with a main
+ * and a setUp of its own, changes no meaning in the others.
+ *
+ * Dependencies form cycles, so meanings are hashed by strongly connected component (Tarjan).
+ */
 #include "harness/frontend/frontend.h"
 
-#include "harness/frontend/symbols.h"
+/* An entity of one unit. */
+typedef struct {
+    const RtsEntity *entity;
+    guint unit;
+    RtsHash key;         /* of a function with a graph */
+    GArray *definitions; /* guint: the vertices that an external name can be bound to; or NULL */
+    RtsHash binding;     /* of which one each file takes; 0 if there is one for all */
+    gboolean unbound;    /* some file has none of ours */
+    gboolean has_effect;
+    guint order, lowest; /* 0 until visited */
+    gboolean finished;
+    RtsHash meaning;
+} Vertex;
 
-static void resolve_mention(RtsSymbols *symbols, guint unit, const RtsMention *mention, const RtsGraph *graph)
+/* What all units say of an external name that one of them defines. */
+typedef struct {
+    guint flags;
+    GArray *definitions; /* guint: vertices */
+} External;
+
+/* A program or library. */
+typedef struct {
+    const RtsBuiltFile *file;
+    guint *ranks; /* for each unit: its position in the link, from 1, or 0 */
+    gboolean is_executable;
+} Binary;
+
+typedef struct {
+    const RtsParsedUnit *parsed;
+    guint first_vertex;
+    GPtrArray *binaries; /* that hold it */
+    gboolean in_library;
+} Unit;
+
+typedef struct {
+    const RtsProgram *base; /* or NULL */
+    Unit *units;
+    Vertex *vertices;
+    guint unit_count, vertex_count;
+    GHashTable *externals; /* by symbol */
+    GPtrArray *binaries;
+    gboolean has_foreign, sets_float_mode; /* anywhere in the build */
+    GArray *stack;
+    guint visits;
+} Linker;
+
+static void external_free(gpointer data)
+{
+    g_array_unref(((External *)data)->definitions);
+    g_free(data);
+}
+
+static void binary_free(gpointer data)
+{
+    g_free(((Binary *)data)->ranks);
+    g_free(data);
+}
+
+static External *external_of(const Linker *linker, const Vertex *vertex)
+{
+    if (vertex->entity->flags & RTS_ENTITY_UNLINKED)
+        return NULL;
+    return g_hash_table_lookup(linker->externals, RTS_HASH_KEY(vertex->entity->symbol));
+}
+
+static Vertex *vertex_of(const Linker *linker, guint unit, guint entity)
+{
+    return &linker->vertices[linker->units[unit].first_vertex + entity];
+}
+
+static void gather_externals(const Linker *linker)
+{
+    for (guint i = 0; i < linker->vertex_count; i++) {
+        const RtsEntity *entity = linker->vertices[i].entity;
+        if ((entity->flags & (RTS_ENTITY_DEFINED | RTS_ENTITY_UNLINKED)) != RTS_ENTITY_DEFINED)
+            continue;
+        External *external = external_of(linker, &linker->vertices[i]);
+        if (external == NULL) {
+            external = g_new0(External, 1);
+            external->definitions = g_array_new(FALSE, FALSE, sizeof(guint));
+            g_hash_table_insert(linker->externals, RTS_HASH_KEY(entity->symbol), external);
+        }
+        g_array_append_val(external->definitions, i);
+        if (entity->flags & RTS_ENTITY_RENAMED) /* its users know it by another name */
+            external->flags |= RTS_ENTITY_SYSTEM;
+    }
+    for (guint i = 0; i < linker->vertex_count; i++) {
+        External *external = external_of(linker, &linker->vertices[i]);
+        if (external != NULL)
+            external->flags |= linker->vertices[i].entity->flags;
+    }
+}
+
+/* Whether the file may use external names in ways that its units do not show. */
+static gboolean is_foreign(const Linker *linker, const RtsBuiltFile *file)
+{
+    gboolean foreign = file->foreign || file->redirects;
+    for (guint i = 0; file->units != NULL && i < file->units->len; i++)
+        foreign |= linker->units[g_array_index(file->units, guint, i)].parsed->looks_up_names;
+    return foreign;
+}
+
+static void gather_binaries(Linker *linker, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) in_base = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; linker->base != NULL && i < linker->base->ambients->len; i++) {
+        const RtsAmbient *ambient = &g_array_index(linker->base->ambients, RtsAmbient, i);
+        if (ambient->kind == RTS_AMBIENT_LINKING)
+            g_hash_table_add(in_base, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(ambient->path)));
+    }
+    for (guint i = 0; i < files->len; i++) {
+        const RtsBuiltFile *file = files->pdata[i];
+        linker->has_foreign |= is_foreign(linker, file);
+        if (file->units == NULL || (linker->base != NULL && !g_hash_table_contains(in_base, file->path)))
+            continue;
+        Binary *binary = g_new(Binary, 1);
+        *binary = (Binary){file, g_new0(guint, linker->unit_count), FALSE};
+        g_ptr_array_add(linker->binaries, binary);
+        for (guint rank = file->units->len; rank > 0; rank--) {
+            const guint unit = g_array_index(file->units, guint, rank - 1);
+            binary->ranks[unit] = rank;
+            binary->is_executable |= linker->units[unit].parsed->defines_main;
+            g_ptr_array_add(linker->units[unit].binaries, binary);
+        }
+        for (guint j = 0; j < file->units->len; j++)
+            linker->units[g_array_index(file->units, guint, j)].in_library |= !binary->is_executable;
+    }
+}
+
+/* Marks the definitions that a binary can use, and returns a hash of them. */
+static RtsHash bind_in(const Linker *linker, const Binary *binary, const GArray *definitions, gboolean *used)
+{
+    guint first = RTS_NONE;
+    for (guint i = 0; i < definitions->len; i++) {
+        const guint unit = linker->vertices[g_array_index(definitions, guint, i)].unit;
+        if (binary->ranks[unit] != 0 && (first == RTS_NONE || binary->ranks[unit] < binary->ranks[first]))
+            first = unit;
+    }
+    RtsHash hash = 0;
+    for (guint i = 0; i < definitions->len; i++) {
+        const guint number = linker->vertices[g_array_index(definitions, guint, i)].unit;
+        const Unit *unit = &linker->units[number];
+        const gboolean for_executable = first != RTS_NONE ? binary->ranks[number] != 0 : unit->in_library;
+        if (binary->is_executable ? for_executable : unit->binaries->len > 0) {
+            used[i] = TRUE;
+            hash += rts_hash_text(number == first, unit->parsed->name);
+        }
+    }
+    return hash;
+}
+
+static void bind_name(const Linker *linker, Vertex *vertex, const GArray *definitions)
+{
+    const GPtrArray *binaries = linker->units[vertex->unit].binaries;
+    g_autofree gboolean *used = g_new0(gboolean, definitions->len);
+    vertex->unbound = binaries->len == 0;
+    for (guint i = 0; i < binaries->len; i++) {
+        const Binary *binary = binaries->pdata[i];
+        const RtsHash bound = bind_in(linker, binary, definitions, used);
+        vertex->unbound |= bound == 0;
+        vertex->binding += bound != 0 ? rts_hash_text(bound, binary->file->path) : 0;
+    }
+    vertex->definitions = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < definitions->len; i++)
+        if (used[i])
+            g_array_append_val(vertex->definitions, g_array_index(definitions, guint, i));
+    if (vertex->definitions->len == 1 && !vertex->unbound)
+        vertex->binding = 0;
+}
+
+/* The vertices in one of a vertex's lists, and the definitions of its name. */
+static GArray *neighbours(const Linker *linker, const Vertex *vertex, guint first_item)
+{
+    const Unit *unit = &linker->units[vertex->unit];
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint item = first_item; item != RTS_NONE; item = RTS_LIST_ITEM(unit->parsed, item)->next) {
+        const guint neighbour = unit->first_vertex + RTS_LIST_ITEM(unit->parsed, item)->entity;
+        g_array_append_val(found, neighbour);
+    }
+    if (vertex->definitions != NULL)
+        g_array_append_vals(found, vertex->definitions->data, vertex->definitions->len);
+    return found;
+}
+
+/* Whether code that has no graph may use or replace what the name stands for. */
+static gboolean is_open(const Linker *linker, const Vertex *vertex)
+{
+    if (vertex->entity->flags & RTS_ENTITY_UNLINKED)
+        return FALSE;
+    const External *external = external_of(linker, vertex);
+    if (external == NULL || vertex->unbound || linker->has_foreign || (external->flags & RTS_ENTITY_SYSTEM))
+        return TRUE;
+    gboolean in_library = FALSE;
+    for (guint i = 0; i < vertex->definitions->len; i++)
+        in_library |= linker->units[linker->vertices[g_array_index(vertex->definitions, guint, i)].unit].in_library;
+    return in_library;
+}
+
+static gboolean is_private(const Linker *linker, const Vertex *vertex)
+{
+    const External *external = external_of(linker, vertex);
+    return !is_open(linker, vertex) &&
+           !((external != NULL ? external->flags : vertex->entity->flags) & RTS_ENTITY_ESCAPES);
+}
+
+/* Whether safe-fine's rules hold for the unit's code. */
+static gboolean is_provable(const Linker *linker, guint unit)
+{
+    return linker->units[unit].parsed->ordinary && !linker->sets_float_mode;
+}
+
+/* A function has no effect until one is found in it or in what it calls; one that is not ours must promise so. */
+static void find_effects(const Linker *linker)
+{
+    g_autoptr(GPtrArray) pure = g_ptr_array_new();
+    for (Vertex *vertex = linker->vertices; vertex < linker->vertices + linker->vertex_count; vertex++) {
+        const guint flags = vertex->entity->flags;
+        if (!(flags & RTS_ENTITY_FUNCTION))
+            continue;
+        const gboolean is_ours = vertex->definitions != NULL || (flags & RTS_ENTITY_DEFINED);
+        const gboolean promises = (flags & RTS_ENTITY_PURE) && (flags & RTS_ENTITY_SYSTEM) && !linker->has_foreign;
+        vertex->has_effect = (flags & RTS_ENTITY_EFFECT) || !is_provable(linker, vertex->unit) ||
+                             (is_ours ? is_open(linker, vertex) : !promises);
+        if (is_ours && !vertex->has_effect)
+            g_ptr_array_add(pure, vertex);
+    }
+    for (gboolean found = TRUE; found;) {
+        found = FALSE;
+        for (guint i = 0; i < pure->len; i++) {
+            Vertex *vertex = pure->pdata[i];
+            if (vertex->has_effect)
+                continue;
+            g_autoptr(GArray) callees = neighbours(linker, vertex, vertex->entity->first_call);
+            for (guint j = 0; j < callees->len; j++)
+                vertex->has_effect |= linker->vertices[g_array_index(callees, guint, j)].has_effect;
+            found |= vertex->has_effect;
+        }
+    }
+}
+
+/* A function is known by its symbol, and by its unit too if it has namesakes. It keeps the key that it has in the base.
+ */
+static RtsHash choose_key(const Linker *linker, const Vertex *vertex)
+{
+    const char *unit = linker->units[vertex->unit].parsed->name;
+    const RtsHash symbol = vertex->entity->symbol, with_unit = rts_hash_text(symbol, unit);
+    if (linker->base != NULL && rts_program_find(linker->base, with_unit) != NULL)
+        return with_unit;
+    const RtsFunction *before = linker->base != NULL ? rts_program_find(linker->base, symbol) : NULL;
+    const External *external = external_of(linker, vertex);
+    const gboolean has_namesakes = external != NULL && external->definitions->len > 1;
+    return has_namesakes && (before == NULL || before->unit != rts_hash_text(0, unit)) ? with_unit : symbol;
+}
+
+static void linker_init(Linker *linker, const RtsBuild *build, const RtsParsedUnit *const *units)
+{
+    linker->unit_count = build->units->len;
+    linker->units = g_new(Unit, linker->unit_count);
+    for (guint i = 0; i < linker->unit_count; i++) {
+        linker->units[i] = (Unit){units[i], linker->vertex_count, g_ptr_array_new(), FALSE};
+        linker->vertex_count += units[i]->entities->len;
+        linker->sets_float_mode |= units[i]->sets_float_mode;
+    }
+    linker->vertices = g_new(Vertex, linker->vertex_count);
+    for (guint unit = 0; unit < linker->unit_count; unit++)
+        for (guint i = 0; i < units[unit]->entities->len; i++)
+            *vertex_of(linker, unit, i) = (Vertex){.entity = RTS_ENTITY(units[unit], i), .unit = unit};
+    linker->externals = g_hash_table_new_full(NULL, NULL, NULL, external_free);
+    linker->binaries = g_ptr_array_new_with_free_func(binary_free);
+    linker->stack = g_array_new(FALSE, FALSE, sizeof(guint));
+    gather_externals(linker);
+    gather_binaries(linker, build->files);
+    for (Vertex *vertex = linker->vertices; vertex < linker->vertices + linker->vertex_count; vertex++) {
+        if (external_of(linker, vertex) != NULL)
+            bind_name(linker, vertex, external_of(linker, vertex)->definitions);
+        if (vertex->entity->flags & RTS_ENTITY_GRAPH)
+            vertex->key = choose_key(linker, vertex);
+    }
+    find_effects(linker);
+}
+
+static void linker_clear(Linker *linker)
+{
+    for (guint i = 0; i < linker->vertex_count; i++)
+        g_clear_pointer(&linker->vertices[i].definitions, g_array_unref);
+    for (guint i = 0; i < linker->unit_count; i++)
+        g_ptr_array_unref(linker->units[i].binaries);
+    g_free(linker->vertices);
+    g_free(linker->units);
+    g_hash_table_unref(linker->externals);
+    g_ptr_array_unref(linker->binaries);
+    g_array_unref(linker->stack);
+}
+
+static RtsHash own_hash(const Vertex *vertex)
+{
+    const RtsEntity *entity = vertex->entity;
+    const RtsHash parts[] = {entity->symbol, entity->own,    entity->type, entity->flags & RTS_ENTITY_DEFINED,
+                             vertex->key,    vertex->binding};
+    return rts_hash_bytes(0, parts, sizeof parts);
+}
+
+static int compare_hashes(gconstpointer a, gconstpointer b)
+{
+    const RtsHash left = *(const RtsHash *)a, right = *(const RtsHash *)b;
+    return (left > right) - (left < right);
+}
+
+/* Hashes the component that is on the stack from `first` on, as the set of its members and of what they depend on. */
+static void finish_component(Linker *linker, guint first)
+{
+    g_autoptr(GArray) hashes = g_array_new(FALSE, FALSE, sizeof(RtsHash));
+    for (guint i = first; i < linker->stack->len; i++) {
+        Vertex *member = &linker->vertices[g_array_index(linker->stack, guint, i)];
+        member->meaning = own_hash(member);
+        g_array_append_val(hashes, member->meaning);
+        g_autoptr(GArray) needs = neighbours(linker, member, member->entity->first_need);
+        for (guint j = 0; j < needs->len; j++) {
+            const Vertex *need = &linker->vertices[g_array_index(needs, guint, j)];
+            if (need->finished)
+                g_array_append_val(hashes, need->meaning);
+        }
+    }
+    g_array_sort(hashes, compare_hashes);
+    RtsHash component = 0;
+    for (guint i = 0; i < hashes->len; i++)
+        if (i == 0 || g_array_index(hashes, RtsHash, i) != g_array_index(hashes, RtsHash, i - 1))
+            component = rts_hash_number(component, g_array_index(hashes, RtsHash, i));
+    for (guint i = first; i < linker->stack->len; i++) {
+        Vertex *member = &linker->vertices[g_array_index(linker->stack, guint, i)];
+        member->meaning = rts_hash_number(component, member->meaning);
+        member->finished = TRUE;
+    }
+    g_array_set_size(linker->stack, first);
+}
+
+static void visit(Linker *linker, guint index)
+{
+    Vertex *vertex = &linker->vertices[index];
+    const guint first = linker->stack->len;
+    vertex->order = vertex->lowest = ++linker->visits;
+    g_array_append_val(linker->stack, index);
+    g_autoptr(GArray) needs = neighbours(linker, vertex, vertex->entity->first_need);
+    for (guint i = 0; i < needs->len; i++) {
+        const Vertex *need = &linker->vertices[g_array_index(needs, guint, i)];
+        if (need->order == 0)
+            visit(linker, g_array_index(needs, guint, i));
+        if (!need->finished)
+            vertex->lowest = MIN(vertex->lowest, need->lowest);
+    }
+    if (vertex->lowest == vertex->order)
+        finish_component(linker, first);
+}
+
+static RtsHash meaning_of(Linker *linker, const Vertex *vertex)
+{
+    if (vertex->order == 0)
+        visit(linker, (guint)(vertex - linker->vertices));
+    return vertex->meaning;
+}
+
+static void resolve_mention(Linker *linker, const Vertex *vertex, const RtsMention *mention, const RtsGraph *graph)
 {
     if (mention->kind == RTS_MENTION_NODE) {
         RtsNode *node = RTS_NODE(graph, mention->index);
-        node->hash = rts_hash_number(node->hash, rts_symbols_meaning(symbols, unit, mention->entity));
+        node->hash = rts_hash_number(node->hash, meaning_of(linker, vertex));
         return;
     }
     RtsTerm *term = RTS_TERM(graph, mention->index);
     if (mention->kind == RTS_MENTION_PRIVATE) {
-        term->flags |= rts_symbols_is_private(symbols, unit, mention->entity) ? RTS_TERM_PRIVATE : 0;
+        term->flags |= is_private(linker, vertex) ? RTS_TERM_PRIVATE : 0;
     } else {
-        term->operation = rts_hash_number(term->operation, rts_symbols_meaning(symbols, unit, mention->entity));
-        term->flags |= rts_symbols_has_effect(symbols, unit, mention->entity) ? RTS_TERM_EFFECT : 0;
+        term->operation = rts_hash_number(term->operation, meaning_of(linker, vertex));
+        term->flags |= vertex->has_effect ? RTS_TERM_EFFECT : 0;
     }
 }
 
@@ -42,29 +411,32 @@ static void keep_declarations(const RtsGraph *graph, const RtsGraph *base)
             RTS_NODE(graph, i)->kind = RTS_NODE_STATEMENT;
 }
 
-static RtsGraph *finish_graph(RtsSymbols *symbols, guint unit, const RtsDraft *draft)
+static RtsGraph *finish_graph(Linker *linker, guint unit, const RtsDraft *draft)
 {
     RtsGraph *graph = rts_graph_new();
     g_array_append_vals(graph->nodes, draft->graph->nodes->data, draft->graph->nodes->len);
     g_array_append_vals(graph->edges, draft->graph->edges->data, draft->graph->edges->len);
     g_array_append_vals(graph->accesses, draft->graph->accesses->data, draft->graph->accesses->len);
     g_array_append_vals(graph->terms, draft->graph->terms->data, draft->graph->terms->len);
-    for (guint i = 0; i < draft->mentions->len; i++)
-        resolve_mention(symbols, unit, &g_array_index(draft->mentions, RtsMention, i), graph);
+    for (guint i = 0; i < draft->mentions->len; i++) {
+        const RtsMention *mention = &g_array_index(draft->mentions, RtsMention, i);
+        resolve_mention(linker, vertex_of(linker, unit, mention->entity), mention, graph);
+    }
     hash_terms(graph);
+    for (guint i = 0; !is_provable(linker, unit) && i < graph->nodes->len; i++)
+        RTS_NODE(graph, i)->term = RTS_NONE;
     graph->identity = rts_graph_hash(graph);
     return graph;
 }
 
-static void add_function(RtsProgram *program, RtsSymbols *symbols, const RtsParsedUnit *parsed, guint unit,
-                         const RtsDraft *draft, const RtsProgram *base)
+static void add_function(RtsProgram *program, Linker *linker, guint unit, const RtsDraft *draft)
 {
-    const RtsHash symbol = RTS_ENTITY(parsed, draft->entity)->symbol;
-    g_autoptr(RtsGraph) graph = finish_graph(symbols, unit, draft);
+    const Vertex *vertex = vertex_of(linker, unit, draft->entity);
+    g_autoptr(RtsGraph) graph = finish_graph(linker, unit, draft);
     RtsFunction function = {
-        .key = rts_symbols_is_ambiguous(symbols, unit, draft->entity) ? rts_hash_text(symbol, parsed->name) : symbol,
-        .symbol = symbol,
-        .unit = rts_hash_text(0, parsed->name),
+        .key = vertex->key,
+        .symbol = vertex->entity->symbol,
+        .unit = rts_hash_text(0, linker->units[unit].parsed->name),
         .text = draft->text,
         .name = draft->name,
         .file = draft->file,
@@ -73,7 +445,7 @@ static void add_function(RtsProgram *program, RtsSymbols *symbols, const RtsPars
     };
     while (rts_program_find(program, function.key) != NULL) /* gcc lets `extern inline` be defined again */
         function.key = rts_hash_number(function.key, 0);
-    const RtsFunction *before = base != NULL ? rts_program_find(base, function.key) : NULL;
+    const RtsFunction *before = linker->base != NULL ? rts_program_find(linker->base, function.key) : NULL;
     if (before != NULL && before->graph->identity == graph->identity) {
         function.graph = before->graph;
     } else if (before != NULL) {
@@ -89,45 +461,55 @@ static void add_ambient(RtsProgram *program, RtsAmbientKind kind, const char *pa
         rts_program_add_ambient(program, kind, path, hash);
 }
 
-static void add_file(RtsProgram *program, RtsSymbols *symbols, const RtsParsedUnit *const *units,
-                     const RtsBuiltFile *file)
+/* The hashes of a program's or library's ambients, by kind. */
+static void hash_definitions(RtsProgram *program, Linker *linker, const RtsBuiltFile *file, guint unit, RtsHash *hashes)
 {
-    RtsHash startup = 0, exported = 0, unparsed = 0;
-    for (guint k = 0; file->units != NULL && k < file->units->len; k++) {
-        const guint unit = g_array_index(file->units, guint, k);
-        const RtsParsedUnit *parsed = units[unit];
-        for (guint i = 0; i < parsed->defined->len; i++) {
-            const guint entity = g_array_index(parsed->defined, guint, i);
-            const guint flags = RTS_ENTITY(parsed, entity)->flags;
-            if (flags & RTS_ENTITY_STARTUP) /* in order, as they run */
-                startup = rts_hash_number(startup, rts_symbols_meaning(symbols, unit, entity));
-            if ((flags & RTS_ENTITY_DEFINED) && rts_symbols_is_exported(symbols, unit, entity))
-                exported += rts_symbols_meaning(symbols, unit, entity);
+    const RtsParsedUnit *parsed = linker->units[unit].parsed;
+    for (guint i = 0; i < parsed->defined->len; i++) {
+        const Vertex *vertex = vertex_of(linker, unit, g_array_index(parsed->defined, guint, i));
+        const guint flags = vertex->entity->flags;
+        if (flags & RTS_ENTITY_STARTUP) { /* in order, as they run */
+            hashes[RTS_AMBIENT_STARTUP] = rts_hash_number(hashes[RTS_AMBIENT_STARTUP], meaning_of(linker, vertex));
+            add_ambient(program, RTS_AMBIENT_CONSTRUCTOR, file->path, vertex->key);
         }
-        if (RTS_ENTITY(parsed, parsed->unparsed)->own != 0)
-            unparsed = rts_hash_number(unparsed, rts_symbols_meaning(symbols, unit, parsed->unparsed));
+        const External *external = flags & RTS_ENTITY_DEFINED ? external_of(linker, vertex) : NULL;
+        if (external == NULL)
+            continue;
+        /* Who calls a function is seen at its entry. --wrap leaves out the calls within the defining unit. */
+        const RtsHash hash =
+            vertex->key != 0 ? rts_hash_number(vertex->key, vertex->entity->own) : meaning_of(linker, vertex);
+        hashes[external->flags & RTS_ENTITY_SYSTEM ? RTS_AMBIENT_EXPORTED : RTS_AMBIENT_INTERFACE] +=
+            rts_hash_text(hash, file->redirects ? parsed->name : NULL);
     }
+    const Vertex *unparsed = vertex_of(linker, unit, parsed->unparsed);
+    if (unparsed->entity->own != 0)
+        hashes[RTS_AMBIENT_UNPARSED] = rts_hash_number(hashes[RTS_AMBIENT_UNPARSED], meaning_of(linker, unparsed));
+}
+
+static void add_file(RtsProgram *program, Linker *linker, const RtsBuiltFile *file)
+{
     rts_program_add_ambient(program, file->units != NULL ? RTS_AMBIENT_LINKING : RTS_AMBIENT_DATA, file->path,
                             file->outline);
-    add_ambient(program, RTS_AMBIENT_CONTENT, file->path, file->content);
-    add_ambient(program, RTS_AMBIENT_STARTUP, file->path, startup);
-    add_ambient(program, RTS_AMBIENT_EXPORTED, file->path, exported);
-    add_ambient(program, RTS_AMBIENT_UNPARSED, file->path, unparsed);
+    RtsHash hashes[RTS_AMBIENT_KINDS] = {
+        [RTS_AMBIENT_CONTENT] = file->content, [RTS_AMBIENT_FOREIGN] = (RtsHash)is_foreign(linker, file)};
+    for (guint i = 0; file->units != NULL && i < file->units->len; i++)
+        hash_definitions(program, linker, file, g_array_index(file->units, guint, i), hashes);
+    for (RtsAmbientKind kind = 0; kind < RTS_AMBIENT_KINDS; kind++)
+        add_ambient(program, kind, file->path, hashes[kind]);
 }
 
 RtsProgram *rts_link(const RtsBuild *build, const RtsParsedUnit *const *units, const RtsProgram *base)
 {
-    gboolean foreign = FALSE;
-    for (guint i = 0; i < build->files->len; i++)
-        foreign |= ((const RtsBuiltFile *)build->files->pdata[i])->foreign;
-    g_autoptr(RtsSymbols) symbols = rts_symbols_new(units, build->units->len, foreign);
+    Linker linker = {.base = base};
+    linker_init(&linker, build, units);
     RtsProgram *program = rts_program_new();
-    for (guint unit = 0; unit < build->units->len; unit++) {
+    for (guint unit = 0; unit < linker.unit_count; unit++) {
         for (guint i = 0; i < units[unit]->drafts->len; i++)
-            add_function(program, symbols, units[unit], unit, units[unit]->drafts->pdata[i], base);
+            add_function(program, &linker, unit, units[unit]->drafts->pdata[i]);
         add_ambient(program, RTS_AMBIENT_UNIT, units[unit]->name, units[unit]->tokens);
     }
     for (guint i = 0; i < build->files->len; i++)
-        add_file(program, symbols, units, build->files->pdata[i]);
+        add_file(program, &linker, build->files->pdata[i]);
+    linker_clear(&linker);
     return program;
 }

@@ -6,9 +6,11 @@
 
 #include "core/tool.h"
 
+/* A declaration in a block. Entities and entries are counted from 1 here, and 0 is none. */
 typedef struct {
     RtsHash name;
-    guint entity; /* plus 1; 0 if nothing was hidden */
+    guint entity, outermost; /* what the name meant just before, and outside all blocks */
+    guint previous, depth;   /* the entry that this one hides, and how many it does with itself */
 } Hidden;
 
 RtsNames *rts_names_new(RtsTokens *tokens, RtsParsedUnit *parsed, RtsHash flags)
@@ -19,6 +21,7 @@ RtsNames *rts_names_new(RtsTokens *tokens, RtsParsedUnit *parsed, RtsHash flags)
         .parsed = parsed,
         .visible = g_hash_table_new(NULL, NULL),
         .hidden = g_array_new(FALSE, FALSE, sizeof(Hidden)),
+        .locals = g_hash_table_new(NULL, NULL),
         .statics = g_hash_table_new(NULL, NULL),
         .setting = flags,
         .named = g_array_new(FALSE, FALSE, sizeof(guint)),
@@ -30,6 +33,7 @@ void rts_names_free(RtsNames *names)
 {
     g_hash_table_unref(names->visible);
     g_array_unref(names->hidden);
+    g_hash_table_unref(names->locals);
     g_hash_table_unref(names->statics);
     g_array_unref(names->named);
     g_free(names);
@@ -56,6 +60,7 @@ void rts_names_close_block(RtsNames *names, guint block)
     while (names->hidden->len > block) {
         const Hidden *hidden = &g_array_index(names->hidden, Hidden, names->hidden->len - 1);
         g_hash_table_insert(names->visible, RTS_HASH_KEY(hidden->name), GUINT_TO_POINTER(hidden->entity));
+        g_hash_table_insert(names->locals, RTS_HASH_KEY(hidden->name), GUINT_TO_POINTER(hidden->previous));
         g_array_set_size(names->hidden, names->hidden->len - 1);
     }
 }
@@ -77,19 +82,14 @@ guint rts_names_find(RtsNames *names, guint token)
     return find_name(names, name_of(at->word, at->role == RTS_TOKEN_TAG));
 }
 
-/* What the name means outside all blocks, and how many declarations hide that. */
-static guint find_outermost(RtsNames *names, RtsHash name, guint *depth)
+/* The entry that a new declaration of the name in a block would have. */
+static Hidden hide(RtsNames *names, RtsHash name)
 {
-    guint outermost = find_name(names, name);
-    *depth = 0;
-    for (guint i = names->hidden->len; i-- > 0;) {
-        const Hidden *hidden = &g_array_index(names->hidden, Hidden, i);
-        if (hidden->name == name) {
-            outermost = hidden->entity - 1;
-            ++*depth;
-        }
-    }
-    return outermost;
+    const guint entity = find_name(names, name) + 1;
+    const guint previous = GPOINTER_TO_UINT(g_hash_table_lookup(names->locals, RTS_HASH_KEY(name)));
+    const Hidden *before = previous != 0 ? &g_array_index(names->hidden, Hidden, previous - 1) : NULL;
+    return (Hidden){name, entity, before != NULL ? before->outermost : entity, previous,
+                    before != NULL ? before->depth + 1 : 1};
 }
 
 /*
@@ -98,7 +98,8 @@ static guint find_outermost(RtsNames *names, RtsHash name, guint *depth)
  */
 static guint declare_in_block(RtsNames *names, RtsHash name, guint flags)
 {
-    guint number = 0, entity = find_outermost(names, name, &number);
+    const Hidden hidden = hide(names, name);
+    guint number = hidden.depth, entity = hidden.outermost - 1;
     if (flags & RTS_ENTITY_UNLINKED) {
         const RtsHash local = rts_hash_number(names->function, name);
         if (!(flags & RTS_ENTITY_AUTOMATIC) && (flags & RTS_ENTITY_DEFINED)) {
@@ -107,15 +108,29 @@ static guint declare_in_block(RtsNames *names, RtsHash name, guint flags)
         }
         entity = rts_unit_add_entity(names->parsed, rts_hash_number(rts_hash_number(local, number), flags), flags);
     }
-    const Hidden hidden = {name, visible(names, name)};
-    g_array_append_val(names->hidden, hidden);
+    g_hash_table_insert(names->locals, RTS_HASH_KEY(name),
+                        GUINT_TO_POINTER(g_array_append_val(names->hidden, hidden)->len));
     return make_visible(names, name, entity);
+}
+
+/* Within the function. */
+static gboolean is_named_earlier(const RtsNames *names, guint tag)
+{
+    const RtsToken *at = names->tokens->at;
+    for (guint i = tag; i-- > names->body_start;)
+        if (at[i].word == at[tag].word && at[i].role == RTS_TOKEN_TAG)
+            return TRUE;
+    return FALSE;
 }
 
 guint rts_names_declare(RtsNames *names, guint token, gboolean is_tag, guint flags)
 {
     const RtsHash name = name_of(names->tokens->at[token].word, is_tag);
-    const guint index = names->function != 0 ? declare_in_block(names, name, flags) : find_name(names, name);
+    const guint earlier = find_name(names, name);
+    const guint index = names->function != 0 ? declare_in_block(names, name, flags) : earlier;
+    if (is_tag && index != earlier &&
+        is_named_earlier(names, token)) /* `struct b *` may come before its `struct b {` */
+        rts_unit_prepend(names->parsed, &RTS_ENTITY(names->parsed, earlier)->first_need, index);
     RtsEntity *entity = RTS_ENTITY(names->parsed, index);
     if (flags & ~entity->flags & RTS_ENTITY_UNLINKED)
         entity->symbol = rts_hash_text(name, names->parsed->name);
@@ -136,9 +151,8 @@ void rts_names_note_words(RtsNames *names, const char *text, gsize length)
         start += text[start] == '\\' ? 2 : 0;
         for (end = start; end < length && (g_ascii_isalnum(text[end]) || text[end] == '_');)
             end++;
-        guint depth = 0;
         if (end > start)
-            note(names, find_outermost(names, rts_hash_bytes(0, text + start, end - start), &depth), TRUE);
+            note(names, hide(names, rts_hash_bytes(0, text + start, end - start)).outermost - 1, TRUE);
         else if (end < length && text[end] == '\\')
             end--;
     }

@@ -12,9 +12,12 @@ typedef struct {
     RtsParsedUnit *parsed;
     GHashTable *visible; /* from a name to its innermost entity, plus 1 */
     GArray *hidden;      /* what the open blocks' declarations hide */
+    GHashTable *locals;  /* from a name to the number, plus 1, of its last entry in `hidden` */
     GHashTable *statics; /* how many static variables of each name the function has had */
     RtsHash function;    /* the symbol of the function being read, or 0 */
+    guint body_start;    /* its first token */
     RtsHash setting;     /* of the flags and pragmas in force */
+    guint last_constant; /* the entity of the latest enum constant */
     GArray *named;       /* guint: the entities named since they were last taken */
 } RtsNames;
 

@@ -1,3 +1,7 @@
+/*
+ * A node's hash covers its tokens and, once linked, the meaning of the names in them. A declaration is a node only if
+ * reaching it does something; otherwise it counts through the nodes that use what it declares.
+ */
 #include "harness/frontend/body.h"
 
 #include "core/tool.h"
@@ -22,6 +26,7 @@ guint rts_nodes_add(RtsNodes *nodes, RtsNodeKind kind, guint token)
         .term = RTS_NONE,
     };
     const guint index = g_array_append_val(body->graph->nodes, node)->len - 1;
+    g_array_append_val(nodes->last_edges, node.first_edge);
     rts_nodes_connect(nodes, nodes->open, index);
     return index;
 }
@@ -31,10 +36,9 @@ guint rts_nodes_add_edge(const RtsNodes *nodes, guint from, RtsEdgeKind kind)
     const RtsGraph *graph = nodes->body.graph;
     const RtsEdge edge = {.kind = kind, .from = from, .to = RTS_EXIT, .next = RTS_NONE};
     const guint index = g_array_append_val(graph->edges, edge)->len - 1;
-    guint32 *slot = &RTS_NODE(graph, from)->first_edge;
-    while (*slot != RTS_NONE)
-        slot = &RTS_EDGE(graph, *slot)->next;
-    return *slot = index;
+    guint *last = &g_array_index(nodes->last_edges, guint, from);
+    *(*last != RTS_NONE ? &RTS_EDGE(graph, *last)->next : &RTS_NODE(graph, from)->first_edge) = index;
+    return *last = index;
 }
 
 RtsEdgeProbe rts_nodes_probe(const RtsNodes *nodes, guint edge)
@@ -44,8 +48,12 @@ RtsEdgeProbe rts_nodes_probe(const RtsNodes *nodes, guint edge)
     if (nodes->body.edits == NULL)
         return probe;
 #if defined(__x86_64__)
-    /* This touches no register and no stack, so that even a program that uses garbage from there runs as before. */
-    g_snprintf(probe.text, sizeof probe.text, "__asm__ __volatile__(\"movb $1,%%c0\"::\"i\"(__rts_e+%u));", number);
+    /*
+     * `movb $1, ADDRESS`, in bytes so that any assembler syntax takes it. It touches no register and no stack, so that
+     * even a program that uses garbage from there runs as before.
+     */
+    g_snprintf(probe.text, sizeof probe.text,
+               "__asm__ __volatile__(\".byte 198,4,37;.long %%c0;.byte 1\"::\"i\"(__rts_e+%u));", number);
 #else
     g_snprintf(probe.text, sizeof probe.text, "((volatile char *)(long)__rts_e)[%u] = 1;", number);
 #endif
@@ -75,20 +83,6 @@ static gboolean hides_jump(const RtsTokens *tokens, const RtsSyntax *syntax, gbo
                                                                              syntax->kind == CXCursor_ForStmt);
         if (hides_jump(tokens, &syntax->children[i], in_loop || loops,
                        in_switch || (is_last && syntax->kind == CXCursor_SwitchStmt)))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* Whether a tag or an enum constant is defined within parentheses, where it gets no entity for later uses to find. */
-static gboolean hides_definition(const RtsTokens *tokens, RtsSpan span)
-{
-    for (guint i = span.first, enclosed_until = 0; i < span.end; i++) {
-        if (rts_token_is(tokens, i, "("))
-            enclosed_until = MAX(enclosed_until, tokens->at[i].partner);
-        const gboolean opens = rts_token_is(tokens, i + 1, "{") && i < enclosed_until;
-        if (opens && (rts_token_is(tokens, i, "enum") ||
-                      rts_token_is_one_of(tokens, i - 1, RTS_WORDS("struct", "union", "enum"))))
             return TRUE;
     }
     return FALSE;
@@ -133,7 +127,8 @@ static void add_assertions(RtsNodes *nodes, guint node, const GPtrArray *calls)
 static gboolean read_accesses(RtsNodes *nodes, const RtsSyntax *syntax, gboolean used)
 {
     const RtsBody *body = &nodes->body;
-    nodes->failed |= hides_jump(body->tokens, syntax, FALSE, FALSE) || hides_definition(body->tokens, syntax->span);
+    nodes->failed |=
+        hides_jump(body->tokens, syntax, FALSE, FALSE) || rts_span_hides_definition(body->tokens, syntax->span);
     if (nodes->blind || (syntax->traits & RTS_SYNTAX_FRAGILE)) {
         RTS_NODE(body->graph, body->graph->nodes->len - 1)->blind = TRUE;
         RTS_ENTITY(body->parsed, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
@@ -169,19 +164,6 @@ guint rts_nodes_add_code(RtsNodes *nodes, RtsNodeKind kind, const RtsSyntax *syn
     return node;
 }
 
-static gboolean is_named_later(const RtsTokens *tokens, guint name)
-{
-    guint depth = 0;
-    for (guint i = name + 1; i < tokens->count; i++) {
-        if (tokens->at[i].word == tokens->at[name].word)
-            return TRUE;
-        depth += (guint)rts_token_is(tokens, i, "{");
-        if (rts_token_is(tokens, i, "}") && depth-- == 0)
-            break;
-    }
-    return FALSE;
-}
-
 static const RtsSyntax *syntax_of(const RtsTokens *tokens, const RtsSyntax *declaration,
                                   const RtsDeclarator *declarator)
 {
@@ -196,7 +178,7 @@ static gboolean is_active(const RtsBody *body, const RtsSyntax *syntax, const Rt
 {
     return (RTS_ENTITY(body->parsed, declarator->entity)->flags & RTS_ENTITY_CLEANUP) ||
            (syntax->traits & (RTS_SYNTAX_EFFECT | RTS_SYNTAX_TRAP)) ||
-           (syntax->count > 0 && is_named_later(body->tokens, declarator->name));
+           (syntax->count > 0 && body->tokens->at[declarator->name].recurs);
 }
 
 static GArray *declare(RtsNodes *nodes, const RtsSyntax *declaration)

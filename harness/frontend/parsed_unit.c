@@ -56,5 +56,7 @@ void rts_unit_add_draft(RtsParsedUnit *parsed, RtsDraft *draft)
     parsed->edge_count += draft->graph->edges->len;
     parsed->access_count += draft->graph->accesses->len;
     parsed->term_count += draft->graph->terms->len;
+    RTS_ENTITY(parsed, draft->entity)->flags |= RTS_ENTITY_GRAPH;
+    parsed->defines_main |= g_str_equal(draft->name, "main");
     g_ptr_array_add(parsed->drafts, draft);
 }

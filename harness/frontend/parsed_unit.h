@@ -11,12 +11,14 @@ typedef enum {
     RTS_ENTITY_FUNCTION = 1 << 1,
     RTS_ENTITY_AUTOMATIC = 1 << 2,
     RTS_ENTITY_DEFINED = 1 << 3,
-    RTS_ENTITY_SYSTEM = 1 << 4,  /* a system header declares it, or the C library defines it */
+    RTS_ENTITY_SYSTEM = 1 << 4,  /* a system header declares it, or libraries may know its name otherwise */
     RTS_ENTITY_STARTUP = 1 << 5, /* the loader or the linker reaches it without any use in the program */
     RTS_ENTITY_ESCAPES = 1 << 6, /* may be accessed without a probe, or through a pointer */
     RTS_ENTITY_PURE = 1 << 7,    /* declared to have no effect */
     RTS_ENTITY_EFFECT = 1 << 8,  /* its own body may change something outside it */
     RTS_ENTITY_CLEANUP = 1 << 9,
+    RTS_ENTITY_GRAPH = 1 << 10,   /* a function that has a draft */
+    RTS_ENTITY_RENAMED = 1 << 11, /* by an assembly label */
 } RtsEntityFlags;
 
 /* Something with a name: a variable, function, type or constant. A function's body is no part of it. */
@@ -66,7 +68,10 @@ typedef struct {
     GArray *defined;         /* guint: the functions and lasting variables that it defines at file scope, in order */
     guint unparsed;          /* an entity that stands for all that was not understood */
     gboolean looks_up_names; /* uses dlsym, and so may reach any external definition */
-    GPtrArray *drafts;       /* RtsDraft */
+    gboolean defines_main;
+    gboolean ordinary;        /* all its flags, pragmas and attributes are known to leave C's arithmetic as it is */
+    gboolean sets_float_mode; /* may change how the whole process rounds, or observe its exceptions */
+    GPtrArray *drafts;        /* RtsDraft */
     guint edge_count, access_count, term_count; /* of the drafts so far */
 } RtsParsedUnit;
 

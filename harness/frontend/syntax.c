@@ -1,3 +1,4 @@
+/* Traits are opt-in: an expression of a kind that is not listed here is RTS_SYNTAX_UNKNOWN, and may do anything. */
 #include "harness/frontend/syntax.h"
 
 #include "core/tool.h"
@@ -129,6 +130,7 @@ static int expression_kind(const RtsTokens *tokens, const RtsSyntax *syntax, con
         least = is_special_builtin(tokens, syntax->span.first) ? G_MAXUINT : 1;
         break;
     case CXCursor_CStyleCastExpr:
+    case CXCursor_CompoundLiteralExpr:
         least = rts_type_has_variable_length(rts_syntax_type(syntax)) ? G_MAXUINT : 1;
         break;
     case CXCursor_ConditionalOperator:
@@ -142,7 +144,6 @@ static int expression_kind(const RtsTokens *tokens, const RtsSyntax *syntax, con
     case CXCursor_ParenExpr:
     case CXCursor_UnaryOperator:
     case CXCursor_MemberRefExpr:
-    case CXCursor_CompoundLiteralExpr:
     case CXCursor_StmtExpr:
         break;
     default:
@@ -200,6 +201,14 @@ static guint call_traits(const RtsTokens *tokens, const RtsSyntax *call)
            (returns_twice ? RTS_SYNTAX_FRAGILE : 0);
 }
 
+/* gcc computes in such a field's own width, and libclang in that of its type. */
+static gboolean is_wide_bit_field(const RtsSyntax *member)
+{
+    const CXCursor field = clang_getCursorReferenced(member->cursor);
+    return clang_Cursor_isBitField(field) && clang_getFieldDeclBitWidth(field) >= 32 &&
+           clang_Type_getSizeOf(rts_syntax_type(member)) > 4;
+}
+
 static guint own_traits(const RtsTokens *tokens, const RtsSyntax *syntax)
 {
     const guint anything = RTS_SYNTAX_VARIES | RTS_SYNTAX_EFFECT | RTS_SYNTAX_TRAP;
@@ -208,7 +217,8 @@ static guint own_traits(const RtsTokens *tokens, const RtsSyntax *syntax)
     case CXCursor_DeclRefExpr:
         return referenced_kind(syntax) == CXCursor_EnumConstantDecl ? 0 : RTS_SYNTAX_VARIES | shared;
     case CXCursor_MemberRefExpr:
-        return RTS_SYNTAX_VARIES | shared | (rts_syntax_variable(syntax) == NULL ? RTS_SYNTAX_TRAP : 0);
+        return RTS_SYNTAX_VARIES | shared | (rts_syntax_variable(syntax) == NULL ? RTS_SYNTAX_TRAP : 0) |
+               (is_wide_bit_field(syntax) ? RTS_SYNTAX_FRAGILE : 0);
     case CXCursor_ArraySubscriptExpr:
         return RTS_SYNTAX_VARIES | shared | RTS_SYNTAX_TRAP;
     case CXCursor_UnaryOperator:

@@ -24,6 +24,18 @@ static guint close_term(const RtsBody *body, guint term)
     return term;
 }
 
+/* safe-fine takes it that a step with no effect was finished. One that may trap or hang is counted in and out. */
+static guint watch_ending(const RtsBody *body, guint term, const RtsSyntax *expression)
+{
+    const guint mark = rts_edits_mark(body->edits);
+    if ((expression->traits & RTS_SYNTAX_TRAP) && (expression->traits & RTS_SYNTAX_VARIES)) {
+        BEFORE(expression->span, "({ char __rts_u __attribute__((cleanup(__rts_end))) = __rts_begin(); (");
+        AFTER(expression->span, "); })");
+    }
+    rts_edits_guard(body->edits, mark, body->parsed->term_count + term);
+    return term;
+}
+
 static void add_tokens(const RtsBody *body, guint term, RtsSpan span, CXType type)
 {
     RtsHash *operation = &RTS_TERM(body->graph, term)->operation;
@@ -194,7 +206,7 @@ static guint add_comparison(const RtsBody *body, const RtsSyntax *core)
         AFTER(core->span, "); __rts_%s(__rts_t+%u, %u, __rts_l, __rts_r); __rts_l %.*s __rts_r; })", probe.hook,
               body->parsed->term_count + term, sides, (int)sign->length, body->tokens->text + sign->offset);
     }
-    return close_term(body, term);
+    return watch_ending(body, close_term(body, term), core);
 }
 
 guint rts_terms_of_selector(const RtsBody *body, const RtsSyntax *expression)
@@ -211,7 +223,7 @@ guint rts_terms_of_selector(const RtsBody *body, const RtsSyntax *expression)
         AFTER(expression->span, "); __rts_%s(__rts_t+%u, %u, __rts_l, 0); __rts_l; })", probe.hook,
               body->parsed->term_count + term, sides);
     }
-    return close_term(body, term);
+    return watch_ending(body, close_term(body, term), expression);
 }
 
 guint rts_terms_of_condition(const RtsBody *body, const RtsSyntax *expression)
@@ -251,13 +263,13 @@ guint rts_terms_of_statement(const RtsBody *body, const RtsSyntax *expression)
     const RtsSyntax *core = core_of(expression);
     const RtsSyntax *variable = rts_syntax_is_store(core) ? rts_syntax_variable(core->children) : NULL;
     if (variable == NULL)
-        return rts_terms_of_value(body, expression);
+        return watch_ending(body, rts_terms_of_value(body, expression), expression);
     const guint term = add_operation(body, core, RTS_TERM_STORE, TRUE);
     add_privacy(body, term, rts_names_find(body->names, variable->span.first));
     if (!rts_syntax_is_binary(core, CXBinaryOperator_DivAssign) &&
         !rts_syntax_is_binary(core, CXBinaryOperator_RemAssign))
         RTS_TERM(body->graph, term)->flags &= (guint8)~RTS_TERM_TRAP; /* a store's own flag leaves out its children */
-    return term;
+    return watch_ending(body, term, expression);
 }
 
 guint rts_terms_of_initialiser(const RtsBody *body, const RtsDeclarator *declarator, const RtsSyntax *initialiser)
@@ -265,7 +277,11 @@ guint rts_terms_of_initialiser(const RtsBody *body, const RtsDeclarator *declara
     const guint term = open_term(body, RTS_TERM_STORE, RTS_SYNTAX_EFFECT);
     add_privacy(body, term, declarator->entity);
     add_variable(body, declarator->entity, 0);
-    rts_terms_of_value(body, initialiser);
+    const guint value = rts_terms_of_value(body, initialiser);
+    if (!rts_token_is(body->tokens, initialiser->span.first, "{"))
+        watch_ending(body, term, initialiser);
+    else if (initialiser->traits & RTS_SYNTAX_TRAP) /* no probe fits around braces */
+        RTS_TERM(body->graph, value)->flags |= RTS_TERM_EFFECT;
     return close_term(body, term);
 }
 

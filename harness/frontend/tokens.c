@@ -1,8 +1,13 @@
+/*
+ * libclang's tree leaves out what it does not understand, so hashes are made from tokens, and the tree only says where
+ * things start and end. A token's hash also holds what its spelling hides: the file of a __builtin_FILE, or a packing.
+ */
 #include "harness/frontend/tokens.h"
 
 #include <stdlib.h>
 
 #include "core/tool.h"
+#include "harness/build/flags.h"
 
 /* What the directives say about the lines from an offset on. */
 typedef struct {
@@ -83,18 +88,11 @@ static RtsParse *parse_text(const char *text, gsize size, const char *standard, 
     if (memmem(text, size, "typedef float _Float32;", strlen("typedef float _Float32;")) == NULL)
         g_strv_builder_add_many(builder, "-D_Float32=float", "-D_Float64=double", "-D_Float32x=double",
                                 "-D_Float64x=long double", "-D_Float128=long double", NULL);
-    for (; *dialect != NULL; dialect++)
-        g_strv_builder_add(builder, *dialect);
+    for (; dialect != NULL && *dialect != NULL; dialect++)
+        if (!rts_matches_any(*dialect, "-std=*++*")) /* which gcc ignores for C */
+            g_strv_builder_add(builder, *dialect);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
     return rts_parse("/unit.c", text, size, (const char *const *)flags, error);
-}
-
-static RtsTokenRole role_of_identifier(const RtsTokens *tokens, guint token)
-{
-    const guint before = token - 1;
-    if (token > 0 && rts_token_is_one_of(tokens, before, RTS_WORDS("struct", "union", "enum")))
-        return RTS_TOKEN_TAG;
-    return token > 0 && rts_token_is_one_of(tokens, before, RTS_WORDS(".", "->")) ? RTS_TOKEN_PLAIN : RTS_TOKEN_NAME;
 }
 
 static void add_token(RtsTokens *tokens, CXToken token, CXSourceRange extent, const Directive *line)
@@ -102,11 +100,18 @@ static void add_token(RtsTokens *tokens, CXToken token, CXSourceRange extent, co
     const guint offset = rts_location_offset(clang_getRangeStart(extent)), number = tokens->count++;
     const guint length = rts_location_offset(clang_getRangeEnd(extent)) - offset;
     const RtsHash word = rts_hash_bytes(0, tokens->text + offset, length);
-    tokens->at[number] = (RtsToken){word, word, offset, length, number, line->line, line->file, RTS_TOKEN_PLAIN, 0, 0};
-    if (clang_getTokenKind(token) == CXToken_Identifier)
-        tokens->at[number].role = (guint8)role_of_identifier(tokens, number);
+    RtsToken *at = &tokens->at[number];
+    *at = (RtsToken){word, word, offset, length, number, line->line, line->file, .role = RTS_TOKEN_PLAIN};
+    if (clang_getTokenKind(token) == CXToken_Identifier &&
+        !rts_token_is_one_of(tokens, number - 1, RTS_WORDS(".", "->")))
+        at->role = RTS_TOKEN_NAME;
     if (rts_token_is(tokens, number, "__builtin_LINE"))
-        tokens->at[number].hash = rts_hash_number(word, line->line);
+        at->hash = rts_hash_number(word, line->line);
+    else if (rts_token_is(tokens, number, "__builtin_COLUMN"))
+        at->hash = rts_hash_number(word, offset - line->offset);
+    else if (rts_token_is_one_of(tokens, number, RTS_WORDS("__builtin_FILE", "__builtin_FILE_NAME")))
+        at->hash = rts_hash_text(word, rts_token_file(tokens, number)->name);
+    tokens->misreads_constants |= at->hash != word;
 }
 
 static void lex(RtsTokens *tokens, gsize size, const GArray *lines)
@@ -143,6 +148,49 @@ static void pair_brackets(RtsTokens *tokens)
             open[depth++] = i;
         else if (depth > 0 && rts_token_is_one_of(tokens, i, RTS_WORDS(")", "]", "}", "%>", ":>")))
             tokens->at[open[--depth]].partner = i;
+    }
+}
+
+/* The token after the attributes, if any, that start at this one. */
+static guint skip_attributes(const RtsTokens *tokens, guint token)
+{
+    for (;;) {
+        if (rts_token_is_one_of(tokens, token, RTS_WORDS(RTS_ATTRIBUTE_WORDS)))
+            token = MIN(tokens->at[token + 1].partner + 1, tokens->count);
+        else if (rts_token_is(tokens, token, "[") && rts_token_is(tokens, token + 1, "["))
+            token = tokens->at[token].partner + 1;
+        else
+            return token;
+    }
+}
+
+/* Until a body's layout is known, which it never is within an expression, it depends on all packing before it. */
+static void find_tags(RtsTokens *tokens)
+{
+    RtsHash packing = 0;
+    for (guint i = 0, next_pragma = 0; i < tokens->count; i++) {
+        if (!rts_token_is_one_of(tokens, i, RTS_WORDS("struct", "union", "enum")))
+            continue;
+        const guint name = skip_attributes(tokens, i + 1);
+        const gboolean is_named = tokens->at[name].role == RTS_TOKEN_NAME;
+        guint open = name + (guint)is_named;
+        if (is_named)
+            tokens->at[name].role = RTS_TOKEN_TAG;
+        if (rts_token_is(tokens, i, "enum") && rts_token_is(tokens, open, ":")) /* C23 lets a type follow */
+            while (open < tokens->count && !rts_token_is_one_of(tokens, open, RTS_WORDS("{", ";", ")", ",")))
+                open = tokens->at[open].partner + 1;
+        if (!rts_token_is(tokens, open, "{"))
+            continue;
+        for (; next_pragma < tokens->pragmas->len; next_pragma++) {
+            const RtsPragma *pragma = &g_array_index(tokens->pragmas, RtsPragma, next_pragma);
+            if (pragma->token > tokens->at[open].partner)
+                break;
+            if (g_str_has_prefix(pragma->text, "pack"))
+                packing = rts_hash_text(rts_hash_number(packing, pragma->token > open ? pragma->token - open : 0),
+                                        pragma->text);
+        }
+        tokens->at[open].hash += packing;
+        tokens->at[open].unread = is_named || rts_token_is(tokens, i, "enum");
     }
 }
 
@@ -184,7 +232,14 @@ RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **e
     tokens->errors = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GString) blanked = g_string_new_len(tokens->text, (gssize)size);
     g_autoptr(GArray) lines = take_directives(tokens, unit->name, blanked->str, size);
-    tokens->parse = parse_text(blanked->str, size, standard, unit->dialect, error);
+    tokens->parse = parse_text(blanked->str, size, standard, unit->dialect, NULL);
+    tokens->misreads_constants = tokens->parse == NULL;
+    if (tokens->parse == NULL) /* libclang may not know one of the flags */
+        tokens->parse = parse_text(blanked->str, size, standard, NULL, error);
+    for (char **flag = unit->code_flags; *flag != NULL; flag++)
+        tokens->misreads_constants |= rts_matches_any(
+            *flag, "-f*-charset=*|-[fm]*-bitfields|-m*align-double|-m*long-double*|"
+                   "-m16|-mx32|-mabi=*|-fsingle-precision-constant|-fplan9-extensions|-target|--target=*");
     if (tokens->parse == NULL) {
         for (guint i = 0; i < lines->len; i++)
             g_free(g_array_index(lines, Directive, i).pragma);
@@ -193,6 +248,7 @@ RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **e
     }
     lex(tokens, size, lines);
     pair_brackets(tokens);
+    find_tags(tokens);
     find_errors(tokens);
     return g_steal_pointer(&tokens);
 }
@@ -280,6 +336,14 @@ gboolean rts_span_has_error(const RtsTokens *tokens, RtsSpan span)
 {
     for (guint i = 0; i < tokens->errors->len; i++)
         if (g_array_index(tokens->errors, guint, i) >= span.first && g_array_index(tokens->errors, guint, i) < span.end)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean rts_span_hides_definition(const RtsTokens *tokens, RtsSpan span)
+{
+    for (guint i = span.first; i < span.end; i++)
+        if (tokens->at[i].unread)
             return TRUE;
     return FALSE;
 }

@@ -1,4 +1,4 @@
-/* A preprocessed translation unit as a row of tokens. Everything in the front end is placed by token number. */
+/* A preprocessed translation unit as a row of tokens. The front end counts in tokens, not in bytes. */
 #pragma once
 
 #include "harness/build/build.h"
@@ -20,6 +20,8 @@ typedef struct {
     guint file;
     guint8 role;
     guint8 probed; /* names a variable in an access that is probed, or that never happens */
+    guint8 unread; /* opens the body of a struct, union or enum that has no entity yet */
+    guint8 recurs; /* its word comes again later in the same function */
     guint8 aside;  /* belongs to a node of its own, not to the expression around it */
 } RtsToken;
 
@@ -43,9 +45,10 @@ typedef struct {
     const char *text;
     RtsToken *at; /* `count` tokens, then an empty one */
     guint count;
-    GArray *files;   /* RtsSourceFile */
-    GArray *pragmas; /* RtsPragma; those that can change behaviour */
-    GArray *errors;  /* guint: the tokens at which libclang saw an error */
+    GArray *files;               /* RtsSourceFile */
+    GArray *pragmas;             /* RtsPragma; those that can change behaviour */
+    GArray *errors;              /* guint: the tokens at which libclang saw an error */
+    gboolean misreads_constants; /* libclang may give a constant another value than the compiler does */
 } RtsTokens;
 
 /* `standard` is the -std flag, unless the unit has its own. The unit must outlive the tokens. */
@@ -74,6 +77,9 @@ guint rts_span_find(const RtsTokens *tokens, RtsSpan span, const char *spelling)
 
 gboolean rts_span_has(const RtsTokens *tokens, RtsSpan span, const char *const *spellings);
 gboolean rts_span_has_error(const RtsTokens *tokens, RtsSpan span);
+
+/* Whether the span defines a tag or an enum constant that got no entity for later uses to find, as in an expression. */
+gboolean rts_span_hides_definition(const RtsTokens *tokens, RtsSpan span);
 
 /* Folds in the words of the span, but for system headers and the line numbers in assertions. */
 RtsHash rts_span_spelling(const RtsTokens *tokens, RtsSpan span, RtsHash hash);

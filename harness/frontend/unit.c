@@ -1,10 +1,12 @@
 /*
  * The unit's tokens are cut into declarations and function definitions, with none left over. A piece that libclang
- * rejects or does not show goes into the unit's `unparsed` entity, where any change selects every test.
+ * rejects or does not show goes into the unit's `unparsed` entity, where any change selects every test
+ * that runs a program with this unit.
  */
 #include "harness/frontend/frontend.h"
 
 #include "core/tool.h"
+#include "harness/build/flags.h"
 #include "harness/frontend/body.h"
 #include "harness/frontend/names.h"
 #include "harness/frontend/syntax.h"
@@ -102,7 +104,8 @@ static gboolean is_understood(const RtsTokens *tokens, RtsSpan span, const CXCur
     for (guint i = 0; i < count; i++)
         understood &= (cursors[i].kind != CXCursor_UnexposedDecl || span.first == span.end) &&
                       !clang_isInvalidDeclaration(cursors[i]);
-    return understood && !rts_span_has_error(tokens, (RtsSpan){span.first, span.end + 1});
+    return understood && !rts_span_hides_definition(tokens, span) &&
+           !rts_span_has_error(tokens, (RtsSpan){span.first, span.end + 1});
 }
 
 /* Returns the token after the piece that starts at `first`. */
@@ -140,12 +143,75 @@ static guint read_piece(Reader *reader, guint first)
     return next;
 }
 
-static gboolean looks_up_names(const RtsTokens *tokens)
+/* Whether the subject's own text has one of the words. */
+static gboolean uses(const RtsTokens *tokens, const char *const *words)
 {
     for (guint i = 0; i < tokens->count; i++)
-        if (rts_token_is_one_of(tokens, i, RTS_WORDS("dlsym", "dlvsym")) && !rts_token_file(tokens, i)->system)
+        if (!rts_token_file(tokens, i)->system && rts_token_is_one_of(tokens, i, words))
             return TRUE;
     return FALSE;
+}
+
+/* What is known to change no value of an expression, add no trap or effect to one, and lead no call elsewhere. */
+#define ORDINARY_FLAGS                                                                                                 \
+    "-O|-O[0-3gsz]|-std=*|-ansi|-pthread|-m64|-mtune=*|-masm=*|-mno-red-zone|-mno-omit-*|-f[pP][iI][cCeE]|-"           \
+    "fvisibility=*|-flto*|-fwhole-program|"                                                                            \
+    "-fwrapv|-f*strict-aliasing|-f*strict-overflow|-f*signed-char|-f*short-enums|-f*short-wchar|-f*common|-f*builtin*" \
+    "|"                                                                                                                \
+    "-f*omit-*frame-pointer|-f*stack-protector*|-f*stack-clash-protection|-fcf-protection*|-f*unwind-tables|"          \
+    "-ffunction-sections|-fdata-sections|-f*inline*|-funroll-loops|-f*fat-lto-objects|-fstack-usage|-fno-[pP][iI]["    \
+    "cCeE]|"                                                                                                           \
+    "-fno-plt|-fno-lto|-fexceptions|-ffp-contract=off|-fno-semantic-interposition|-fno-delete-null-pointer-checks"
+#define ORDINARY_PRAGMAS "pack*|GCC visibility *|GCC unroll *|GCC ivdep"
+#define ORDINARY_ATTRIBUTES                                                                                           \
+    "access|alias|aligned|alloc_align|alloc_size|always_inline|artificial|cleanup|cold|const|constructor|deprecated|" \
+    "destructor|error|externally_visible|fallthrough|flatten|format|format_arg|gnu_inline|hot|leaf|malloc|may_alias|" \
+    "maybe_unused|mode|no_*|noclone|nodiscard|noinline|noipa|nonnull|nonstring|noreturn|nothrow|packed|pure|returns_" \
+    "nonnull|"                                                                                                        \
+    "section|sentinel|unused|used|vector_size|visibility|warn_unused_result|warning|weak|gnu"
+
+static gboolean has_ordinary_attributes(const RtsTokens *tokens, guint list)
+{
+    for (guint i = list + 1; i < tokens->at[list].partner; i = tokens->at[i].partner + 1) {
+        g_autofree char *word = rts_token_text(tokens, i);
+        const gboolean is_wrapped = g_str_has_prefix(word, "__") && strlen(word) > 4;
+        if (is_wrapped)
+            word[strlen(word) - 2] = '\0';
+        if (!g_ascii_ispunct(word[is_wrapped ? 2 : 0]) &&
+            !rts_matches_any(word + (is_wrapped ? 2 : 0), ORDINARY_ATTRIBUTES))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean is_ordinary(const RtsUnit *unit, const RtsTokens *tokens)
+{
+    gboolean ordinary = !tokens->misreads_constants;
+    for (char **flag = unit->code_flags; *flag != NULL; flag++)
+        ordinary &= rts_matches_any(*flag, ORDINARY_FLAGS);
+    for (guint i = 0; i < tokens->pragmas->len; i++) {
+        const RtsPragma *pragma = &g_array_index(tokens->pragmas, RtsPragma, i);
+        ordinary &= rts_token_file(tokens, pragma->token)->system || rts_matches_any(pragma->text, ORDINARY_PRAGMAS);
+    }
+    for (guint i = 0; ordinary && i + 2 < tokens->count; i++) {
+        if (rts_token_file(tokens, i)->system)
+            continue;
+        if (rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ATTRIBUTE_WORDS)))
+            ordinary = has_ordinary_attributes(tokens, i + 2);
+        else if (rts_token_is(tokens, i, "[") && rts_token_is(tokens, i + 1, "["))
+            ordinary = has_ordinary_attributes(tokens, i + 1);
+    }
+    return ordinary;
+}
+
+static gboolean sets_float_mode(const RtsUnit *unit, const RtsTokens *tokens)
+{
+    gboolean sets = uses(tokens, RTS_WORDS("feenableexcept", "fetestexcept", "fegetexceptflag", "fegetenv", "fesetenv",
+                                           "fesetmode", "feholdexcept", "fesetround", "_mm_getcsr", "_mm_setcsr",
+                                           "__builtin_ia32_ldmxcsr", "__builtin_ia32_stmxcsr"));
+    for (char **flag = unit->code_flags; *flag != NULL; flag++)
+        sets |= rts_matches_any(*flag, "-Ofast|-ffast-math|-funsafe-math-optimizations|-mdaz-ftz|-mpc*");
+    return sets;
 }
 
 /* Newer compilers take C23 by default, where libclang takes C17. The unit's own -std comes later, and wins. */
@@ -174,6 +240,8 @@ RtsParsedUnit *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **erro
         token = read_piece(&reader, token);
     read_pragmas_up_to(&reader, tokens->count);
     parsed->tokens = rts_span_spelling(tokens, (RtsSpan){0, tokens->count}, unit->flags);
-    parsed->looks_up_names = looks_up_names(tokens);
+    parsed->looks_up_names = uses(tokens, RTS_WORDS("dlsym", "dlvsym", "dladdr", "g_module_symbol", "lt_dlsym"));
+    parsed->ordinary = is_ordinary(unit, tokens);
+    parsed->sets_float_mode = sets_float_mode(unit, tokens);
     return parsed;
 }

@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     uint32_t count;
     uint32_t incomplete;
-    uint32_t chains[]; /* `scale` of them, and then the facts */
+    uint32_t unfinished; /* steps that were begun, less those that ended */
+    uint32_t chains[];   /* `scale` of them, and then the facts */
 } RtsTraceTable;
 
-/* The scale is a power of two, and at least the number of edges. */
+/* The scale is a power of two, and above the number of edges: the last byte marks RTS_FOREIGN_HOST. */
 enum { RTS_LEAST_SCALE = 1 << 10, RTS_GREATEST_SCALE = 1 << 23, RTS_MOST_FACTS = 1 << 24, RTS_FACTS_PER_CHAIN = 256 };
 
 static inline uint32_t rts_trace_capacity(uint32_t scale)

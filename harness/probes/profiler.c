@@ -1,8 +1,62 @@
+/*
+ * The base is built twice with probes. Edge probes disturb a program least, so edges come from a build that has no
+ * others. Pairs and values come from a second one, and are trusted for the tests that take the same edges in it.
+ */
 #include "harness/probes/profiler.h"
 
 #include "core/clock.h"
+#include "core/embed.h"
 #include "core/error.h"
+#include "harness/frontend/frontend.h"
 #include "harness/probes/layout.h"
+
+RTS_EMBED(hooks_object, RTS_BUILD "/harness/probes/runtime/hooks.o");
+RTS_EMBED(hooks_header, "harness/probes/runtime/hooks.h");
+
+#define KEPT "__attribute__((used, externally_visible)) const" /* even by -fwhole-program */
+
+typedef struct {
+    const RtsBuild *base;
+    RtsParsedBase *parsed_base;
+    double *seconds; /* for each unit */
+} Job;
+
+static gboolean read_unit(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+    const Job *job = data;
+    const double start = rts_thread_seconds();
+    job->parsed_base->units->pdata[index] =
+        rts_unit_read(job->base->units->pdata[index], job->parsed_base->edits->pdata[index], error);
+    job->seconds[index] = rts_thread_seconds() - start;
+    return job->parsed_base->units->pdata[index] != NULL;
+}
+
+RtsParsedBase *rts_parsed_base_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error)
+{
+    g_autoptr(RtsParsedBase) parsed_base = g_new(RtsParsedBase, 1);
+    *parsed_base = (RtsParsedBase){g_ptr_array_new(), g_ptr_array_new(), 0};
+    for (guint i = 0; i < base->units->len; i++) {
+        g_ptr_array_add(parsed_base->units, NULL);
+        g_ptr_array_add(parsed_base->edits, with_probes ? rts_edits_new() : NULL);
+    }
+    g_autofree double *seconds = g_new(double, base->units->len);
+    if (!rts_parallel_for(jobs, base->units->len, read_unit, &(Job){base, parsed_base, seconds}, error))
+        return NULL;
+    for (guint i = 0; i < base->units->len; i++)
+        parsed_base->seconds += seconds[i];
+    return g_steal_pointer(&parsed_base);
+}
+
+void rts_parsed_base_free(RtsParsedBase *parsed_base)
+{
+    for (guint i = 0; i < parsed_base->units->len; i++) {
+        g_clear_pointer(&parsed_base->units->pdata[i], rts_parsed_unit_free);
+        g_clear_pointer(&parsed_base->edits->pdata[i], rts_edits_free);
+    }
+    g_ptr_array_unref(parsed_base->units);
+    g_ptr_array_unref(parsed_base->edits);
+    g_free(parsed_base);
+}
 
 typedef struct {
     const RtsProgram *base;
@@ -10,6 +64,7 @@ typedef struct {
     guint scale;
     GMutex lock;
     RtsTestSet *doubted;
+    RtsTestSet *marked;  /* with edges: those with a foreign host; with facts: those with an unfinished step */
     RtsTestSet **edges;  /* NULL until a test takes the edge */
     RtsHash *signatures; /* of the edges that each test took in the first build */
     GHashTable *facts;   /* from site and detail to RtsTestSet */
@@ -36,6 +91,8 @@ static void read_edges(guint test, guint8 *trace, gboolean faithful, gpointer da
     const guint count = gathering->base->edge_count, first = next_edge(gathering, trace, 0);
     if (!faithful || first == count)
         rts_test_set_add(gathering->doubted, test);
+    if (trace[gathering->scale - 1] != 0)
+        rts_test_set_add(gathering->marked, test);
     for (guint edge = first; edge < count; edge = next_edge(gathering, trace, edge + 1)) {
         if (gathering->edges[edge] == NULL)
             gathering->edges[edge] = rts_test_set_new(gathering->pool_size);
@@ -77,17 +134,48 @@ static void read_facts(guint test, guint8 *trace, G_GNUC_UNUSED gboolean faithfu
     }
     if (!sure)
         rts_test_set_add(gathering->doubted, test);
+    if (table->unfinished != 0)
+        rts_test_set_add(gathering->marked, test);
     g_mutex_unlock(&gathering->lock);
     memset(trace, 0, (gsize)((const guint8 *)(facts + count) - trace));
 }
 
 static guint find_scale(const RtsProgram *base)
 {
-    const guint least = MAX(base->edge_count, (base->access_count + base->term_count) / 2);
+    const guint least = MAX(base->edge_count + 1, (base->access_count + base->term_count) / 2);
     guint scale = RTS_LEAST_SCALE;
     while (scale < least && scale <= RTS_GREATEST_SCALE)
         scale *= 2;
     return scale;
+}
+
+/* The units' texts with probes. Each starts with the hooks' header, and with where its edges, accesses and terms start.
+ */
+static GPtrArray *write_probes(const GPtrArray *units, const RtsParsedBase *parsed_base, const RtsProgram *base,
+                               RtsProfileParts parts)
+{
+    g_autofree guint8 *dispensable = g_malloc(base->term_count + 1);
+    for (guint i = 0; i < base->functions->len; i++) {
+        const RtsFunction *function = RTS_FUNCTION(base, i);
+        for (guint term = 0; term < function->graph->terms->len; term++)
+            dispensable[function->first_term + term] = (guint8)rts_term_is_dispensable(RTS_TERM(function->graph, term));
+    }
+    GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (guint i = 0, edges = 0, accesses = 0, terms = 0; i < units->len; i++) {
+        const RtsParsedUnit *parsed = parsed_base->units->pdata[i];
+        GString *text = g_string_new(hooks_header);
+        g_string_append_printf(text, KEPT " unsigned __rts_shape[2] = {%u, %d};\n%s", find_scale(base),
+                               parts != RTS_PROFILE_EDGES, parsed->defines_main ? KEPT " char __rts_host = 1;\n" : "");
+        g_string_append_printf(text, "enum { __rts_e = %lu, __rts_a = %u, __rts_t = %u };\n", RTS_TRACE_ADDRESS + edges,
+                               accesses + 1, terms + 1);
+        rts_edits_apply(parsed_base->edits->pdata[i], parts, dispensable + terms,
+                        ((const RtsUnit *)units->pdata[i])->text, text);
+        g_ptr_array_add(texts, g_string_free_to_bytes(text));
+        edges += parsed->edge_count;
+        accesses += parsed->access_count;
+        terms += parsed->term_count;
+    }
+    return texts;
 }
 
 RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *parsed_base, const RtsProgram *base,
@@ -98,7 +186,9 @@ RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *pars
         return NULL;
     }
     const double start = rts_thread_seconds();
-    RtsBuild *probed = rts_probed_build(builder, parsed_base, parts, find_scale(base), error);
+    g_autoptr(GPtrArray) texts = write_probes(rts_builder_base(builder)->units, parsed_base, base, parts);
+    g_autoptr(GBytes) runtime = g_bytes_new_static(hooks_object, (gsize)(hooks_object_end - hooks_object));
+    RtsBuild *probed = rts_builder_build_rewritten(builder, texts, runtime, error);
     if (probed != NULL)
         probed->seconds += rts_thread_seconds() - start;
     else if (parts != RTS_PROFILE_EDGES)
@@ -118,8 +208,12 @@ gboolean rts_profile_add_edges(RtsProfile *profile, const RtsProfiler *profiler,
 {
     const guint pool_size = profile->untraced->pool_size;
     g_autofree RtsTestSet **edges = g_new0(RtsTestSet *, profiler->base->edge_count);
-    Gathering gathering = {profiler->base, pool_size, .doubted = rts_test_set_new(pool_size), .edges = edges};
+    g_autoptr(RtsTestSet) hosted = rts_test_set_new(pool_size);
+    Gathering gathering = {profiler->base, pool_size, .doubted = rts_test_set_new(pool_size), .marked = hosted,
+                           .edges = edges};
     const gboolean gathered = gather(&gathering, profiler, FALSE, error);
+    if (profile->touches != NULL && rts_test_set_count(hosted) > 0)
+        rts_test_set_add_all(rts_touches_at(profile->touches, RTS_FOREIGN_HOST, pool_size)->touched, hosted);
     for (guint i = 0; i < profiler->base->edge_count; i++)
         g_ptr_array_add(profile->edges,
                         rts_profile_keep(profile, edges[i] != NULL ? edges[i] : rts_test_set_new(pool_size)));
@@ -128,12 +222,24 @@ gboolean rts_profile_add_edges(RtsProfile *profile, const RtsProfiler *profiler,
     return gathered;
 }
 
-/* A call that is a statement of its own does not use its result, though the hooks cannot tell. */
-static gboolean is_discarded_result(const RtsProgram *base, guint use, guint definition)
+/* What the library is guessed to write may lie past an array's end, and must not hide a store from safe-fine. */
+static gboolean is_private_store(const RtsProgram *base, guint definition)
+{
+    const RtsFunction *owner = rts_program_access_owner(base, definition);
+    const RtsAccess *access = RTS_ACCESS(owner->graph, definition - owner->first_access);
+    const guint term = RTS_NODE(owner->graph, access->node)->term;
+    return term != RTS_NONE && RTS_TERM(owner->graph, term)->kind == RTS_TERM_STORE &&
+           rts_term_is_dispensable(RTS_TERM(owner->graph, term));
+}
+
+/* The hooks also report what such a write covers up, and the result of a call that is a statement of its own. */
+static gboolean is_false_pair(const RtsProgram *base, guint use, guint definition)
 {
     const RtsFunction *caller = rts_program_access_owner(base, use);
     const RtsGraph *graph = caller->graph;
     const RtsAccess *call = RTS_ACCESS(graph, use - caller->first_access);
+    if (call->flags & RTS_ACCESS_WRITE)
+        return definition == RTS_NONE || !is_private_store(base, definition);
     if (!(call->flags & RTS_ACCESS_CALL) || definition == RTS_NONE)
         return FALSE;
     const RtsAccess *last = call; /* the outermost call is the node's last access */
@@ -159,7 +265,7 @@ static void keep_facts(RtsProfile *profile, const RtsProgram *base, GHashTable *
         const guint site = (guint)(GPOINTER_TO_SIZE(key) >> 32), detail = (guint)GPOINTER_TO_SIZE(key);
         const gboolean is_value = (site & RTS_TERM_SITE) != 0;
         RtsFact fact = {(site & ~RTS_TERM_SITE) - 1, is_value ? detail : detail - 1, NULL};
-        if (!is_value && is_discarded_result(base, fact.site, fact.detail)) {
+        if (!is_value && is_false_pair(base, fact.site, fact.detail)) {
             rts_test_set_free(tests);
             continue;
         }
@@ -185,11 +291,16 @@ gboolean rts_profile_add_facts(RtsProfile *profile, const RtsProfiler *profiler,
             signatures[test] += signature_of(edge);
     }
     g_autoptr(GHashTable) facts = g_hash_table_new(hash_key, NULL);
-    Gathering gathering = {profiler->base, pool_size, .doubted = rts_test_set_copy(profile->untraced),
-                           .signatures = signatures, .facts = facts};
+    Gathering gathering = {profiler->base,
+                           pool_size,
+                           .doubted = rts_test_set_copy(profile->untraced),
+                           .marked = rts_test_set_copy(profile->crashed),
+                           .signatures = signatures,
+                           .facts = facts};
     const gboolean gathered = gather(&gathering, profiler, TRUE, error);
     keep_facts(profile, profiler->base, facts);
     profile->unsure = rts_profile_keep(profile, gathering.doubted);
+    profile->crashed = rts_profile_keep(profile, gathering.marked);
     profile->parts = RTS_PROFILE_ALL;
     return gathered;
 }

@@ -1,14 +1,21 @@
-/* Runs the pool on the probed base and gathers the traces into a profile. */
+/* Builds the base with probes, runs the pool on it, and gathers the traces into a profile. */
 #pragma once
 
 #include "core/profile.h"
 #include "harness/execution/runner.h"
-#include "harness/probes/probed.h"
 
-/*
- * Edges come from a build that has no other probes, since those disturb a program least. Pairs and values come from a
- * second one, and are trusted for the tests that take the same edges in it. The build's seconds include ours.
- */
+/* For each unit of the base, by number. */
+typedef struct {
+    GPtrArray *units; /* RtsParsedUnit */
+    GPtrArray *edits; /* RtsEdits, or NULL where no probes were asked for */
+    double seconds;   /* of processor time, for all */
+} RtsParsedBase;
+
+RtsParsedBase *rts_parsed_base_new(const RtsBuild *base, gboolean with_probes, RtsJobs jobs, GError **error);
+void rts_parsed_base_free(RtsParsedBase *parsed_base);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsParsedBase, rts_parsed_base_free)
+
+/* Builds the base with the probes of these parts. The build's seconds include ours. */
 RtsBuild *rts_profile_build(const RtsBuilder *builder, const RtsParsedBase *parsed_base, const RtsProgram *base,
                             RtsProfileParts parts, GError **error);
 

@@ -3,4 +3,4 @@ $(BUILD)/harness/probes/runtime/hooks.o: harness/probes/runtime/hooks.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(STRICT) -O2 -fPIC -fno-builtin -fno-stack-protector -MMD -MP -c -o $@ $<
 
-$(BUILD)/harness/probes/probed.o: $(BUILD)/harness/probes/runtime/hooks.o harness/probes/runtime/hooks.h
+$(BUILD)/harness/probes/profiler.o: $(BUILD)/harness/probes/runtime/hooks.o harness/probes/runtime/hooks.h

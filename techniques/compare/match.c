@@ -4,8 +4,6 @@
  */
 #include "techniques/compare/match.h"
 
-#include "techniques/compare/walk.h"
-
 /* Past this many cells, the middle of a function counts as wholly changed. */
 #define MOST_CELLS ((gsize)1 << 26)
 
@@ -87,7 +85,8 @@ RtsMatch *rts_match(const RtsChange *change, const RtsFunction *function)
     if (version != NULL && version->identity == base->identity)
         return NULL;
     RtsMatch *match = g_new(RtsMatch, 1);
-    *match = (RtsMatch){base, version, g_new(guint, base->nodes->len)};
+    *match = (RtsMatch){base, version, g_new(guint, base->nodes->len),
+                        version != NULL ? rts_edge_pairs_new(base, version) : NULL};
     for (guint node = 0; node < base->nodes->len; node++)
         match->counterparts[node] = node <= RTS_EXIT && version != NULL ? node : RTS_NONE;
     if (version == NULL)
@@ -106,6 +105,7 @@ RtsMatch *rts_match(const RtsChange *change, const RtsFunction *function)
 
 void rts_match_free(RtsMatch *match)
 {
+    g_clear_pointer(&match->edges, rts_edge_pairs_free);
     g_free(match->counterparts);
     g_free(match);
 }
@@ -127,12 +127,12 @@ gboolean rts_match_edge_changed(const RtsMatch *match, guint edge)
     if (match->version == NULL || source == RTS_NONE || rts_match_node_changed(match, target))
         return FALSE;
     const RtsGraph *version = match->version;
-    for (guint other = RTS_NODE(version, source)->first_edge; other != RTS_NONE;
-         other = RTS_EDGE(version, other)->next) {
-        const guint reached = rts_graph_target(version, other);
+    const GArray *others = rts_edges_meeting(match->edges, edge, source);
+    for (guint i = 0; i < others->len; i++) {
+        const guint reached = rts_graph_target(version, g_array_index(others, guint, i));
         const guint matched =
             RTS_NODE(version, reached)->kind == RTS_NODE_INERT ? RTS_NONE : reached; /* an empty loop */
-        if (rts_edges_meet(match->base, edge, version, other) && matched != match->counterparts[target])
+        if (matched != match->counterparts[target])
             return TRUE;
     }
     return FALSE;

@@ -1,12 +1,13 @@
 /* A matching of a function's nodes in the base and in a version, which goes on past differences. */
 #pragma once
 
-#include "techniques/findings.h"
+#include "techniques/compare/walk.h"
 
 typedef struct {
     const RtsGraph *base;
     const RtsGraph *version; /* NULL if the function is gone */
     guint *counterparts;     /* for each node of the base: its node in the version, changed or not, or RTS_NONE */
+    RtsEdgePairs *edges;     /* NULL if the function is gone */
 } RtsMatch;
 
 /* NULL if the two graphs are the same. */

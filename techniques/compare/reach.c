@@ -1,3 +1,7 @@
+/*
+ * A search forward from a definition. It enters callees, and returns to all callers only from where it started. A call
+ * stops it if every path through the callee writes the variable.
+ */
 #include "techniques/compare/reach.h"
 
 /* How a search came to a node. Only one that started in a function, or returned to it, may return from it. */

@@ -13,8 +13,18 @@ typedef struct {
 /* The dangerous edges of a function of the base, each once, as RtsDanger. */
 GArray *rts_walk(const RtsChange *change, const RtsFunction *function);
 
-/* Whether some value takes both edges, which leave nodes that compute the same. */
-gboolean rts_edges_meet(const RtsGraph *base, guint base_edge, const RtsGraph *version, guint version_edge);
+/* Tells which edges of a function's two graphs belong together. */
+typedef struct RtsEdgePairs RtsEdgePairs;
+
+RtsEdgePairs *rts_edge_pairs_new(const RtsGraph *base, const RtsGraph *version);
+void rts_edge_pairs_free(RtsEdgePairs *pairs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsEdgePairs, rts_edge_pairs_free)
+
+/*
+ * The edges (guint) out of a node of the version that some value takes which takes this edge of the base, if the two
+ * nodes compute the same. The array lasts until the next call.
+ */
+const GArray *rts_edges_meeting(const RtsEdgePairs *pairs, guint base_edge, guint version_node);
 
 /* Whether the edge leads to the message of an assertion that no test fails. Its line number then changes nothing. */
 gboolean rts_edge_is_idle(const RtsChange *change, const RtsFunction *function, guint edge);

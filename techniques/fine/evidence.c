@@ -2,18 +2,44 @@
 
 #include <math.h>
 
+/* The searches of one function together visit this many steps for each node, which keeps the time linear. */
+enum { SEARCH_BUDGET_PER_NODE = 64, LEAST_SEARCH_BUDGET = 1 << 18 };
+
+static void find_readers(const RtsEvidence *evidence)
+{
+    const RtsGraph *graph = evidence->function->graph;
+    for (guint node = 0; node < graph->nodes->len; node++)
+        evidence->readers[node] = rts_evidence_set(evidence);
+    const GArray *pairs = evidence->change->profile->pairs;
+    for (guint i = 0; i < pairs->len; i++) {
+        const RtsFact *pair = &g_array_index(pairs, RtsFact, i);
+        const guint index = pair->detail - evidence->function->first_access; /* wraps round for an earlier function's */
+        if (index < graph->accesses->len && (RTS_ACCESS(graph, index)->flags & RTS_ACCESS_WRITE))
+            rts_test_set_add_all(evidence->readers[RTS_ACCESS(graph, index)->node], pair->tests);
+    }
+}
+
 RtsEvidence *rts_evidence_new(const RtsChange *change, const RtsFunction *function)
 {
+    const guint nodes = function->graph->nodes->len, budget = LEAST_SEARCH_BUDGET + SEARCH_BUDGET_PER_NODE * nodes;
     RtsEvidence *evidence = g_new(RtsEvidence, 1);
-    *evidence = (RtsEvidence){change, function, NULL, g_ptr_array_new_with_free_func(g_free)};
+    *evidence = (RtsEvidence){change,
+                              function,
+                              NULL,
+                              g_ptr_array_new_with_free_func(g_free),
+                              g_new(RtsTestSet *, nodes),
+                              g_memdup2(&budget, sizeof budget)};
     evidence->all = rts_evidence_set(evidence);
     rts_test_set_fill(evidence->all);
+    find_readers(evidence);
     return evidence;
 }
 
 void rts_evidence_free(RtsEvidence *evidence)
 {
     g_ptr_array_unref(evidence->sets);
+    g_free(evidence->readers);
+    g_free(evidence->search_budget);
     g_free(evidence);
 }
 
@@ -50,21 +76,6 @@ const RtsTestSet *rts_tests_on_transition(const RtsEvidence *evidence, const Rts
     const guint relations = step->term->relations;
     return rts_tests_with_relations(evidence, step->term,
                                     transition == step->first_transition ? ~relations : relations);
-}
-
-RtsTestSet *rts_tests_reading(const RtsEvidence *evidence, guint node)
-{
-    RtsTestSet *tests = rts_evidence_set(evidence);
-    const RtsFunction *function = evidence->function;
-    const GArray *pairs = evidence->change->profile->pairs;
-    for (guint i = 0; i < pairs->len; i++) {
-        const RtsFact *pair = &g_array_index(pairs, RtsFact, i);
-        const guint index = pair->detail - function->first_access; /* wraps round for an earlier function's */
-        if (index < function->graph->accesses->len && RTS_ACCESS(function->graph, index)->node == node &&
-            (RTS_ACCESS(function->graph, index)->flags & RTS_ACCESS_WRITE))
-            rts_test_set_add_all(tests, pair->tests);
-    }
-    return tests;
 }
 
 gboolean rts_add_ranges(const RtsEvidence *evidence, const RtsTerm *comparison, guint operand, GArray *ranges)

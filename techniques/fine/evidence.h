@@ -7,7 +7,9 @@ typedef struct {
     const RtsChange *change;
     const RtsFunction *function;
     RtsTestSet *all;
-    GPtrArray *sets; /* owns every set that is handed out */
+    GPtrArray *sets;      /* owns every set that is handed out */
+    RtsTestSet **readers; /* for each node: the tests that read what it wrote */
+    guint *search_budget; /* how many more steps the searches for known values may visit */
 } RtsEvidence;
 
 RtsEvidence *rts_evidence_new(const RtsChange *change, const RtsFunction *function);
@@ -21,9 +23,6 @@ RtsTestSet *rts_evidence_set(const RtsEvidence *evidence);
 RtsTestSet *rts_tests_with_relations(const RtsEvidence *evidence, const RtsTerm *comparison, guint relations);
 
 const RtsTestSet *rts_tests_on_transition(const RtsEvidence *evidence, const RtsSteps *steps, guint transition);
-
-/* The tests that read what a node wrote. */
-RtsTestSet *rts_tests_reading(const RtsEvidence *evidence, guint node);
 
 typedef struct {
     double low, high; /* as rts_bucket_bounds gives them */

@@ -81,9 +81,11 @@ static gboolean is_clear(const Search *search, const RtsStep *step)
 static void search_from(Search *search, guint start)
 {
     const RtsSteps *steps = search->steps;
-    if (is_clear(search, RTS_STEP(steps, start)) && take_step(search, RTS_STEP(steps, start)))
+    /* A step with an effect may have called exit or longjmp before it got to compare. */
+    const RtsStep *own = RTS_STEP(steps, start);
+    if (own->term != NULL && !(own->term->flags & RTS_TERM_EFFECT) && take_step(search, own))
         return;
-    g_autofree gboolean *seen = g_new0(gboolean, steps->steps->len);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_append_val(g_array_new(FALSE, FALSE, sizeof(guint)), start);
     for (guint i = 0; i < pending->len; i++) {
         const guint index = g_array_index(pending, guint, i);
@@ -91,13 +93,17 @@ static void search_from(Search *search, guint start)
             rts_test_set_fill(search->unknown);
         for (guint transition = RTS_STEP(steps, index)->first_arrival; transition != RTS_NONE;
              transition = RTS_TRANSITION(steps, transition)->next_arrival) {
+            if (*search->evidence->search_budget == 0) {
+                rts_test_set_fill(search->unknown);
+                return;
+            }
+            --*search->evidence->search_budget;
             const guint before = RTS_TRANSITION(steps, transition)->from;
             if (!is_clear(search, RTS_STEP(steps, before))) {
                 rts_test_set_add_all(search->unknown, rts_tests_on_transition(search->evidence, steps, transition));
-            } else if (!seen[before]) {
-                seen[before] = TRUE;
-                if (!take_step(search, RTS_STEP(steps, before)))
-                    g_array_append_val(pending, before);
+            } else if (g_hash_table_add(seen, GUINT_TO_POINTER(before)) &&
+                       !take_step(search, RTS_STEP(steps, before))) {
+                g_array_append_val(pending, before);
             }
         }
     }

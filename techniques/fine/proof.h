@@ -11,7 +11,8 @@
 
 typedef struct {
     guint base, version;
-    gboolean base_must_move; /* the version has gone backwards by itself, and might otherwise do so for ever */
+    gboolean base_must_move;  /* the version has gone backwards by itself, and might otherwise do so for ever */
+    gboolean base_has_looped; /* the base has, and may not again before they take a step together */
 } RtsPosition;
 
 typedef struct RtsProof RtsProof;

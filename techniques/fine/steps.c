@@ -25,6 +25,8 @@ static void add_transition(const RtsSteps *steps, guint from, guint to, guint ed
     RtsStep *step = RTS_STEP(steps, from);
     if (step->transition_count++ == 0)
         step->first_transition = steps->transitions->len;
+    if (edge != RTS_NONE)
+        steps->by_edge[edge] = steps->transitions->len;
     g_array_append_val(steps->transitions, ((RtsTransition){from, to, edge, RTS_NONE}));
 }
 
@@ -62,14 +64,14 @@ static RtsSteps *steps_new(const RtsGraph *graph)
 {
     RtsSteps *steps = g_new(RtsSteps, 1);
     *steps = (RtsSteps){graph, g_array_new(FALSE, FALSE, sizeof(RtsStep)),
-                        g_array_new(FALSE, FALSE, sizeof(RtsTransition)), 0};
+                        g_array_new(FALSE, FALSE, sizeof(RtsTransition)), NULL, 0};
     return steps;
 }
 
 /* Leads each transition past jumps, unless they go round for ever, and lists it among its step's arrivals. */
 static RtsSteps *finish(RtsSteps *steps)
 {
-    for (guint i = 0; i < steps->transitions->len; i++) {
+    for (guint i = steps->transitions->len; i-- > 0;) { /* from the last, so that a row of jumps is passed just once */
         RtsTransition *transition = RTS_TRANSITION(steps, i);
         for (guint hops = 0; RTS_STEP(steps, transition->to)->kind == RTS_STEP_JUMP && hops < steps->steps->len; hops++)
             transition->to = RTS_TRANSITION(steps, RTS_STEP(steps, transition->to)->first_transition)->to;
@@ -101,6 +103,7 @@ static void add_node_transitions(const RtsSteps *steps, guint index)
 RtsSteps *rts_steps_of_function(const RtsGraph *graph)
 {
     RtsSteps *steps = steps_new(graph);
+    steps->by_edge = g_new0(guint, graph->edges->len);
     for (guint i = 0; i < graph->nodes->len; i++) {
         const RtsNode *node = RTS_NODE(graph, i);
         const RtsTerm *term = node->term != RTS_NONE ? RTS_TERM(graph, node->term) : NULL;
@@ -123,7 +126,13 @@ void rts_steps_free(RtsSteps *steps)
 {
     g_array_unref(steps->steps);
     g_array_unref(steps->transitions);
+    g_free(steps->by_edge);
     g_free(steps);
+}
+
+guint rts_steps_along(const RtsSteps *steps, guint edge)
+{
+    return RTS_TRANSITION(steps, steps->by_edge[edge])->to;
 }
 
 guint rts_steps_after(const RtsSteps *steps, const RtsStep *comparison, gboolean outcome)

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const RtsGraph *graph;
     GArray *steps, *transitions;
+    guint *by_edge; /* the transition of each edge out of a node that is a step; NULL for an expression */
     guint start;
 } RtsSteps;
 
@@ -38,6 +39,9 @@ RtsSteps *rts_steps_of_function(const RtsGraph *graph);
 RtsSteps *rts_steps_of_expression(const RtsGraph *graph, const RtsTerm *term);
 void rts_steps_free(RtsSteps *steps);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSteps, rts_steps_free)
+
+/* Where such an edge leads. */
+guint rts_steps_along(const RtsSteps *steps, guint edge);
 
 /* Where a comparison's transition for this outcome leads. */
 guint rts_steps_after(const RtsSteps *steps, const RtsStep *comparison, gboolean outcome);

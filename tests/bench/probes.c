@@ -1,8 +1,8 @@
 /* What probes cost a program that only computes, against gcov's counters. */
 #include "core/files.h"
 #include "harness/execution/runner.h"
-#include "harness/probes/layout.h"
-#include "harness/probes/probed.h"
+#include "harness/frontend/frontend.h"
+#include "harness/probes/profiler.h"
 #include "tests/bench/bench.h"
 
 enum { REPEATS = 3 };
@@ -35,7 +35,9 @@ static double time_probed(const Bench *bench, const RtsBuilder *builder, RtsProf
     g_autoptr(GError) error = NULL;
     g_autoptr(RtsParsedBase) parsed = rts_parsed_base_new(rts_builder_base(builder), TRUE, RTS_JOBS(1), &error);
     check(error);
-    g_autoptr(RtsBuild) probed = rts_probed_build(builder, parsed, parts, RTS_LEAST_SCALE, &error);
+    g_autoptr(RtsProgram) base =
+        rts_link(rts_builder_base(builder), (const RtsParsedUnit *const *)parsed->units->pdata, NULL);
+    g_autoptr(RtsBuild) probed = rts_profile_build(builder, parsed, base, parts, &error);
     check(error);
     return best_time(bench, probed->program, rounds);
 }

@@ -75,7 +75,7 @@ static const char *find_variable(char **environment)
     return NULL;
 }
 
-/* A program that the subject's build runs has no trace, and gets one that nobody reads. */
+/* A program that finds no trace, like one that the build runs, says so to the watch and gets one that nobody reads. */
 static void map_trace(char **environment, uint64_t size)
 {
     const char *path = find_variable(environment);
@@ -83,8 +83,10 @@ static void map_trace(char **environment, uint64_t size)
     const long descriptor = opened >= 0 ? opened : RTS_TRACE_DESCRIPTOR;
     const int is_trace = opened >= 0 || (call_system(SYS_fcntl, descriptor, F_GET_SEALS, 0, 0, 0) >= 0 &&
                                          call_system(SYS_lseek, descriptor, 0, SEEK_END, 0, 0) >= (long)size);
-    if (!is_trace || map(TRACE, size, MAP_SHARED, descriptor) < 0)
+    if (!is_trace || map(TRACE, size, MAP_SHARED, descriptor) < 0) {
+        call_system(SYS_faccessat, AT_FDCWD, (long)RTS_TRACE_LOST, F_OK, 0, 0);
         map_private(TRACE, size);
+    }
     if (opened >= 0)
         call_system(SYS_close, opened, 0, 0, 0, 0);
 }
@@ -96,6 +98,8 @@ static void start(__attribute__((unused)) int argc, __attribute__((unused)) char
         return;
     if (call_system(SYS_mincore, (long)TRACE, 1, (long)&resident, 0, 0) != 0)
         map_trace(environment, rts_trace_shape(__rts_shape[0], (int)__rts_shape[1]).size);
+    if (&__rts_host == NULL)
+        TRACE[__rts_shape[0] - 1] = 1;
     if (__rts_shape[1] && map_private(STATE, sizeof *STATE) > 0)
         STATE->scale = __rts_shape[0];
 }
@@ -281,6 +285,17 @@ HOOK void __rts_leave(struct __rts_frame *frame)
     STATE->caller = frame->caller;
     if (frame->caller != 0 && frame->result != 0)
         note(frame->caller, frame->result);
+}
+
+HOOK char __rts_begin(void)
+{
+    __atomic_add_fetch(&rts_trace_table(TRACE, STATE->scale)->unfinished, 1, __ATOMIC_RELAXED);
+    return 0;
+}
+
+HOOK void __rts_end(__attribute__((unused)) const char *step)
+{
+    __atomic_sub_fetch(&rts_trace_table(TRACE, STATE->scale)->unfinished, 1, __ATOMIC_RELAXED);
 }
 
 static inline void note_comparison(unsigned site, unsigned sides, unsigned relation, double left, double right)
