@@ -6,7 +6,9 @@ enum { BUSY_MILLISECONDS = 600 * 1000 };
 
 gboolean rts_database_fail(sqlite3 *database, GError **error)
 {
-    return rts_fail(error, RTS_ERROR_STORE, "%s: %s", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database));
+    const char *path = sqlite3_db_filename(database, "main");
+    return rts_fail(error, RTS_ERROR_STORE, "%s: %s", path != NULL && *path != '\0' ? path : "a temporary database",
+                    sqlite3_errmsg(database));
 }
 
 gboolean rts_database_execute(sqlite3 *database, const char *sql, GError **error)
@@ -14,22 +16,15 @@ gboolean rts_database_execute(sqlite3 *database, const char *sql, GError **error
     return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK || rts_database_fail(database, error);
 }
 
-static int bind_value(sqlite3_stmt *statement, int place, char type, va_list *values)
+static int bind_value(sqlite3_stmt *statement, int parameter, char type, va_list *values)
 {
     switch (type) {
     case 'u':
-        return sqlite3_bind_int64(statement, place, (gint64)va_arg(*values, guint));
+        return sqlite3_bind_int64(statement, parameter, (gint64)va_arg(*values, guint));
     case 'l':
-        return sqlite3_bind_int64(statement, place, va_arg(*values, gint64));
-    case 'd':
-        return sqlite3_bind_double(statement, place, va_arg(*values, double));
+        return sqlite3_bind_int64(statement, parameter, va_arg(*values, gint64));
     case 's':
-        return sqlite3_bind_text(statement, place, va_arg(*values, const char *), -1, SQLITE_TRANSIENT);
-    case 'b': {
-        const void *bytes = va_arg(*values, const void *);
-        const gsize size = va_arg(*values, gsize);
-        return sqlite3_bind_blob64(statement, place, bytes != NULL ? bytes : "", size, SQLITE_TRANSIENT);
-    }
+        return sqlite3_bind_text(statement, parameter, va_arg(*values, const char *), -1, SQLITE_TRANSIENT);
     default:
         g_assert_not_reached();
     }
@@ -41,15 +36,6 @@ static gboolean bind_values(sqlite3_stmt *statement, const char *types, va_list 
         if (bind_value(statement, i + 1, types[i], values) != SQLITE_OK)
             return rts_database_fail(sqlite3_db_handle(statement), error);
     return TRUE;
-}
-
-static gboolean run_with_values(sqlite3_stmt *statement, const char *types, va_list *values, GError **error)
-{
-    if (!bind_values(statement, types, values, error))
-        return FALSE;
-    while (rts_database_next(statement))
-        continue;
-    return rts_database_done(statement, error);
 }
 
 sqlite3_stmt *rts_database_prepare(sqlite3 *database, GError **error, const char *sql, const char *types, ...)
@@ -66,13 +52,11 @@ sqlite3_stmt *rts_database_prepare(sqlite3 *database, GError **error, const char
     return bound ? g_steal_pointer(&statement) : NULL;
 }
 
-gboolean rts_database_rerun(sqlite3_stmt *statement, GError **error, const char *types, ...)
+static gboolean run_to_end(sqlite3_stmt *statement, GError **error)
 {
-    va_list values;
-    va_start(values, types);
-    const gboolean done = run_with_values(statement, types, &values, error);
-    va_end(values);
-    return done;
+    while (rts_database_next(statement))
+        continue;
+    return rts_database_done(statement, error);
 }
 
 gboolean rts_database_run(sqlite3 *database, GError **error, const char *sql, const char *types, ...)
@@ -80,42 +64,63 @@ gboolean rts_database_run(sqlite3 *database, GError **error, const char *sql, co
     g_autoptr(sqlite3_stmt) statement = rts_database_prepare(database, error, sql, "");
     va_list values;
     va_start(values, types);
-    const gboolean done = statement != NULL && run_with_values(statement, types, &values, error);
+    const gboolean bound = statement != NULL && bind_values(statement, types, &values, error);
     va_end(values);
-    return done;
+    return bound && run_to_end(statement, error);
 }
 
-static int bind_named(sqlite3_stmt *statement, int place, const RtsValue *value)
+static int bind_named(sqlite3_stmt *statement, int parameter, const RtsValue *value)
 {
     switch (value->type) {
     case SQLITE_INTEGER:
-        return sqlite3_bind_int64(statement, place, value->integer);
+        return sqlite3_bind_int64(statement, parameter, value->integer);
     case SQLITE_FLOAT:
-        return sqlite3_bind_double(statement, place, value->real);
+        return sqlite3_bind_double(statement, parameter, value->real);
     case SQLITE_TEXT:
-        return sqlite3_bind_text(statement, place, value->bytes, -1, SQLITE_STATIC);
+        return sqlite3_bind_text(statement, parameter, value->bytes, -1, SQLITE_STATIC);
     case SQLITE_BLOB:
-        return sqlite3_bind_blob64(statement, place, value->bytes != NULL ? value->bytes : "", value->size,
+        return sqlite3_bind_blob64(statement, parameter, value->bytes != NULL ? value->bytes : "", value->size,
                                    SQLITE_STATIC);
     default:
-        return sqlite3_bind_null(statement, place);
+        return sqlite3_bind_null(statement, parameter);
     }
+}
+
+static sqlite3_stmt *prepare_insert(sqlite3 *database, const char *table, const RtsValue *row, const char *on_conflict,
+                                    GError **error)
+{
+    g_autoptr(GString) columns = g_string_new(NULL), marks = g_string_new(NULL);
+    for (; row->column != NULL; row++) {
+        g_string_append_printf(columns, ", %s", row->column);
+        g_string_append(marks, ", ?");
+    }
+    g_autofree char *sql =
+        g_strdup_printf("INSERT OR %s INTO %s (%s) VALUES (%s)", on_conflict, table, columns->str + 1, marks->str + 1);
+    return rts_database_prepare(database, error, sql, "");
+}
+
+static gboolean run_insert(sqlite3_stmt *insert, const RtsValue *row, GError **error)
+{
+    for (int i = 0; row[i].column != NULL; i++)
+        if (bind_named(insert, i + 1, &row[i]) != SQLITE_OK)
+            return rts_database_fail(sqlite3_db_handle(insert), error);
+    return run_to_end(insert, error);
 }
 
 gboolean rts_database_insert(sqlite3 *database, const char *table, const RtsValue *row, GError **error)
 {
-    g_autoptr(GString) columns = g_string_new(NULL), places = g_string_new(NULL);
-    for (const RtsValue *value = row; value->column != NULL; value++) {
-        g_string_append_printf(columns, ", %s", value->column);
-        g_string_append(places, ", ?");
-    }
-    g_autofree char *sql =
-        g_strdup_printf("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", table, columns->str + 1, places->str + 1);
-    g_autoptr(sqlite3_stmt) statement = rts_database_prepare(database, error, sql, "");
-    for (int i = 0; statement != NULL && row[i].column != NULL; i++)
-        if (bind_named(statement, i + 1, &row[i]) != SQLITE_OK)
-            return rts_database_fail(database, error);
-    return statement != NULL && rts_database_rerun(statement, error, "");
+    g_autoptr(sqlite3_stmt) insert = prepare_insert(database, table, row, "REPLACE", error);
+    return insert != NULL && run_insert(insert, row, error);
+}
+
+gboolean rts_database_add(sqlite3 *database, sqlite3_stmt **kept, const char *table, const RtsValue *row,
+                          GError **error)
+{
+    g_autoptr(sqlite3_stmt) once = NULL;
+    sqlite3_stmt **insert = kept != NULL ? kept : &once;
+    if (*insert == NULL)
+        *insert = prepare_insert(database, table, row, "IGNORE", error);
+    return *insert != NULL && run_insert(*insert, row, error);
 }
 
 int rts_database_column(sqlite3_stmt *statement, const char *name)

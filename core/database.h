@@ -22,14 +22,8 @@ gboolean rts_database_fail(sqlite3 *database, GError **error);
 /* Runs statements that have no parameters. */
 gboolean rts_database_execute(sqlite3 *database, const char *sql, GError **error);
 
-/*
- * types has a letter for each parameter, and the values follow, which SQLite copies:
- *   u guint    l gint64    d double (NaN is NULL)    s text or NULL    b pointer, gsize
- */
+/* types has a letter for each parameter (u guint, l gint64, s text or NULL); the values follow, and are copied. */
 sqlite3_stmt *rts_database_prepare(sqlite3 *database, GError **error, const char *sql, const char *types, ...);
-
-/* Runs a prepared statement to its end with new values. */
-gboolean rts_database_rerun(sqlite3_stmt *statement, GError **error, const char *types, ...);
 
 /* Prepares one statement and runs it to its end. */
 gboolean rts_database_run(sqlite3 *database, GError **error, const char *sql, const char *types, ...);
@@ -53,6 +47,13 @@ typedef struct {
 
 /* Adds an RTS_ROW to the table, in place of one with the same key. */
 gboolean rts_database_insert(sqlite3 *database, const char *table, const RtsValue *row, GError **error);
+
+/*
+ * The same, but a row with that key stays, and sqlite3_changes is then 0. For many rows with the same columns, `kept`
+ * holds the statement from call to call: it starts as NULL, and the caller finalizes it. It may itself be NULL.
+ */
+gboolean rts_database_add(sqlite3 *database, sqlite3_stmt **kept, const char *table, const RtsValue *row,
+                          GError **error);
 
 /* The number of a statement's column, for sqlite3_column_int and its kin; -1, which reads as NULL, if it has none. */
 int rts_database_column(sqlite3_stmt *statement, const char *name);

@@ -126,10 +126,9 @@ char *rts_ini_text(const RtsIni *ini, const char *section, const char *key, cons
     return value;
 }
 
-GStrv rts_ini_list(const RtsIni *ini, const char *section, const char *key, const char *fallback)
+GStrv rts_list_split(const char *text)
 {
-    g_autofree char *value = rts_ini_text(ini, section, key, fallback);
-    g_auto(GStrv) items = g_strsplit(value != NULL ? value : "", ",", -1);
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     for (guint i = 0; items[i] != NULL; i++)
         if (*g_strstrip(items[i]) != '\0')
@@ -137,14 +136,10 @@ GStrv rts_ini_list(const RtsIni *ini, const char *section, const char *key, cons
     return g_strv_builder_end(list);
 }
 
-gboolean rts_ini_number(const RtsIni *ini, const char *section, const char *key, guint64 least, guint64 most,
-                        guint64 *number, GError **error)
+GStrv rts_ini_list(const RtsIni *ini, const char *section, const char *key, const char *fallback)
 {
-    g_autofree char *value = rts_ini_text(ini, section, key, NULL);
-    return value == NULL || g_ascii_string_to_unsigned(value, 10, least, most, number, NULL) ||
-           rts_ini_fail(ini, section, key, error,
-                        "%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not '%s'", key,
-                        least, most, value);
+    g_autofree char *value = rts_ini_text(ini, section, key, fallback);
+    return rts_list_split(value != NULL ? value : "");
 }
 
 gboolean rts_ini_fail(const RtsIni *ini, const char *section, const char *key, GError **error, const char *format, ...)

@@ -22,12 +22,9 @@ char *rts_ini_verbatim(const RtsIni *ini, const char *section, const char *key, 
 /* The same, with a warning if the value seems to end in a comment or to stand in quotes. */
 char *rts_ini_text(const RtsIni *ini, const char *section, const char *key, const char *fallback);
 
-/* The value, or else fallback, split at commas, without empty items. The caller frees it. */
+/* The text, or the value, or else fallback, split at commas, without empty items. The caller frees it. */
+GStrv rts_list_split(const char *text);
 GStrv rts_ini_list(const RtsIni *ini, const char *section, const char *key, const char *fallback);
-
-/* Leaves *number alone if the key is absent. */
-gboolean rts_ini_number(const RtsIni *ini, const char *section, const char *key, guint64 least, guint64 most,
-                        guint64 *number, GError **error);
 
 /* Sets error to "FILE:LINE: message" and returns FALSE. With no such key, the line is the section's. */
 gboolean rts_ini_fail(const RtsIni *ini, const char *section, const char *key, GError **error, const char *format, ...)

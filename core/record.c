@@ -44,6 +44,17 @@ void rts_version_free(RtsVersion *version)
     g_free(version);
 }
 
+void rts_version_leave_out_flaky(RtsVersion *version, const RtsTestSet *flaky)
+{
+    guint count = 0, kept = 0;
+    g_autofree guint *tests = rts_test_set_members(version->revealing, &count);
+    for (guint i = 0; i < version->symptoms->len; i++)
+        if (!rts_test_set_contains(flaky, tests[i]))
+            version->symptoms->data[kept++] = version->symptoms->data[i];
+    g_byte_array_set_size(version->symptoms, kept);
+    rts_test_set_remove_all(version->revealing, flaky);
+}
+
 RtsRecord *rts_record_new(const char *name, guint pool_size)
 {
     RtsRecord *record = g_new0(RtsRecord, 1);

@@ -103,6 +103,9 @@ RtsVersion *rts_version_new(const char *name);
 void rts_version_free(RtsVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsVersion, rts_version_free)
 
+/* Takes these tests from the revealing ones, with their symptoms. */
+void rts_version_leave_out_flaky(RtsVersion *version, const RtsTestSet *flaky);
+
 /* The number of edges in the base's graphs, and the tests that took one of them. */
 guint rts_profile_edge_count(const RtsProfile *profile);
 const RtsTestSet *rts_profile_edge_tests(const RtsProfile *profile, guint edge);

@@ -17,7 +17,7 @@ struct RtsPage {
     guint sections;
     GPtrArray *tables;
     GPtrArray *figures;
-    GArray *figure_places; /* gsize: where in the body each figure's picture goes */
+    GArray *figure_offsets; /* gsize: where in the body each figure's picture goes */
 };
 
 RtsPage *rts_page_new(const char *title)
@@ -28,7 +28,7 @@ RtsPage *rts_page_new(const char *title)
                       .body = g_string_new(NULL),
                       .tables = g_ptr_array_new_with_free_func((GDestroyNotify)rts_table_free),
                       .figures = g_ptr_array_new_with_free_func((GDestroyNotify)rts_figure_free),
-                      .figure_places = g_array_new(FALSE, FALSE, sizeof(gsize))};
+                      .figure_offsets = g_array_new(FALSE, FALSE, sizeof(gsize))};
     return page;
 }
 
@@ -39,7 +39,7 @@ void rts_page_free(RtsPage *page)
     g_string_free(page->body, TRUE);
     g_ptr_array_unref(page->tables);
     g_ptr_array_unref(page->figures);
-    g_array_unref(page->figure_places);
+    g_array_unref(page->figure_offsets);
     g_free(page);
 }
 
@@ -63,12 +63,8 @@ void rts_page_add_subsection(RtsPage *page, const char *heading)
     add_text(page->body, "<h3>", heading, "</h3>\n");
 }
 
-void rts_page_add_paragraph(RtsPage *page, const char *format, ...)
+void rts_page_add_paragraph(RtsPage *page, const char *text)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
     add_text(page->body, "<p>", text, "</p>\n");
 }
 
@@ -116,18 +112,10 @@ void rts_page_add_table(RtsPage *page, RtsTable *table)
     g_ptr_array_add(page->tables, table);
 }
 
-gboolean rts_page_add_named_table(RtsPage *page, const RtsNamedTable *named, sqlite3 *database, GError **error)
-{
-    RtsTable *table = rts_named_table_make(named, database, error);
-    if (table != NULL)
-        rts_page_add_table(page, table);
-    return table != NULL;
-}
-
 void rts_page_add_figure(RtsPage *page, RtsFigure *figure)
 {
     g_string_append_printf(page->body, "<figure><div class=\"picture\" style=\"--inches: %.2f\">", figure->width);
-    g_array_append_val(page->figure_places, page->body->len);
+    g_array_append_val(page->figure_offsets, page->body->len);
     add_text(page->body, "</div>\n<figcaption>", figure->caption, "");
     end_caption(page->body, figure->name, figure->data);
     g_string_append(page->body, "</figure>\n");
@@ -196,9 +184,9 @@ static gboolean write_html(const RtsPage *page, const char *path, const char *fi
     g_string_append_printf(html, "<nav>\n%s</nav>\n<main>\n", page->contents->str);
     gsize written = 0;
     for (guint i = 0; i < page->figures->len; i++) {
-        const gsize place = g_array_index(page->figure_places, gsize, i);
-        g_string_append_len(html, page->body->str + written, (gssize)(place - written));
-        written = place;
+        const gsize offset = g_array_index(page->figure_offsets, gsize, i);
+        g_string_append_len(html, page->body->str + written, (gssize)(offset - written));
+        written = offset;
         if (!add_picture(html, page->figures->pdata[i], figures, error))
             return FALSE;
     }

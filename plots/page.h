@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsPage, rts_page_free)
 /* A section is listed in the page's contents. */
 void rts_page_add_section(RtsPage *page, const char *heading);
 void rts_page_add_subsection(RtsPage *page, const char *heading);
-void rts_page_add_paragraph(RtsPage *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void rts_page_add_paragraph(RtsPage *page, const char *text);
 void rts_page_add_warning(RtsPage *page, const char *text);
 void rts_page_add_list(RtsPage *page, const char *const *items);
 void rts_page_add_code(RtsPage *page, const char *text);
@@ -20,7 +20,6 @@ void rts_page_add_code(RtsPage *page, const char *text);
 /* The page takes the table or figure. A table with a name also gets its files. */
 void rts_page_add_table(RtsPage *page, RtsTable *table);
 void rts_page_add_figure(RtsPage *page, RtsFigure *figure);
-gboolean rts_page_add_named_table(RtsPage *page, const RtsNamedTable *named, sqlite3 *database, GError **error);
 
 /* Replaces report.html, tables/ and figures/ in the folder. See outputs.h for the stamp. */
 gboolean rts_page_write(const RtsPage *page, const char *folder, const char *stamp, guint jobs, GError **error);

@@ -1,1 +1,1 @@
-$(BUILD)/results/selection/analyses.o $(BUILD)/harness/experiment/selection_study.o: $(wildcard results/selection/*.sql)
+$(addprefix $(BUILD)/results/,store.o selection/store.o selection/analyses.o): $(wildcard results/*.sql results/*/*.sql)

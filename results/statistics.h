@@ -28,7 +28,7 @@ RtsStatistic rts_mean(const double *values, guint count);
 RtsStatistic rts_signed_rank_test(const double *differences, guint count);
 
 /*
- * Gives SQL the aggregates crossing(x, level), mean(x) and signed_rank_test(x), which skip NULL; value_of(), low_of()
- * and so on to read their results; and percent(x) and significant(x), which write a number as tables do.
+ * Gives SQL the aggregates crossing(x, level), mean(x) and signed_rank_test(x), which skip NULL; and value_of(),
+ * low_of() and so on to read their results.
  */
 gboolean rts_statistics_register(sqlite3 *database, GError **error);

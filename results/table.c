@@ -48,16 +48,6 @@ void rts_table_add_column(RtsTable *table, const RtsColumn *column)
     g_array_append_val(table->columns, copy);
 }
 
-void rts_table_add_note(RtsTable *table, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *note = table->note != NULL ? g_strjoin(" ", table->note, sentence, NULL) : g_strdup(sentence);
-    table->note = keep(table, note);
-}
-
 guint rts_table_row_count(const RtsTable *table)
 {
     return table->columns->len > 0 ? table->cells->len / table->columns->len : 0;
@@ -104,9 +94,9 @@ void rts_table_restyle(RtsTable *table, RtsStyle style)
     g_array_index(table->cells, RtsCell, table->cells->len - 1).style = style;
 }
 
-static double number_at(sqlite3_stmt *statement, int place)
+static double number_at(sqlite3_stmt *statement, int index)
 {
-    return sqlite3_column_type(statement, place) != SQLITE_NULL ? sqlite3_column_double(statement, place) : (double)NAN;
+    return sqlite3_column_type(statement, index) != SQLITE_NULL ? sqlite3_column_double(statement, index) : (double)NAN;
 }
 
 gboolean rts_table_add_rows(RtsTable *table, sqlite3_stmt *statement, GError **error)
@@ -114,44 +104,28 @@ gboolean rts_table_add_rows(RtsTable *table, sqlite3_stmt *statement, GError **e
     if (statement == NULL)
         return FALSE;
     while (rts_database_next(statement)) {
-        for (int place = 0; place < sqlite3_column_count(statement);) {
+        for (int index = 0; index < sqlite3_column_count(statement);) {
             const RtsColumn *column = next_column(table);
-            if (rts_style_is_text(column->style) || sqlite3_column_type(statement, place) == SQLITE_TEXT)
-                rts_table_add_text(table, rts_database_text(statement, place));
+            if (rts_style_is_text(column->style) || sqlite3_column_type(statement, index) == SQLITE_TEXT)
+                rts_table_add_text(table, rts_database_text(statement, index));
             else if (column->interval)
-                rts_table_add_interval(table, number_at(statement, place), number_at(statement, place + 1),
-                                       number_at(statement, place + 2));
+                rts_table_add_interval(table, number_at(statement, index), number_at(statement, index + 1),
+                                       number_at(statement, index + 2));
             else
-                rts_table_add_number(table, number_at(statement, place));
-            place += column->interval ? 3 : 1;
+                rts_table_add_number(table, number_at(statement, index));
+            index += column->interval ? 3 : 1;
         }
     }
     return rts_database_done(statement, error);
 }
 
-static char *format_decimals(double value, int decimals, const char *unit)
-{
-    const gboolean shows_as_zero = fabs(value) < 0.5 * pow(10, -decimals);
-    return g_strdup_printf("%.*f%s", decimals, shows_as_zero ? 0 : value, unit);
-}
-
-char *rts_number_format(double value, RtsStyle style)
-{
-    if (style == RTS_PERCENT) {
-        /* A technique that loses a fault must never look as if it lost none. */
-        const gboolean nearly_all = value < 1 - 1e-12 && value > 0.999;
-        return format_decimals(nearly_all ? 99.9 : value * 100, 1, "%");
-    }
-    if (style == RTS_FINE_PERCENT)
-        return format_decimals(value * 100, 2, "%");
-    if (style == RTS_SIGNIFICANT)
-        return fabs(value) >= 999.5 ? format_decimals(value, 0, "") : g_strdup_printf("%.3g", value);
-    return format_decimals(value, rts_style_is_text(style) ? 0 : (int)(style - RTS_COUNT), "");
-}
-
 RtsTable *rts_named_table_make(const RtsNamedTable *named, sqlite3 *database, GError **error)
 {
-    g_autoptr(RtsTable) table = rts_table_new(named->name, named->title, named->note, named->columns);
+    g_autofree char *more = rts_paragraph_say(database, named->more_notes, error);
+    if (more == NULL)
+        return NULL;
+    g_autofree char *note = g_strstrip(g_strjoin(" ", named->note != NULL ? named->note : "", more, NULL));
+    g_autoptr(RtsTable) table = rts_table_new(named->name, named->title, *note != '\0' ? note : NULL, named->columns);
     g_autoptr(sqlite3_stmt) rows = named->sql != NULL ? rts_database_prepare(database, error, named->sql, "") : NULL;
     const gboolean filled =
         named->sql != NULL ? rts_table_add_rows(table, rows, error) : named->fill(table, database, error);

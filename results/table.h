@@ -1,20 +1,7 @@
 /* A table of texts and numbers, filled cell by cell and row after row. table_format.h writes it. */
 #pragma once
 
-#include "core/database.h"
-
-/* How people see a cell. CSV always has plain numbers at full precision, and a percentage as a fraction. */
-typedef enum {
-    RTS_TEXT,
-    RTS_ROW_GROUP, /* text that a typeset table shows only where it changes */
-    RTS_COUNT,
-    RTS_TENTHS,
-    RTS_HUNDREDTHS,
-    RTS_THOUSANDTHS,
-    RTS_PERCENT,
-    RTS_FINE_PERCENT, /* with two decimals */
-    RTS_SIGNIFICANT,  /* three significant digits, for times and p-values */
-} RtsStyle;
+#include "results/wording.h"
 
 typedef struct {
     const char *key;     /* the heading in CSV */
@@ -48,9 +35,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTable, rts_table_free)
 /* All columns come before the first cell. */
 void rts_table_add_column(RtsTable *table, const RtsColumn *column);
 
-/* Adds a sentence to the note. */
-void rts_table_add_note(RtsTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Each fills the next cell. Text in a column of numbers is shown as "not defined", with the text as the reason. */
 void rts_table_add_text(RtsTable *table, const char *text);
 void rts_table_add_number(RtsTable *table, double value); /* NaN leaves the cell empty */
@@ -69,14 +53,6 @@ guint rts_table_row_count(const RtsTable *table);
 const RtsColumn *rts_table_column(const RtsTable *table, guint column);
 const RtsCell *rts_table_cell(const RtsTable *table, guint row, guint column);
 
-static inline gboolean rts_style_is_text(RtsStyle style)
-{
-    return style == RTS_TEXT || style == RTS_ROW_GROUP;
-}
-
-/* A number as people see it. The caller frees it. */
-char *rts_number_format(double value, RtsStyle style);
-
 /* A table that is made from a results database, by `sql` or else by `fill`, which may add columns too. */
 typedef struct {
     const char *name; /* "table1" also answers to "1" */
@@ -85,6 +61,7 @@ typedef struct {
     const RtsColumn *columns;
     const char *sql;
     gboolean (*fill)(RtsTable *table, sqlite3 *database, GError **error);
+    RtsSentences more_notes; /* optional */
 } RtsNamedTable;
 
 RtsTable *rts_named_table_make(const RtsNamedTable *named, sqlite3 *database, GError **error);

@@ -1,10 +1,10 @@
 /* The analyses on trials that are made up here, so that each figure can be worked out on paper. */
 #include <math.h>
 
-#include "harness/experiment/study.h"
 #include "results/selection/analyses.h"
 #include "results/selection/tables.h"
 #include "results/selection/trials.h"
+#include "results/store.h"
 #include "results/table_format.h"
 #include "tests/support/experiment.h"
 
@@ -12,9 +12,7 @@ enum { SUITES = 10, SIZE = 40 };
 
 static sqlite3 *database_new(void)
 {
-    sqlite3 *database = NULL;
-    assert_int_equal(sqlite3_open(":memory:", &database), SQLITE_OK);
-    assert_query(database, rts_selection_study.schema, "");
+    sqlite3 *database = rts_results_temporary(RTS_SELECTION_STUDY, NULL);
     assert_query(database, "INSERT INTO level VALUES (0.5), (0.9)", "");
     return database;
 }
@@ -24,10 +22,10 @@ static void add_cell(sqlite3 *database, const char *subject, const char *version
                      const char *technique, guint selected, gboolean reveals, guint kept)
 {
     g_autofree char *sql = g_strdup_printf(
-        "INSERT OR IGNORE INTO technique SELECT '%4$s', count(*), '%4$s' NOT LIKE 'r%%', '%4$s' = 'safe', '' FROM "
-        "technique;"
+        "INSERT OR IGNORE INTO technique(technique, position, analyses, safe, minimizes)"
+        " SELECT '%4$s', count(*), '%4$s' NOT LIKE 'r%%', '%4$s' = 'safe', '%4$s' = 'minimization' FROM technique;"
         "INSERT OR IGNORE INTO suite_kind SELECT '%3$s', count(*) FROM suite_kind;"
-        "INSERT OR IGNORE INTO subject_detail(subject, place, lines, pool_size, machine, note, profile_seconds, "
+        "INSERT OR IGNORE INTO subject_detail(subject, position, lines, pool_size, machine, note, profile_seconds, "
         "test_seconds)"
         " SELECT '%1$s', count(*), 9, 1608, 'm', '', 90, 1 FROM subject_detail;"
         "INSERT OR IGNORE INTO version_detail(subject, version, revealing, machine) VALUES ('%1$s', '%2$s', %5$d, 'm');"
@@ -39,17 +37,17 @@ static void add_cell(sqlite3 *database, const char *subject, const char *version
     RtsTrial trials[SUITES];
     for (guint i = 0; i < SUITES; i++)
         trials[i] = (RtsTrial){SIZE, selected, (guint)reveals, reveals && i < kept};
-    const RtsTrialCell cell = {(gint64)query_number(database, sql),
-                               subject,
-                               version,
-                               kind,
-                               technique,
-                               12,
-                               SIZE,
-                               selected,
-                               NAN,
-                               trials,
-                               SUITES};
+    const RtsTrialCell cell = {.id = (gint64)query_number(database, sql),
+                               .subject = subject,
+                               .version = version,
+                               .kind = kind,
+                               .technique = technique,
+                               .analysis_seconds = 12,
+                               .suite_seconds = SIZE,
+                               .selected_seconds = selected,
+                               .faults_found = NAN,
+                               .trials = trials,
+                               .count = SUITES};
     g_autoptr(GError) error = NULL;
     g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(database, &error);
     assert_true(rts_trial_writer_add(writer, &cell, &error) && rts_trial_writer_commit(writer, &error));
@@ -150,9 +148,9 @@ static void cost_is_as_worked_out_and_keeps_to_one_machine(G_GNUC_UNUSED void **
     assert_query(database, "UPDATE version_detail SET machine = 'other' WHERE subject = 'b' AND version != 'v4'", "");
     analyse(database);
     assert_query(database, sql, "a|2|12.0|15.0|2|0.48|2.28|7|\nb|1|12.0|40.0|0||||the technique leaves out no test");
-    assert_query(database, "UPDATE cell SET analysis_seconds = NULL WHERE version = 'v1'", "");
-    analyse(database);
-    assert_table_says(database, &rts_table_cost, RTS_FORMAT_TEXT, "the record has no time for this analysis");
+    assert_table_says(database, &rts_table_cost, RTS_FORMAT_MARKDOWN, "All times in a row are from one machine.");
+    assert_query(database, "UPDATE cell SET analysis_machine = 'a laptop' WHERE version = 'v1'", "");
+    assert_table_says(database, &rts_table_cost, RTS_FORMAT_MARKDOWN, "The techniques were timed on a laptop. Tests");
 }
 
 /* Minimization keeps 13 of 40 revealing tests, and leaves out (4 * 38 + 1.3) / 39 + 39 / 40 of the others in 5
@@ -182,7 +180,7 @@ static void variation_recovers_planted_effects(G_GNUC_UNUSED void **state)
     }
     add_cell(database, "lacks a kind", "v1", "coverage", "safe", 3, TRUE, 10);
     analyse(database);
-    assert_query(database, "SELECT round(share * 71, 6) FROM variation WHERE measure = 'size' ORDER BY place",
+    assert_query(database, "SELECT round(share * 71, 6) FROM variation WHERE measure = 'size' ORDER BY position",
                  "36.0\n16.0\n9.0\n4.0\n1.0\n4.0\n1.0");
     assert_query(database, "SELECT DISTINCT share, reason FROM variation WHERE measure = 'effectiveness'",
                  "|the measure does not vary");
@@ -207,6 +205,32 @@ static void comparisons_are_corrected_by_holm(G_GNUC_UNUSED void **state)
                  "|||the two are equal on every version");
 }
 
+static void assert_warns(sqlite3 *database, const char *wanted)
+{
+    g_autofree char *said = rts_paragraph_say(database, rts_selection_warnings, NULL);
+    assert_string_equal(said, wanted);
+}
+
+static void a_miss_is_put_down_to_undefined_behaviour_only_with_evidence(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = database_new();
+    add_cell(database, "a", "v1", "coverage", "safe", 5, TRUE, 10);
+    assert_warns(database, "");
+    add_cell(database, "a", "v2", "coverage", "safe", 5, TRUE, 9);
+    assert_query(database,
+                 "INSERT INTO miss VALUES (2, 1234, 0); INSERT INTO revealing VALUES ('a', 'v2', 1234, 'output')", "");
+#define MISSED "a: safe claims to be safe, yet leaves out tests that reveal v2 (such as test 1234); "
+    assert_warns(database,
+                 MISSED "'rtslab select --explain' shows what it found, and the fault may be the technique's");
+    for (guint i = 0; i < 2; i++) {
+        assert_query(database,
+                     i == 0 ? "UPDATE revealing SET outcome = 'crash'"
+                            : "UPDATE revealing SET outcome = NULL; UPDATE miss SET crashes_on_base = 1",
+                     "");
+        assert_warns(database, MISSED "one of them crashes, which points to undefined behaviour in the subject");
+    }
+}
+
 static void degenerate_data_is_not_defined_with_the_reason(G_GNUC_UNUSED void **state)
 {
     g_autoptr(sqlite3) database = database_new();
@@ -224,7 +248,8 @@ static void degenerate_data_is_not_defined_with_the_reason(G_GNUC_UNUSED void **
     add_cell(lacking, "a", "v1", "coverage", "random25", 10, TRUE, 5);
     analyse(lacking);
     assert_query(lacking, "SELECT rule, round(k, 6), k_low, ties FROM break_even", "mixture|||\nexact|7.0||1");
-    assert_table_says(lacking, &rts_table_3, RTS_FORMAT_TEXT, "the mixture rule needs random50, random75, retest-all");
+    assert_table_says(lacking, &rts_table_3, RTS_FORMAT_TEXT,
+                      "the mixture rule needs random25, random50, random75 and");
     assert_table_says(lacking, &rts_table_4, RTS_FORMAT_CSV, "not defined: the experiment lacks safe");
     assert_table_says(lacking, &rts_table_conclusions, RTS_FORMAT_CSV, "the suite finds.,not defined,");
 }
@@ -239,8 +264,8 @@ static void the_paper_appears_only_beside_its_own_subjects(G_GNUC_UNUSED void **
                  "2.7|5.0|5.0");
     assert_query(ours, "SELECT source, paper, ours FROM paper WHERE subject = 'tcas' AND figure LIKE '%by random'",
                  "Table 3|36.0|2.0\nTable 4|10.0|2.0");
-    assert_query(ours, "SELECT reason FROM paper WHERE figure LIKE 'Dataflow%'", "the experiment lacks dataflow");
-    assert_query(ours, "SELECT place, holds FROM conclusion WHERE place IN (1, 2, 3, 4, 5, 8)",
+    assert_query(ours, "SELECT reason FROM paper WHERE figure LIKE 'Dataflow%'", "the experiment lacks this technique");
+    assert_query(ours, "SELECT position, holds FROM conclusion WHERE position IN (1, 2, 3, 4, 5, 8)",
                  "1|1\n2|1\n3|0\n4|1\n5|\n8|0");
 }
 
@@ -253,6 +278,7 @@ int main(void)
         cmocka_unit_test(outcomes_are_counted),
         cmocka_unit_test(variation_recovers_planted_effects),
         cmocka_unit_test(comparisons_are_corrected_by_holm),
+        cmocka_unit_test(a_miss_is_put_down_to_undefined_behaviour_only_with_evidence),
         cmocka_unit_test(degenerate_data_is_not_defined_with_the_reason),
         cmocka_unit_test(the_paper_appears_only_beside_its_own_subjects),
     };

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "results/selection/tables.h"
+#include "results/store.h"
 #include "tests/support/experiment.h"
 
 static int run_sample(void **state)
@@ -70,6 +71,9 @@ static void every_trial_follows_from_its_suite(void **state)
     assert_query(database, "SELECT * FROM subject", "a|1|13|5|70");
     assert_query(database, "SELECT group_concat(test) FROM revealing WHERE version = 'v3'", "61,62,63,64,65,66");
     assert_query(database, "SELECT functions_modified FROM version", "1\n1\n1\n0\n1");
+    assert_query(database, "SELECT DISTINCT origin, outcome FROM version JOIN revealing USING (subject, version)",
+                 "patch|output");
+    assert_query(database, "SELECT count(seconds), min(test), max(test) FROM test", "70|1|70");
 }
 
 static void summaries_follow_from_the_trials(void **state)
@@ -181,15 +185,15 @@ static void mistakes_name_the_line_and_the_nearest_word(void **state)
     static const char *const cases[][2] = {
         {"[x]\nsubject = a", "bad.conf:2: unknown key 'subject'; did you mean 'subjects'?"},
         {"[x]\nsuites = 4", "bad.conf:1: [x] needs 'subjects"},
-        {"[x]\n\nsubjects = a, aa", "bad.conf:3: no subject folder matches 'aa'"},
+        {"[x]\n\nsubjects = a, aa", "bad.conf:3: subjects: no subject folder matches 'aa'"},
         {"[x]\nsubjects = a\ntechniques = safe, minimisation",
-         "bad.conf:3: unknown technique 'minimisation'; did you mean"},
+         "bad.conf:3: techniques: unknown technique 'minimisation'; did you mean"},
         {"[x]\nsubjects = a\nsuite-kinds = covrage",
-         "bad.conf:3: unknown suite kind 'covrage'; did you mean 'coverage'?"},
-        {"[x]\nsubjects = a\nsuites = 100001", "bad.conf:3: suites takes a whole number from 1 to 100000"},
-        {"[x]\nsubjects = a\nlevels = 0.9", "bad.conf:3: levels takes whole percentages"},
-        {"[x]\nsubjects = a\ntechniques =", "bad.conf:3: techniques lists nothing"},
-        {"[x]\nsubjects = out/x, one/x", "bad.conf:2: two subjects are named 'x'"},
+         "bad.conf:3: suite-kinds: unknown suite kind 'covrage'; did you mean 'coverage'?"},
+        {"[x]\nsubjects = a\nsuites = 100001", "bad.conf:3: suites: write a whole number from 1 to 100000"},
+        {"[x]\nsubjects = a\nlevels = 0.9", "bad.conf:3: levels: write a whole number from 1 to 99"},
+        {"[x]\nsubjects = a\ntechniques =", "bad.conf:3: techniques: the list is empty"},
+        {"[x]\nsubjects = out/x, one/x", "bad.conf:2: subjects: two subjects are named 'x'"},
         {"[../x]\nsubjects = a", "bad.conf:1: an experiment names its folder"},
         {"# nothing", "no experiment"},
     };
@@ -213,15 +217,20 @@ static void a_database_that_is_damaged_or_later_is_refused_and_kept(void **state
 
     g_free(output_in(*state, RTS_WORDS("cp", "out/x/results.db", folder)));
     g_autoptr(sqlite3) database = results_open(folder, ".");
-    assert_query(database, "PRAGMA user_version = 2", "");
+    assert_query(database, "PRAGMA user_version = 3", "");
     assert_refused(folder, 1, "use a later rtslab", "report", ".");
-    assert_query(database, "PRAGMA user_version = 1", "");
+    assert_query(database, "PRAGMA user_version = 2", "");
     g_free(output_in(folder, RTS_WORDS("truncate", "--size=20000", "results.db")));
     assert_refused(folder, 1, "malformed", "table", ".", "1");
     assert_refused(folder, 1, "has no results.db", "table", "out", "1");
 }
 
-static void results_of_format_1_still_open(G_GNUC_UNUSED void **state)
+#define LAYOUT                                                                                                       \
+    "SELECT s.name, c.name, c.type, c.pk FROM sqlite_schema AS s LEFT JOIN pragma_table_info(s.name) AS c ORDER BY " \
+    "1, cid"
+
+/* The file is never written to by a reader, so it may as well be read-only. */
+static void results_of_format_1_are_read_as_they_were(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = scratch_new();
     assert_true(rts_tree_copy("tests/data/results-1", folder, NULL));
@@ -230,6 +239,27 @@ static void results_of_format_1_still_open(G_GNUC_UNUSED void **state)
         rtslab_in(folder, "table", ".", (*named)->name);
     g_autofree char *table = read_file(folder, "tables/table3.csv"), *then = read_file(folder, "table3.csv");
     assert_string_equal(table, then);
+    g_autofree char *copy = g_build_filename(folder, "results.db", NULL);
+    g_free(output_in(NULL, RTS_WORDS("cmp", "tests/data/results-1/results.db", copy)));
+}
+
+static void a_writer_migrates_format_1_whole(void **state)
+{
+    g_autoptr(RtsScratch) folder = scratch_new();
+    assert_true(rts_tree_copy("tests/data/results-1", folder, NULL));
+    g_autoptr(sqlite3) database = results_open(folder, "."), fresh = results_open(*state, "out/x");
+    g_free(query(database, "INSERT INTO varying SELECT min(subject), 2 FROM subject"));
+    const char *sql = "SELECT * FROM subject; SELECT * FROM trial; SELECT * FROM summary; SELECT * FROM break_even;"
+                      "SELECT subject, version, test FROM revealing; SELECT * FROM accepted_shortfall";
+    g_autofree char *before = query(database, sql), *layout = query(fresh, LAYOUT);
+    rts_results_close(rts_results_open(folder, RTS_SELECTION_STUDY, NULL));
+    assert_query(database, sql, before);
+    assert_query(database, LAYOUT, layout);
+    assert_query(database, "PRAGMA user_version; PRAGMA foreign_key_check; SELECT test FROM flaky", "2\n2");
+    assert_query(database,
+                 "SELECT count(*) = (SELECT sum(pool_size) FROM subject), count(name), count(seconds) FROM test;"
+                 "SELECT count(origin) FROM version; SELECT count(outcome) FROM revealing",
+                 "1|0|0\n0\n0");
 }
 
 int main(void)
@@ -244,7 +274,8 @@ int main(void)
         cmocka_unit_test(odd_names_stay_text),
         cmocka_unit_test(mistakes_name_the_line_and_the_nearest_word),
         cmocka_unit_test(a_database_that_is_damaged_or_later_is_refused_and_kept),
-        cmocka_unit_test(results_of_format_1_still_open),
+        cmocka_unit_test(results_of_format_1_are_read_as_they_were),
+        cmocka_unit_test(a_writer_migrates_format_1_whole),
     };
     return cmocka_run_group_tests(tests, run_sample, remove_sample);
 }

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "results/selection/trials.h"
 #include "tests/support/experiment.h"
 
 #define FEW "techniques = safe, minimization, random25\n"
@@ -92,12 +93,43 @@ static void what_does_not_build_is_named_and_the_rest_is_kept(void **state)
     assert_update_keeps(*state, "subject || version", "av1 av2 av4 av5");
 }
 
-static void every_run_names_the_tests_that_vary(void **state)
+static void every_run_names_the_tests_that_do_not_pass_on_the_base(void **state)
 {
     experiment_write(*state, "subjects = a\nsuites = 3\ntechniques = safe");
-    write_file(*state, "a/pool.txt", "1\n$PROGRAM 1; cat /proc/sys/kernel/random/uuid\n");
-    for (guint attempt = 0; attempt < 2; attempt++)
-        assert_refused(*state, 0, "a: 1 test varies from run to run on the base, and so reveals nothing: 2", "run");
+    write_file(*state, "a/pool.txt", "1\n$PROGRAM 1; cat /proc/sys/kernel/random/uuid\n$PROGRAM 2; exit 3\n");
+    for (guint attempt = 0; attempt < 2; attempt++) {
+        assert_refused(*state, 0, "a: tests that are flaky: 2;", "run");
+        assert_refused(*state, 0, "a: tests that fail on the base: 3;", "run");
+    }
+}
+
+static void results_last_only_while_the_files_outside_are_unchanged(void **state)
+{
+    g_autofree char *conf = g_strdup_printf("[subject]\ncflags = -I%s/outside\n", (char *)*state);
+    write_file(*state, "a/subject.conf", conf);
+    write_file(*state, "outside/divisor.h", "60\n");
+    sample_write_version(*state, "a", "v3", "n / 66", "n /\n#include <divisor.h>\n");
+    experiment_write(*state, "subjects = a\nsuites = 12\n" FEW);
+    rtslab_in(*state, "run");
+    assert_update_keeps(*state, "version", "v1 v2 v3 v4 v5");
+    write_file(*state, "outside/divisor.h", "65\n");
+    assert_update_keeps(*state, "version", "v1 v2 v4 v5");
+    g_autoptr(sqlite3) database = results_open(*state, "out/x");
+    assert_query(database, "SELECT test FROM revealing WHERE version = 'v3'", "66");
+    write_file(*state, "outside/stdlib.h", "#define atoi(text) 5\n");
+    assert_update_keeps(*state, "version", "");
+    assert_query(database, "SELECT count(*) FROM revealing WHERE version = 'v1'", "70");
+}
+
+static void too_large_a_pool_is_refused_before_it_is_built(void **state)
+{
+    g_autoptr(GString) pool = g_string_new(NULL);
+    for (guint i = 0; i <= RTS_MOST_POOL_TESTS; i++)
+        g_string_append(pool, "1\n");
+    write_file(*state, "a/pool.txt", pool->str);
+    write_file(*state, "a/src/main.c", "this would not build");
+    experiment_write(*state, "subjects = a");
+    assert_refused(*state, 1, "at most", "run");
 }
 
 static GPid start_run(const char *folder, char *jobs)
@@ -193,7 +225,9 @@ int main(void)
         TEST(changed_settings_compute_only_what_is_new),
         TEST(changed_sources_leave_no_stale_row),
         TEST(what_does_not_build_is_named_and_the_rest_is_kept),
-        TEST(every_run_names_the_tests_that_vary),
+        TEST(every_run_names_the_tests_that_do_not_pass_on_the_base),
+        TEST(results_last_only_while_the_files_outside_are_unchanged),
+        TEST(too_large_a_pool_is_refused_before_it_is_built),
         TEST(a_killed_run_is_unfinished_and_resumes),
         TEST(a_run_that_cannot_write_fails_and_resumes),
         TEST(two_runs_on_one_folder_both_succeed),

@@ -147,7 +147,7 @@ static void format_1_still_opens(void **state)
     (void)state;
     g_autoptr(GError) error = NULL;
     g_autoptr(RtsHistory) history =
-        rts_history_read(RTS_WORDS("tests/data/history/format-1.db"), &(RtsReading){0}, &error);
+        rts_history_read(RTS_WORDS("tests/data/history/format-1.db"), &(RtsReadOptions){0}, &error);
     assert_no_error(error);
     g_autofree char *text = history_text(history);
     assert_contains(text, "1 2 9 10 11|Circle.area XXXXP|Square.DISABLED_side XXXX0|Square.area XXXXF|");

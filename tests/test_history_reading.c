@@ -5,7 +5,7 @@
 #define DATA "tests/data/history"
 #define SIMPLE "1 2|a PF|b FP"
 
-static void expect(const char *name, const char *text, const RtsReading *reading, const char *expected)
+static void expect(const char *name, const char *text, const RtsReadOptions *reading, const char *expected)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(RtsHistory) history = history_from(name, text, reading, &error);
@@ -55,9 +55,9 @@ static void forms_of_one_history_read_alike(void **state)
 static void options_name_columns_and_verdicts(void **state)
 {
     (void)state;
-    RtsReading reading = {.columns = {"TC", "when", "how went"}};
+    RtsReadOptions reading = {.columns = {"TC", "when", "how went"}};
     expect("h", "tc,Name,When,How_Went\na,x,1,0\nb,x,1,1\na,x,2,1\nb,x,2,0\n", &reading, SIMPLE);
-    reading = (RtsReading){.passed = "1, gut", .failed = "0"};
+    reading = (RtsReadOptions){.passed = "1, gut", .failed = "0"};
     expect("h", "Name,Cycle,Result\na,1,Gut\nb,1,0\na,2,0\nb,2,1\n", &reading, SIMPLE);
     expect("h", "test,1,2\na,1,0\nb,0,1\n", &reading, SIMPLE);
 }
@@ -100,7 +100,7 @@ static void sessions_go_by_their_numbers(void **state)
     expect("h", "Name,Cycle,Verdict\na,n010,0\na,n09,1\na,n100,0\n", NULL, "n09 n010 n100|a FPP");
     expect("h", "Name,Cycle,Verdict\na,2025-01-02,0\na,2024-12-31,1\n", NULL, "2024-12-31 2025-01-02|a FP");
     expect("h", "Name,Cycle,Verdict\na,f3c9,0\na,09ab,1\n", NULL, "f3c9 09ab|a PF");
-    expect("h", "Name,Cycle,Verdict\na,2,0\na,1,1\n", &(RtsReading){.keep_order = TRUE}, "2 1|a PF");
+    expect("h", "Name,Cycle,Verdict\na,2,0\na,1,1\n", &(RtsReadOptions){.keep_order = TRUE}, "2 1|a PF");
 }
 
 static void names_stay_text_and_have_one_spelling(void **state)

@@ -57,8 +57,8 @@ static Positions replay_positions(const RtsReplayPlan *plan)
     for (const RtsReplayedSession *step = NULL; (step = rts_replay_next(replay)) != NULL;)
         for (guint i = 0; i < step->picker->count; i++)
             for (guint j = 0; j < step->picker->count; j++)
-                positions.at[step->stage->alive[rts_place_index(step->picker->places[i])]][step->seen.session] +=
-                    step->picker->places[j] >= step->picker->places[i];
+                positions.at[step->stage->alive[rts_rank_index(step->picker->ranks[i])]][step->seen.session] +=
+                    step->picker->ranks[j] >= step->picker->ranks[i];
     return positions;
 }
 
@@ -201,17 +201,17 @@ static void picking_equals_sorting(void **state)
         g_autoptr(gsl_rng) same = gsl_rng_clone(random);
         rts_picker_pick(all, &candidates, priorities, 1e9, random);
         rts_picker_pick(some, &candidates, priorities, budget, same);
-        qsort(all->places, all->count, sizeof(RtsPlace), rts_place_compare);
-        qsort(some->places, some->count, sizeof(RtsPlace), rts_place_compare);
+        qsort(all->ranks, all->count, sizeof(RtsRank), rts_rank_compare);
+        qsort(some->ranks, some->count, sizeof(RtsRank), rts_rank_compare);
         assert_int_equal(all->count, candidates.count);
         guint taken = 0;
         for (guint i = 0; i < all->count; i++) {
-            const guint index = rts_place_index(all->places[i]);
+            const guint index = rts_rank_index(all->ranks[i]);
             const double cost = candidates.costs != NULL ? costs[index] : 1;
-            assert_true(i == 0 || priorities[rts_place_index(all->places[i - 1])] >= priorities[index]);
+            assert_true(i == 0 || priorities[rts_rank_index(all->ranks[i - 1])] >= priorities[index]);
             if (cost <= budget) {
                 budget -= cost;
-                assert_int_equal(rts_place_index(some->places[taken++]), index);
+                assert_int_equal(rts_rank_index(some->ranks[taken++]), index);
             }
         }
         assert_int_equal(some->count, taken);
@@ -231,7 +231,7 @@ static void ties_are_fair_and_budgets_round_down(void **state)
                         rts_share_of(round % 2 ? 0.29 : 0.299, COUNT), random);
         assert_int_equal(picker->count, 29);
         for (guint i = 0; i < picker->count; i++)
-            picked[rts_place_index(picker->places[i])]++;
+            picked[rts_rank_index(picker->ranks[i])]++;
     }
     for (guint i = 0; i < COUNT; i++)
         assert_near(picked[i], 0.29 * ROUNDS, 4.5 * sqrt(ROUNDS * 0.29 * 0.71));

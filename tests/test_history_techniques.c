@@ -1,5 +1,5 @@
 /* Each history-based technique, on verdicts made to show what it should do. */
-#include "harness/history/selector.h"
+#include "harness/history/replay.h"
 #include "tests/support/histories.h"
 
 enum { TESTS = 200 };
@@ -105,7 +105,7 @@ static void divran_runs_each_test_once_in_n_sessions(void **state)
         rts_selector_pick(bench->selector, &bench->candidates, 0);
         assert_in_range(bench->selector->picker->count, TESTS / 7, TESTS / 7 + 1);
         for (guint i = 0; i < bench->selector->picker->count; i++) {
-            const guint test = rts_place_index(bench->selector->picker->places[i]);
+            const guint test = rts_rank_index(bench->selector->picker->ranks[i]);
             assert_int_equal(last[test], session > 7 ? session - 7 : 0);
             last[test] = session;
         }
@@ -161,7 +161,7 @@ static void adaptive_forgets_no_test(void **state)
         rts_selector_pick(bench->selector, &bench->candidates, TESTS / 10.0);
         char symbols[TESTS] = {0};
         for (guint i = 0; i < bench->selector->picker->count; i++) {
-            const guint test = rts_place_index(bench->selector->picker->places[i]);
+            const guint test = rts_rank_index(bench->selector->picker->ranks[i]);
             symbols[test] = test < TESTS / 2 ? 'F' : 'P';
             assert_true(session > 10 || last[test] == 0); /* first, those that never ran */
             last[test] = session;

@@ -3,7 +3,7 @@
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {
-    return rts_history_show(command, words, RTS_SETS_EXPERIMENT,
+    return rts_history_show(command, words, RTS_SETS_EVALUATING,
                             (const RtsNamedTable *const[]){&rts_history_table3, NULL}, error);
 }
 

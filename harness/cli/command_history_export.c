@@ -3,7 +3,7 @@
 #include "harness/cli/history_options.h"
 #include "harness/history/export.h"
 
-static gboolean find_model(const char *name, RtsModel *model, GError **error)
+static gboolean find_model(const char *name, RtsDataModel *model, GError **error)
 {
     static const char *const names[] = {"raw", "status", "selection", "evaluation", NULL};
     for (*model = RTS_MODEL_RAW; names[*model] != NULL; ++*model)
@@ -22,19 +22,19 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     };
     const RtsSettingGroups groups =
         RTS_SETS_READING | RTS_SETS_PREPARING | RTS_SETS_SELECTING | RTS_SETS_ONE_TECHNIQUE | RTS_SETS_REPLAYING;
-    g_autoptr(RtsHistorySettings) settings = rts_history_parse(command, words, entries, groups, 1, error);
-    RtsModel model = RTS_MODEL_RAW;
+    g_autoptr(RtsSettings) settings = rts_history_parse(command, words, entries, groups, 1, error);
+    RtsDataModel model = RTS_MODEL_RAW;
     if (settings == NULL || !find_model(name, &model, error))
         return FALSE;
-    for (const RtsHistorySetting *setting = rts_history_settings; model == RTS_MODEL_RAW && setting->name != NULL;
-         setting++)
-        if (setting->group != RTS_SETS_READING && g_hash_table_contains(settings->texts, setting->name))
+    for (const RtsSetting *setting = rts_settings; model == RTS_MODEL_RAW && setting->name != NULL; setting++)
+        if (setting->group != RTS_SETS_READING && (setting->group & groups) &&
+            g_hash_table_contains(settings->typed, setting->name))
             return rts_fail(error, RTS_ERROR_USAGE, "--%s does not apply to the raw data; choose another --model",
                             setting->name);
-    const gboolean selects = model >= RTS_MODEL_SELECTION || settings->techniques != NULL;
-    g_autoptr(RtsHistory) history = rts_history_load(settings, error);
-    return history != NULL &&
-           rts_model_write(history, model, settings, selects ? rts_history_technique(settings) : NULL, stdout, error);
+    const gboolean selects = model >= RTS_MODEL_SELECTION || g_hash_table_contains(settings->typed, "technique");
+    g_autoptr(RtsHistory) history = rts_history_load(&settings->history, error);
+    return history != NULL && rts_model_write(history, model, &settings->history,
+                                              selects ? &settings->history.technique : NULL, stdout, error);
 }
 
 const RtsCommand rts_command_history_export = {

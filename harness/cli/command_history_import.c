@@ -3,7 +3,6 @@
 
 #include "core/error.h"
 #include "harness/cli/history_options.h"
-#include "harness/history/sources.h"
 #include "harness/history/store.h"
 
 static void print_counts(const char *path, const RtsImportCounts *counts)
@@ -26,18 +25,18 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
          NULL},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(RtsHistorySettings) settings = rts_history_parse(command, words, entries, RTS_SETS_READING, 2, error);
+    g_autoptr(RtsSettings) settings = rts_history_parse(command, words, entries, RTS_SETS_READING, 2, error);
     if (settings == NULL)
         return FALSE;
-    const char *path = settings->sources[0];
+    const char *path = settings->history.sources[0];
     GStatBuf file;
     if (g_stat(path, &file) == 0 && file.st_size > 0 && !rts_is_history_store(path))
         return rts_fail(error, RTS_ERROR_INPUT, "%s is no imported history; name first the file to make or to add to",
                         path);
     g_autoptr(RtsHistory) history =
-        rts_history_read((const char *const *)settings->sources + 1, &settings->reading, error);
+        rts_history_read((const char *const *)settings->history.sources + 1, &settings->history.reading, error);
     RtsImportCounts counts;
-    options.keep_order = settings->reading.keep_order;
+    options.keep_order = settings->history.reading.keep_order;
     if (history == NULL || !rts_history_store_add(path, history, options, &counts, error))
         return FALSE;
     print_counts(path, &counts);

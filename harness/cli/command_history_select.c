@@ -4,31 +4,31 @@
 #include "core/error.h"
 #include "harness/cli/history_options.h"
 #include "harness/history/ctest.h"
+#include "harness/history/next_session.h"
 #include "harness/history/read/words.h"
-#include "harness/history/tonight.h"
 
-static gboolean set_budget(RtsHistorySettings *settings, const char *time, GError **error)
+static gboolean set_budget(RtsSettings *settings, const char *time, GError **error)
 {
     if (time == NULL)
         return TRUE;
-    if (g_hash_table_contains(settings->texts, "share"))
+    if (g_hash_table_contains(settings->typed, "share"))
         return rts_fail(error, RTS_ERROR_USAGE, "give --share or --time, not both");
-    settings->budget.kind = RTS_BUDGET_SECONDS;
-    return rts_word_duration(time, 1, &settings->budget.amount) ||
+    settings->history.budget.kind = RTS_BUDGET_SECONDS;
+    return rts_word_duration(time, 1, &settings->history.budget.amount) ||
            rts_fail(error, RTS_ERROR_USAGE, "--time: write a duration as 90s, 20min or 1.5h, not '%s'", time);
 }
 
-static void explain(const RtsTonight *tonight)
+static void explain(const RtsNextSession *next)
 {
-    fprintf(stderr, "rtslab: selected %u of %u tests", tonight->tests->len, tonight->candidate_count);
-    if (!isnan(tonight->cost))
-        fprintf(stderr, ", expected to take %.1f of %.1f seconds", tonight->cost, tonight->total_cost);
+    fprintf(stderr, "rtslab: selected %u of %u tests", next->tests->len, next->candidate_count);
+    if (!isnan(next->cost))
+        fprintf(stderr, ", expected to take %.1f of %.1f seconds", next->cost, next->total_cost);
     fputc('\n', stderr);
-    if (tonight->forgotten_count > 0)
+    if (next->forgotten_count > 0)
         rts_warn("tests that have long been absent are taken as removed (%u); --tests names those that exist",
-                 tonight->forgotten_count);
-    if (tonight->oversized_count > 0)
-        rts_warn("tests that take longer than the whole budget are never selected (%u)", tonight->oversized_count);
+                 next->forgotten_count);
+    if (next->oversized_count > 0)
+        rts_warn("tests that take longer than the whole budget are never selected (%u)", next->oversized_count);
 }
 
 static gboolean print_tests(const RtsHistory *history, const GArray *tests, gboolean as_regex, GError **error)
@@ -54,17 +54,17 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
         {"regex", 0, 0, G_OPTION_ARG_NONE, &as_regex, "Print an expression for 'ctest -R', not a name a line", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(RtsHistorySettings) settings = rts_history_parse(
+    g_autoptr(RtsSettings) settings = rts_history_parse(
         command, words, entries, RTS_SETS_READING | RTS_SETS_SELECTING | RTS_SETS_ONE_TECHNIQUE, 1, error);
     if (settings == NULL || !set_budget(settings, time, error) ||
-        (list != NULL && (settings->reading.more_tests = rts_test_list_read(list, error)) == NULL))
+        (list != NULL && (settings->history.reading.more_tests = rts_test_list_read(list, error)) == NULL))
         return FALSE;
-    g_autoptr(RtsHistory) history = rts_history_load(settings, error);
-    RtsTonight tonight;
-    if (history == NULL || !rts_tonight_select(history, settings, rts_history_technique(settings), &tonight, error))
+    g_autoptr(RtsHistory) history = rts_history_load(&settings->history, error);
+    RtsNextSession next;
+    if (history == NULL || !rts_next_session_select(history, &settings->history, &next, error))
         return FALSE;
-    g_autoptr(GArray) tests = tonight.tests;
-    explain(&tonight);
+    g_autoptr(GArray) tests = next.tests;
+    explain(&next);
     return print_tests(history, tests, as_regex, error);
 }
 

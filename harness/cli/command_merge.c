@@ -1,6 +1,6 @@
 #include "core/error.h"
 #include "harness/cli/command.h"
-#include "harness/experiment/merge.h"
+#include "harness/experiment/experiment.h"
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {

@@ -1,5 +1,5 @@
 #include "harness/cli/command.h"
-#include "harness/experiment/report.h"
+#include "harness/experiment/experiment.h"
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {
@@ -12,8 +12,9 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     g_autoptr(RtsResults) results = rts_results_open_whole(operands[0], TRUE, &study, error);
     if (results == NULL)
         return FALSE;
-    rts_results_warn(results, study);
-    return rts_report_write(results, study, (guint)jobs, error) && rts_headline_print(results, study, error);
+    rts_results_warn(results, study->outline);
+    return rts_report_write(results, study->outline, (guint)jobs, error) &&
+           rts_headline_print(results, study->outline, error);
 }
 
 const RtsCommand rts_command_report = {

@@ -2,14 +2,14 @@
 
 #include "core/error.h"
 #include "harness/cli/command.h"
-#include "harness/experiment/report.h"
+#include "harness/experiment/experiment.h"
 #include "results/table_format.h"
 
 static RtsTable *list_tables(const RtsStudy *study)
 {
     const RtsColumn columns[] = {{"name", "Name", .style = RTS_TEXT}, {"title", "Title", .style = RTS_TEXT}, {0}};
     RtsTable *list = rts_table_new(NULL, "Tables", NULL, columns);
-    for (const RtsNamedTable *const *named = study->tables; *named != NULL; named++) {
+    for (const RtsNamedTable *const *named = study->outline->tables; *named != NULL; named++) {
         rts_table_add_text(list, (*named)->name);
         rts_table_add_text(list, (*named)->title);
     }
@@ -18,10 +18,10 @@ static RtsTable *list_tables(const RtsStudy *study)
 
 static RtsTable *make_table(const RtsResults *results, const RtsStudy *study, const char *name, GError **error)
 {
-    const RtsNamedTable *named = rts_named_table_find(study->tables, name, error);
-    g_autofree char *failures = rts_failure_list(results->database);
-    if (named != NULL && *failures != '\0')
-        rts_warn("these results leave out what failed: %s", failures);
+    const RtsNamedTable *named = rts_named_table_find(study->outline->tables, name, error);
+    g_autofree char *failures = rts_paragraph_say(results->database, RTS_SENTENCES(&rts_failure_summary), NULL);
+    if (named != NULL && failures != NULL && *failures != '\0')
+        rts_warn("%s", failures);
     return named != NULL ? rts_named_table_make(named, results->database, error) : NULL;
 }
 

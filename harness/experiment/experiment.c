@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/ini.h"
 #include "core/text.h"
 
 #define DEFAULT_FILE "experiments.conf"
@@ -23,6 +24,20 @@ const RtsStudy *rts_study_of(const RtsResults *results, GError **error)
     return NULL;
 }
 
+RtsResults *rts_results_open_whole(const char *folder, gboolean exclusive, const RtsStudy **study, GError **error)
+{
+    g_autoptr(RtsResults) results = rts_results_open_finished(folder, exclusive, error);
+    if (results == NULL)
+        return NULL;
+    g_autofree char *shard = rts_setting_get(results->database, "shard");
+    if (!g_str_equal(shard, RTS_WHOLE)) {
+        rts_fail(error, RTS_ERROR_INPUT, "%s is only shard %s; join all shards with 'rtslab merge'", folder, shard);
+        return NULL;
+    }
+    *study = rts_study_of(results, error);
+    return *study != NULL ? g_steal_pointer(&results) : NULL;
+}
+
 static char *default_path(void)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
@@ -35,20 +50,20 @@ static char *default_path(void)
 static void experiment_free(gpointer data)
 {
     RtsExperiment *experiment = data;
-    experiment->study->free(experiment->settings);
+    rts_settings_free(experiment->settings);
     g_free(experiment->name);
     g_free(experiment->text);
     g_free(experiment);
 }
 
-/* The section that has `place` others before it. */
-static char *section_text(char *const *lines, guint place)
+/* The section that has `index` others before it. */
+static char *section_text(char *const *lines, guint index)
 {
     GString *text = g_string_new(NULL);
     for (guint headers = 0; *lines != NULL; lines++) {
         const char *line = g_strstrip(*lines);
         headers += line[0] == '[';
-        if (headers == place + 1 && strchr("#;", line[0]) == NULL)
+        if (headers == index + 1 && strchr("#;", line[0]) == NULL)
             g_string_append_printf(text, "%s\n", line);
     }
     return g_string_free(text, FALSE);
@@ -67,6 +82,34 @@ static const RtsStudy *choose_study(const RtsIni *ini, const char *section, GErr
             return studies[i];
     }
     return studies[0]; /* it names a misspelt key, or the missing one */
+}
+
+static RtsSettings *read_settings(const RtsIni *ini, const char *section, const RtsStudy *study, const char *folder,
+                                  GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GHashTable) typed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (const RtsSetting *setting = rts_settings; setting->name != NULL; setting++) {
+        if (!(setting->group & study->settings))
+            continue;
+        g_strv_builder_add(builder, setting->name);
+        char *text = rts_ini_text(ini, section, setting->name, NULL);
+        if (text != NULL)
+            g_hash_table_insert(typed, g_strdup(setting->name), text);
+    }
+    g_auto(GStrv) keys = g_strv_builder_end(builder);
+    if (!rts_ini_check_keys(ini, section, (const char *const *)keys, error))
+        return NULL;
+    if (!g_hash_table_contains(typed, study->key)) {
+        rts_ini_fail(ini, section, NULL, error, "[%s] needs 'subjects = FOLDER, ...' or 'history = FILE'", section);
+        return NULL;
+    }
+    g_autoptr(GError) cause = NULL;
+    const char *faulty = NULL;
+    RtsSettings *settings = rts_settings_new(study->settings, g_steal_pointer(&typed), folder, &faulty, &cause);
+    if (settings == NULL)
+        rts_ini_fail(ini, section, faulty, error, "%s: %s", faulty, cause->message);
+    return settings;
 }
 
 static gboolean check_names(const char *path, char *const *names, const char *const *sections, GError **error)
@@ -96,7 +139,7 @@ GPtrArray *rts_experiments_read(const char *path, char *const *names, GError **e
         if (*names != NULL && !g_strv_contains((const char *const *)names, sections[i]))
             continue;
         const RtsStudy *study = choose_study(ini, sections[i], error);
-        gpointer settings = study != NULL ? study->read(ini, sections[i], folder, error) : NULL;
+        RtsSettings *settings = study != NULL ? read_settings(ini, sections[i], study, folder, error) : NULL;
         if (settings == NULL)
             return NULL;
         const RtsExperiment experiment = {g_strdup(sections[i]), section_text(lines, i), study, settings};

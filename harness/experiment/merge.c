@@ -1,11 +1,8 @@
-#include "harness/experiment/merge.h"
-
-#include <stdio.h>
+/* Joining the shards of an experiment. */
 #include <sys/stat.h>
 
 #include "core/error.h"
 #include "harness/experiment/experiment.h"
-#include "harness/experiment/report.h"
 #include "plots/outputs.h"
 
 typedef struct {
@@ -30,7 +27,7 @@ static gboolean same_folder(const char *a, const char *b)
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-/* Opens a shard that fits those seen so far, and notes its place. */
+/* Opens a shard that fits those seen so far, and notes its number. */
 static RtsResults *open_shard(Shards *shards, const char *folder, GError **error)
 {
     g_autoptr(RtsResults) results = rts_results_open_finished(folder, FALSE, error);
@@ -93,43 +90,10 @@ static gboolean check_target(const RtsResults *target, const Shards *shards, GEr
                     target->folder, g_str_equal(shard, RTS_WHOLE) ? "" : "a shard of ", name);
 }
 
-/* Rows are copied rather than pages, so that the target is never, even for a moment, a finished shard. */
-static gboolean copy_first(sqlite3 *database, GError **error)
-{
-    g_autoptr(sqlite3_stmt) script = rts_database_prepare(
-        database, error,
-        "SELECT group_concat(printf('DELETE FROM main.\"%w\";', name), '') ||"
-        " group_concat(printf('INSERT INTO main.\"%w\" SELECT * FROM shard.\"%w\";', name, name), '')"
-        " FROM shard.sqlite_schema WHERE type = 'table' AND name IN (SELECT name FROM main.sqlite_schema)",
-        "");
-    if (script == NULL)
-        return FALSE;
-    g_autofree char *sql = g_strdup(rts_database_next(script) ? rts_database_text(script, 0) : "");
-    return rts_database_done(script, error) &&
-           rts_database_execute(database, "PRAGMA defer_foreign_keys = ON", error) &&
-           rts_database_execute(database, sql, error) && rts_setting_put(database, "state", "unfinished", error) &&
-           rts_setting_put(database, "shard", RTS_WHOLE, error);
-}
-
-/* Trials of another build are not kept by a later run, which knows of one build only. */
-static gboolean add_further(sqlite3 *database, const RtsStudy *study, GError **error)
-{
-    return rts_database_execute(database,
-                                "INSERT OR IGNORE INTO main.failure SELECT * FROM shard.failure;"
-                                "DELETE FROM main.setting WHERE name = 'build' AND"
-                                " value != (SELECT value FROM shard.setting WHERE name = 'build')",
-                                error) &&
-           (study->merge == NULL || study->merge(database, error));
-}
-
 static gboolean add_shard(sqlite3 *database, Shards *shards, guint number, GError **error)
 {
     g_autoptr(RtsResults) shard = open_shard(shards, shards->folders[number], error); /* no run changes it meanwhile */
-    return shard != NULL &&
-           rts_database_run(database, error, "ATTACH ? AS shard", "s", sqlite3_db_filename(shard->database, "main")) &&
-           rts_database_execute(database, "BEGIN", error) &&
-           (number == 0 ? copy_first(database, error) : add_further(database, shards->study, error)) &&
-           rts_database_execute(database, "COMMIT; DETACH shard", error);
+    return shard != NULL && rts_results_add_shard(database, shard->database, number == 0, shards->study->merge, error);
 }
 
 gboolean rts_shards_merge(const char *folder, char *const *folders, guint jobs, gboolean *failed, GError **error)
@@ -138,15 +102,16 @@ gboolean rts_shards_merge(const char *folder, char *const *folders, guint jobs, 
     if (!check_shards(&shards, folder, folders, error))
         return FALSE;
     g_assert(shards.study != NULL); /* there is at least one shard */
-    g_autoptr(RtsResults) results = rts_results_open(folder, shards.study->name, shards.study->schema, error);
+    g_autoptr(RtsResults) results = rts_results_open(folder, shards.study->name, error);
     if (results == NULL || !check_target(results, &shards, error))
         return FALSE;
     rts_outputs_remove(folder);
     for (guint i = 0; i < shards.count; i++)
         if (!add_shard(results->database, &shards, i, error))
             return FALSE;
-    if (!rts_results_finish(results, shards.study, "merged", jobs, error))
+    if (!rts_results_finish(results->database, shards.study->analyse, "merged", jobs, error))
         return FALSE;
-    *failed = !rts_results_warn(results, shards.study);
-    return rts_report_write(results, shards.study, jobs, error) && rts_headline_print(results, shards.study, error);
+    *failed = !rts_results_warn(results, shards.study->outline);
+    return rts_report_write(results, shards.study->outline, jobs, error) &&
+           rts_headline_print(results, shards.study->outline, error);
 }

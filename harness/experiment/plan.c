@@ -6,29 +6,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
-#include "results/selection/trials.h"
 #include "suites/generator.h"
-#include "techniques/technique.h"
-
-#define DEFAULT_KINDS "coverage, random"
-#define DEFAULT_TECHNIQUES "safe, dataflow, minimization, random25, random50, random75, retest-all"
-#define DEFAULT_LEVELS "75, 90, 95"
-
-typedef struct {
-    const RtsIni *ini;
-    const char *section;
-    RtsPlan *plan;
-} Reading;
-
-void rts_plan_free(RtsPlan *plan)
-{
-    g_strfreev(plan->folders);
-    g_strfreev(plan->subjects);
-    g_strfreev(plan->kinds);
-    g_strfreev(plan->techniques);
-    g_strfreev(plan->levels);
-    g_free(plan);
-}
 
 char *rts_given_suites_folder(const char *subject_folder, const char *kind)
 {
@@ -81,7 +59,7 @@ static GPtrArray *match_folders(const char *item, const char *base)
     return folders;
 }
 
-static gboolean refuse_subject(const Reading *reading, const char *item, const char *base, GError **error)
+static gboolean refuse_subject(const char *item, const char *base, GError **error)
 {
     g_autofree char *path = g_canonicalize_filename(item, base);
     g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
@@ -89,103 +67,48 @@ static gboolean refuse_subject(const Reading *reading, const char *item, const c
     add_subfolders(siblings, parent);
     g_auto(GStrv) choices = to_strv(&siblings);
     g_autofree char *hint = rts_text_suggest(name, (const char *const *)choices);
-    return rts_ini_fail(reading->ini, reading->section, "subjects", error, "no subject folder matches '%s' in %s%s",
-                        item, base, hint);
+    return rts_fail(error, RTS_ERROR_INPUT, "no subject folder matches '%s' in %s%s", item, base, hint);
 }
 
-static gboolean read_subjects(const Reading *reading, const char *base, GError **error)
+gboolean rts_plan_find_subjects(RtsPlan *plan, char *const *items, const char *base, GError **error)
 {
-    g_auto(GStrv) items = rts_ini_list(reading->ini, reading->section, "subjects", NULL);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (char **item = items; *item != NULL; item++) {
+    for (char *const *item = items; *item != NULL; item++) {
         g_autoptr(GPtrArray) matches = match_folders(*item, base);
         if (matches->len == 0)
-            return refuse_subject(reading, *item, base, error);
+            return refuse_subject(*item, base, error);
         for (guint i = 0; i < matches->len; i++)
             add_once(folders, matches->pdata[i]);
     }
     for (guint i = 0, other = 0; i < folders->len; i++) {
         g_autofree char *name = g_filename_display_basename(folders->pdata[i]);
         if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, &other))
-            return rts_ini_fail(reading->ini, reading->section, "subjects", error,
-                                "two subjects are named '%s': %s and %s", name, (char *)folders->pdata[other],
-                                (char *)folders->pdata[i]);
+            return rts_fail(error, RTS_ERROR_INPUT, "two subjects are named '%s': %s and %s", name,
+                            (char *)folders->pdata[other], (char *)folders->pdata[i]);
         g_ptr_array_add(names, g_steal_pointer(&name));
     }
-    reading->plan->folders = to_strv(&folders);
-    reading->plan->subjects = to_strv(&names);
-    return *items != NULL || rts_ini_fail(reading->ini, reading->section, "subjects", error,
-                                          "[%s] needs 'subjects = FOLDER, ...' or 'history = FILE'", reading->section);
+    plan->folders = to_strv(&folders);
+    plan->subjects = to_strv(&names);
+    return *items != NULL || rts_fail(error, RTS_ERROR_INPUT, "the list is empty");
 }
 
-/* Returns an item in its usual spelling, which the caller frees, or NULL. */
-typedef char *(*ItemCheck)(const RtsPlan *plan, const char *item, GError **error);
-
-static char *check_kind(const RtsPlan *plan, const char *item, GError **error)
+char *rts_plan_find_kind(const RtsPlan *plan, const char *word, GError **error)
 {
     GPtrArray *known = g_ptr_array_new();
     for (const RtsSuiteGenerator *const *generator = rts_suite_generators; *generator != NULL; generator++)
         add_once(known, (*generator)->name);
-    for (char **folder = plan->folders; *folder != NULL; folder++) {
+    for (char **folder = plan->folders; folder != NULL && *folder != NULL; folder++) {
         g_autofree char *given = g_build_filename(*folder, "suites", NULL);
         add_subfolders(known, given);
     }
     g_auto(GStrv) kinds = to_strv(&known);
-    if (g_strv_contains((const char *const *)kinds, item))
-        return g_strdup(item);
+    if (g_strv_contains((const char *const *)kinds, word))
+        return g_strdup(word);
     for (char **kind = kinds; *kind != NULL; kind++)
-        if (g_ascii_strcasecmp(*kind, item) == 0)
+        if (g_ascii_strcasecmp(*kind, word) == 0)
             return g_strdup(*kind);
-    g_autofree char *hint = rts_text_suggest(item, (const char *const *)kinds);
-    rts_fail(error, RTS_ERROR_INPUT, "unknown suite kind '%s'%s", item, hint);
+    g_autofree char *hint = rts_text_suggest(word, (const char *const *)kinds);
+    rts_fail(error, RTS_ERROR_INPUT, "unknown suite kind '%s'%s", word, hint);
     return NULL;
-}
-
-static char *check_technique(G_GNUC_UNUSED const RtsPlan *plan, const char *item, GError **error)
-{
-    g_autofree char *name = g_ascii_strdown(item, -1);
-    return rts_technique_find(name, error) != NULL ? g_steal_pointer(&name) : NULL;
-}
-
-static char *check_level(G_GNUC_UNUSED const RtsPlan *plan, const char *item, GError **error)
-{
-    guint64 level = 0;
-    if (g_ascii_string_to_unsigned(item, 10, 1, 99, &level, NULL))
-        return g_strdup_printf("%u", (guint)level);
-    rts_fail(error, RTS_ERROR_INPUT, "levels takes whole percentages from 1 to 99, not '%s'", item);
-    return NULL;
-}
-
-static gboolean read_list(const Reading *reading, const char *key, const char *fallback, ItemCheck check, GStrv *list,
-                          GError **error)
-{
-    g_auto(GStrv) items = rts_ini_list(reading->ini, reading->section, key, fallback);
-    g_autoptr(GPtrArray) checked = g_ptr_array_new_with_free_func(g_free);
-    for (char **item = items; *item != NULL; item++) {
-        g_autoptr(GError) cause = NULL;
-        g_autofree char *usual = check(reading->plan, *item, &cause);
-        if (usual == NULL)
-            return rts_ini_fail(reading->ini, reading->section, key, error, "%s",
-                                cause != NULL ? cause->message : *item);
-        add_once(checked, usual);
-    }
-    *list = to_strv(&checked);
-    return *items != NULL || rts_ini_fail(reading->ini, reading->section, key, error, "%s lists nothing", key);
-}
-
-RtsPlan *rts_plan_read(const RtsIni *ini, const char *section, const char *folder, GError **error)
-{
-    static const char *const keys[] = {"subjects", "suites", "suite-kinds", "techniques", "seed", "levels", NULL};
-    g_autoptr(RtsPlan) plan = g_new(RtsPlan, 1);
-    *plan = (RtsPlan){.suites = 1000, .seed = 1};
-    const Reading reading = {ini, section, plan};
-    const gboolean read =
-        rts_ini_check_keys(ini, section, keys, error) && read_subjects(&reading, folder, error) &&
-        rts_ini_number(ini, section, "suites", 1, RTS_MOST_SUITES, &plan->suites, error) &&
-        rts_ini_number(ini, section, "seed", 0, G_MAXUINT64, &plan->seed, error) &&
-        read_list(&reading, "suite-kinds", DEFAULT_KINDS, check_kind, &plan->kinds, error) &&
-        read_list(&reading, "techniques", DEFAULT_TECHNIQUES, check_technique, &plan->techniques, error) &&
-        read_list(&reading, "levels", DEFAULT_LEVELS, check_level, &plan->levels, error);
-    return read ? g_steal_pointer(&plan) : NULL;
 }

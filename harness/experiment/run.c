@@ -1,13 +1,9 @@
-/*
- * The life of a RESULTS folder. Its setting `state` is "unfinished" from before the first change until after the last,
- * and `stamp` then says what the results are of, so that a run with the same stamp has nothing to do.
- */
+/* Bringing one experiment's results up to date. A run has nothing to do if they have its stamp, and still hold. */
 #include <gsl/gsl_version.h>
 #include <stdio.h>
 
 #include "core/error.h"
 #include "harness/experiment/experiment.h"
-#include "harness/experiment/report.h"
 #include "plots/outputs.h"
 
 enum { MOST_SHARDS = 100000 };
@@ -53,61 +49,57 @@ static gboolean begin(const RtsResults *results, const RtsExperiment *experiment
                       const char *shard, GError **error)
 {
     g_autofree char *glib = g_strdup_printf("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version);
+    const char *const ours[][2] = {
+        {"experiment", experiment->name}, {"configuration", experiment->text}, {"identity", identity}, {"shard", shard},
+        {"rtslab", RTS_VERSION},          {"sqlite", sqlite3_libversion()},    {"gsl", gsl_version},   {"glib", glib}};
+    g_autoptr(GHashTable) settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < G_N_ELEMENTS(ours); i++)
+        g_hash_table_insert(settings, g_strdup(ours[i][0]), g_strdup(ours[i][1]));
+    for (const RtsSetting *setting = rts_settings; setting->name != NULL; setting++) {
+        const char *text = rts_setting_text(setting, experiment->settings);
+        if ((setting->group & experiment->study->settings) && text != NULL)
+            g_hash_table_insert(settings, g_strdup(setting->name), g_strdup(text));
+    }
     rts_outputs_remove(results->folder);
-    return rts_database_execute(results->database, "BEGIN; DELETE FROM failure", error) &&
-           rts_database_run(results->database, error,
-                            "REPLACE INTO setting VALUES ('state', 'unfinished'), ('experiment', ?),"
-                            " ('configuration', ?), ('identity', ?), ('shard', ?), ('rtslab', '" RTS_VERSION "'),"
-                            " ('sqlite', sqlite_version()), ('gsl', ?), ('glib', ?)",
-                            "ssssss", experiment->name, experiment->text, identity, shard, gsl_version, glib) &&
-           rts_database_execute(results->database, "COMMIT", error);
+    return rts_results_begin(results->database, settings, error);
 }
 
-gboolean rts_results_finish(const RtsResults *results, const RtsStudy *study, const char *stamp, guint jobs,
-                            GError **error)
+static gboolean run_on(const RtsExperiment *experiment, gpointer inputs, RtsHash hash, const char *folder,
+                       const RtsRunOptions *options, gboolean *failed, GError **error)
 {
-    const gboolean analyses = study->analyse != NULL && rts_setting_is(results->database, "shard", RTS_WHOLE);
-    return rts_database_execute(results->database, "BEGIN", error) &&
-           (!analyses || study->analyse(results->database, jobs, error)) &&
-           rts_setting_put(results->database, "stamp", stamp, error) &&
-           rts_setting_put(results->database, "state", "finished", error) &&
-           rts_database_execute(results->database, "COMMIT", error);
-}
+    const RtsStudy *study = experiment->study;
+    g_autofree char *identity = in_hex(hash);
+    g_autofree char *shard = g_strdup_printf("%u/%u", options->shard + 1, options->shard_count);
+    g_autofree char *stamp =
+        in_hex(rts_hash_text(rts_hash_text(rts_hash_number(hash, options->build), shard), experiment->text));
+    g_autoptr(RtsResults) results = rts_results_open(folder, study->name, error);
+    if (results == NULL || !check_shard(results, shard, error))
+        return FALSE;
 
-static gboolean is_current(sqlite3 *database, const char *stamp)
-{
-    g_autofree char *failures = rts_failure_list(database);
-    return rts_setting_is(database, "state", "finished") && rts_setting_is(database, "stamp", stamp) &&
-           *failures == '\0';
+    sqlite3 *database = results->database;
+    const gboolean is_current =
+        rts_results_are_complete(database, stamp) && (study->holds == NULL || study->holds(database));
+    const gboolean has_work = study->merge != NULL || options->shard == 0;
+    if (!is_current && (!begin(results, experiment, identity, shard, error) ||
+                        (has_work && !study->run(inputs, experiment->settings, database, options, error)) ||
+                        !rts_results_finish(database, study->analyse, stamp, options->jobs, error)))
+        return FALSE;
+    *failed |= !rts_results_warn(results, study->outline);
+    if (options->shard_count > 1) {
+        printf("%s: shard %s is in %s; join all shards with 'rtslab merge'.\n", experiment->name, shard, folder);
+        return TRUE;
+    }
+    return (rts_outputs_current(folder, stamp) || rts_report_write(results, study->outline, options->jobs, error)) &&
+           rts_headline_print(results, study->outline, error);
 }
 
 gboolean rts_experiment_run(const RtsExperiment *experiment, const char *out, const RtsRunOptions *options,
                             gboolean *failed, GError **error)
 {
-    const RtsStudy *study = experiment->study;
     RtsHash hash = rts_hash_text(rts_hash_text(0, RTS_VERSION), experiment->name);
-    if (!study->identify(experiment->settings, options->jobs, &hash, error))
-        return FALSE;
-    g_autofree char *identity = in_hex(hash);
-    g_autofree char *shard = g_strdup_printf("%u/%u", options->shard + 1, options->shard_count);
-    g_autofree char *stamp =
-        in_hex(rts_hash_text(rts_hash_text(rts_hash_number(hash, options->build), shard), experiment->text));
+    gpointer inputs = experiment->study->identify(experiment->settings, options->jobs, &hash, error);
     g_autofree char *folder = g_build_filename(out, experiment->name, NULL);
-    g_autoptr(RtsResults) results = rts_results_open(folder, study->name, study->schema, error);
-    if (results == NULL || !check_shard(results, shard, error))
-        return FALSE;
-
-    const gboolean has_work = study->merge != NULL || options->shard == 0;
-    if (!is_current(results->database, stamp) &&
-        (!begin(results, experiment, identity, shard, error) ||
-         (has_work && !study->run(experiment->settings, results->database, options, error)) ||
-         !rts_results_finish(results, study, stamp, options->jobs, error)))
-        return FALSE;
-    *failed |= !rts_results_warn(results, study);
-    if (options->shard_count > 1) {
-        printf("%s: shard %s is in %s; join all shards with 'rtslab merge'.\n", experiment->name, shard, folder);
-        return TRUE;
-    }
-    return (rts_outputs_current(folder, stamp) || rts_report_write(results, study, options->jobs, error)) &&
-           rts_headline_print(results, study, error);
+    const gboolean done = inputs != NULL && run_on(experiment, inputs, hash, folder, options, failed, error);
+    g_clear_pointer(&inputs, experiment->study->free);
+    return done;
 }

@@ -1,32 +1,24 @@
 /* The experiment of Graves et al.: subjects, suites and techniques, all crossed. */
-#include "core/embed.h"
-#include "core/error.h"
 #include "core/files.h"
-#include "core/parallel.h"
+#include "harness/experiment/study.h"
 #include "harness/experiment/work.h"
-#include "plots/selection/report.h"
+#include "harness/watch/dependencies.h"
 #include "results/selection/analyses.h"
-#include "results/selection/tables.h"
-#include "results/selection/trials.h"
 #include "suites/generator.h"
-
-RTS_EMBED(rts_selection_schema, "results/selection/schema.sql");
+#include "techniques/technique.h"
 
 /* A subject may come to have a worker for each job, and each takes one of the 128 inotify instances that a user has. */
 enum { MOST_SUBJECTS_AT_ONCE = 8, MOST_WORKERS = 96 };
 
 typedef struct {
-    RtsPlan *plan;
+    const RtsPlan *plan;
     RtsSubjectWork *subjects;
     guint count;
     sqlite3 *database; /* during a run */
 } Experiment;
 
-static gpointer read_section(const RtsIni *ini, const char *section, const char *folder, GError **error)
+static Experiment *experiment_new(const RtsPlan *plan)
 {
-    RtsPlan *plan = rts_plan_read(ini, section, folder, error);
-    if (plan == NULL)
-        return NULL;
     Experiment *experiment = g_new(Experiment, 1);
     const guint count = g_strv_length(plan->subjects);
     *experiment = (Experiment){plan, g_new0(RtsSubjectWork, count), count, NULL};
@@ -34,9 +26,9 @@ static gpointer read_section(const RtsIni *ini, const char *section, const char 
         experiment->subjects[i] = (RtsSubjectWork){.plan = plan,
                                                    .name = plan->subjects[i],
                                                    .folder = plan->folders[i],
-                                                   .place = i,
+                                                   .position = i,
                                                    .kinds = g_new0(RtsHash, g_strv_length(plan->kinds)),
-                                                   .places = g_hash_table_new(g_str_hash, g_str_equal)};
+                                                   .positions = g_hash_table_new(g_str_hash, g_str_equal)};
     return experiment;
 }
 
@@ -48,10 +40,9 @@ static void free_experiment(gpointer data)
         g_clear_pointer(&work->identity, rts_subject_identity_free);
         g_clear_error(&work->error);
         g_free(work->kinds);
-        g_hash_table_unref(work->places);
+        g_hash_table_unref(work->positions);
     }
     g_free(experiment->subjects);
-    rts_plan_free(experiment->plan);
     g_free(experiment);
 }
 
@@ -71,11 +62,13 @@ static gboolean identify_subject(guint index, G_GNUC_UNUSED guint worker, gpoint
 {
     RtsSubjectWork *work = &((Experiment *)data)->subjects[index];
     work->identity = rts_subject_identify(work->folder, &work->error);
+    if (work->identity != NULL && !rts_pool_size_check(work->identity->pool_size, &work->error))
+        g_clear_pointer(&work->identity, rts_subject_identity_free);
     for (guint i = 0; work->identity != NULL && work->plan->kinds[i] != NULL; i++)
         if (!identify_kind(work, work->plan->kinds[i], &work->kinds[i], &work->error))
             g_clear_pointer(&work->identity, rts_subject_identity_free);
     for (guint i = 0; work->identity != NULL && i < work->identity->names->len; i++)
-        g_hash_table_insert(work->places, work->identity->names->pdata[i], GUINT_TO_POINTER(i + 1));
+        g_hash_table_insert(work->positions, work->identity->names->pdata[i], GUINT_TO_POINTER(i + 1));
     return TRUE;
 }
 
@@ -86,12 +79,11 @@ static RtsHash hash_list(RtsHash hash, char *const *texts, guint count)
     return rts_hash_number(hash, count);
 }
 
-static gboolean identify(gpointer data, guint jobs, RtsHash *identity, GError **error)
+static gpointer identify(const RtsSettings *settings, guint jobs, RtsHash *identity, G_GNUC_UNUSED GError **error)
 {
-    const Experiment *experiment = data;
-    const RtsPlan *plan = experiment->plan;
-    if (!rts_parallel_for(RTS_JOBS(jobs), experiment->count, identify_subject, data, error))
-        return FALSE;
+    const RtsPlan *plan = &settings->plan;
+    Experiment *experiment = experiment_new(plan);
+    rts_parallel_for(RTS_JOBS(jobs), experiment->count, identify_subject, experiment, NULL);
     RtsHash hash = rts_hash_number(rts_hash_number(*identity, plan->seed), plan->suites);
     for (const GStrv *list = (const GStrv[]){plan->subjects, plan->kinds, plan->techniques, plan->levels, NULL};
          *list != NULL; list++)
@@ -105,7 +97,12 @@ static gboolean identify(gpointer data, guint jobs, RtsHash *identity, GError **
         hash = rts_hash_bytes(hash, work->kinds, g_strv_length(plan->kinds) * sizeof(RtsHash));
     }
     *identity = hash;
-    return TRUE;
+    return experiment;
+}
+
+static gboolean holds(sqlite3 *database)
+{
+    return rts_selection_holds(database, rts_dependencies_hold);
 }
 
 static guint version_count(const RtsSubjectWork *work)
@@ -130,15 +127,53 @@ static void assign_shard(const Experiment *experiment, const RtsRunOptions *opti
     }
 }
 
-static gboolean store_settings(sqlite3 *database, const RtsPlan *plan, GError **error)
+static void want_names(GArray *wanted, const char *type, const char *subject, char *const *names,
+                       const RtsHash *identities)
 {
-    g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, plan->seed);
-    g_autofree char *suites = g_strdup_printf("%" G_GUINT64_FORMAT, plan->suites);
-    g_autofree char *kinds = g_strjoinv(", ", plan->kinds), *techniques = g_strjoinv(", ", plan->techniques);
-    return rts_database_run(
-        database, error,
-        "REPLACE INTO setting VALUES ('seed', ?), ('suites', ?), ('suite-kinds', ?), ('techniques', ?)", "ssss", seed,
-        suites, kinds, techniques);
+    for (guint i = 0; names[i] != NULL; i++)
+        g_array_append_vals(wanted, &(RtsWanted){type, subject, names[i], i, identities != NULL ? identities[i] : 0},
+                            1);
+}
+
+/* A version outside the shard may still be a fault that one inside is made of. */
+static void want_subject(GArray *wanted, const RtsSubjectWork *work)
+{
+    g_array_append_vals(wanted, &(RtsWanted){"subject", work->name, "", work->position, work->identity->base}, 1);
+    want_names(wanted, "suites", work->name, work->plan->kinds, work->kinds);
+    for (guint i = 0; i < version_count(work); i++) {
+        RtsWanted version = rts_work_version(work, work->identity->names->pdata[i]);
+        if (i >= work->first && i < work->end)
+            g_array_append_val(wanted, version);
+        version.type = "fault";
+        g_array_append_val(wanted, version);
+    }
+}
+
+/* Deletes every row that does not follow from the plan and the subjects as they are now, and adds the techniques. */
+static gboolean prune(const Experiment *experiment, RtsHash build, GError **error)
+{
+    const RtsPlan *plan = experiment->plan;
+    g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(RtsWanted));
+    want_names(wanted, "kind", "", plan->kinds, NULL);
+    want_names(wanted, "technique", "", plan->techniques, NULL);
+    want_names(wanted, "level", "", plan->levels, NULL);
+    for (const RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++)
+        if (work->identity != NULL && work->in_shard)
+            want_subject(wanted, work);
+    gboolean done = rts_selection_prune(experiment->database, wanted, rts_dependencies_hold, build, error);
+    for (guint i = 0; done && plan->techniques[i] != NULL; i++) {
+        const RtsTechnique *technique = rts_technique_find(plan->techniques[i], NULL);
+        const RtsTechniqueRow row = {.name = plan->techniques[i],
+                                     .summary = technique->summary,
+                                     .position = i,
+                                     .analyses = technique->analyse != NULL,
+                                     .safe = technique->safe,
+                                     .minimizes = technique->minimizes,
+                                     .by_chance = technique->analyse == NULL &&
+                                                  (technique->takes_percentage || technique->safe)};
+        done = rts_technique_store(experiment->database, &row, error);
+    }
+    return done;
 }
 
 static void load_subject(guint index, RtsJobs jobs, gpointer data)
@@ -152,28 +187,23 @@ static void load_subject(guint index, RtsJobs jobs, gpointer data)
 static gboolean store_subject(guint index, RtsJobs jobs, gpointer data, GError **error)
 {
     const Experiment *experiment = data;
-    sqlite3 *database = experiment->database;
     RtsSubjectWork *work = &experiment->subjects[index];
-    const gboolean stored = work->completion != NULL && rts_completion_store(work->completion, jobs, &work->error);
+    if (work->completion == NULL)
+        return !work->in_shard ||
+               rts_selection_leave_out(experiment->database, work->name, NULL, work->error->message, error);
+    const gboolean stored = rts_completion_store(work->completion, jobs, error);
     g_clear_pointer(&work->completion, rts_completion_free);
-    if (stored || !work->in_shard)
-        return TRUE;
-    if (g_str_has_prefix(work->error->message, sqlite3_db_filename(database, "main"))) {
-        g_propagate_error(error, g_steal_pointer(&work->error));
-        return FALSE;
-    }
-    return rts_database_run(database, error, "DELETE FROM subject_detail WHERE subject = ?", "s", work->name) &&
-           rts_failure_add(database, work->name, work->error->message, error);
+    return stored;
 }
 
 /* Subjects are measured side by side, since each has stretches that use one core; but their rows come in order. */
-static gboolean run(gpointer data, sqlite3 *database, const RtsRunOptions *options, GError **error)
+static gboolean run(gpointer data, G_GNUC_UNUSED const RtsSettings *settings, sqlite3 *database,
+                    const RtsRunOptions *options, GError **error)
 {
     Experiment *experiment = data;
     experiment->database = database;
     assign_shard(experiment, options);
-    if (!store_settings(database, experiment->plan, error) ||
-        !rts_work_prune(database, experiment->plan, experiment->subjects, options, error))
+    if (!prune(experiment, options->build, error))
         return FALSE;
     for (RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++)
         if (work->in_shard && work->identity != NULL &&
@@ -184,25 +214,15 @@ static gboolean run(gpointer data, sqlite3 *database, const RtsRunOptions *optio
     return rts_parallel_pipeline(options->jobs, experiment->count, &steps, experiment, error);
 }
 
-static void warn(sqlite3 *database)
-{
-    g_auto(GStrv) warnings = rts_selection_warnings(database, NULL);
-    for (guint i = 0; warnings != NULL && warnings[i] != NULL; i++)
-        rts_warn("%s", warnings[i]);
-}
-
 const RtsStudy rts_selection_study = {
-    .name = "selection",
+    .name = RTS_SELECTION_STUDY,
     .key = "subjects",
-    .schema = rts_selection_schema,
-    .read = read_section,
-    .free = free_experiment,
+    .settings = RTS_SETS_SUBJECTS,
     .identify = identify,
+    .free = free_experiment,
+    .holds = holds,
     .run = run,
     .analyse = rts_analyses_run,
-    .merge = rts_trials_merge,
-    .warn = warn,
-    .tables = rts_selection_tables,
-    .findings = rts_selection_findings,
-    .describe = rts_selection_describe,
+    .merge = rts_selection_merge,
+    .outline = &rts_selection_outline,
 };

@@ -1,6 +1,6 @@
-#include "harness/experiment/suite_set.h"
-
+/* Making the suites of a subject, or reading those that it gives. */
 #include "core/error.h"
+#include "harness/experiment/trials.h"
 #include "harness/subject/subject.h"
 #include "suites/generator.h"
 #include "suites/prediction.h"
@@ -26,7 +26,7 @@ static GPtrArray *find_suites(const RtsSubjectWork *work, const RtsRecord *recor
             if (source.coverage == NULL)
                 return NULL;
         }
-        suites = rts_suites_generate(generator, &source, (guint)work->plan->suites, work->plan->seed, work->name);
+        suites = rts_suites_generate(generator, &source, work->plan->suites, work->plan->seed, work->name);
     }
     g_hash_table_insert(made, g_strdup(kind), suites);
     return suites;
@@ -39,23 +39,24 @@ static void suite_set_free(gpointer data)
         g_free(GSIZE_TO_POINTER(GPOINTER_TO_SIZE(set->suites[i].members)));
     g_free(set->suites);
     g_free(set->test_seconds);
-    g_ptr_array_unref(set->tests);
+    g_ptr_array_unref(set->row.tests);
     g_free(set);
 }
 
 static RtsSuiteSet *suite_set_new(const RtsRecord *record, GPtrArray *tests)
 {
     RtsSuiteSet *set = g_new(RtsSuiteSet, 1);
-    *set = (RtsSuiteSet){.tests = g_ptr_array_ref(tests),
+    *set = (RtsSuiteSet){.row.tests = g_ptr_array_ref(tests),
                          .suites = g_new0(RtsSuite, tests->len),
                          .count = tests->len,
                          .test_seconds = g_new0(double, record->pool_size),
-                         .predicted_size = rts_predict_safe_size(record->profile, tests)};
+                         .row.predicted_size = rts_predict_safe_size(record->profile, tests)};
     for (guint i = 0; i < set->count; i++) {
         RtsSuite *suite = &set->suites[i];
         suite->tests = tests->pdata[i];
         suite->members = rts_test_set_members(suite->tests, &suite->size);
-        set->content = rts_hash_bytes(set->content, suite->tests->words, rts_test_set_byte_count(record->pool_size));
+        set->row.content =
+            rts_hash_bytes(set->row.content, suite->tests->words, rts_test_set_byte_count(record->pool_size));
         for (guint j = 0; j < suite->size; j++)
             set->test_seconds[suite->members[j]]++;
     }
@@ -70,9 +71,9 @@ static gboolean check_sizes(const RtsSuiteSet *set, GError **error)
 {
     for (guint i = 0; i < set->count; i++)
         if (set->suites[i].size == 0)
-            return rts_fail(error, RTS_ERROR_INPUT, "%s suite %u is empty%s", set->kind, i + 1,
-                            set->given ? "" : ", as no test covers any of the program");
-    return set->count > 0 || rts_fail(error, RTS_ERROR_INPUT, "there is no %s suite", set->kind);
+            return rts_fail(error, RTS_ERROR_INPUT, "%s suite %u is empty%s", set->row.kind, i + 1,
+                            set->row.given ? "" : ", as no test covers any of the program");
+    return set->count > 0 || rts_fail(error, RTS_ERROR_INPUT, "there is no %s suite", set->row.kind);
 }
 
 GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *record, GError **error)
@@ -89,33 +90,12 @@ GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *reco
             return NULL;
         g_autofree char *given = rts_given_suites_folder(work->folder, kind);
         RtsSuiteSet *set = suite_set_new(record, tests);
-        set->kind = kind;
-        set->identity = work->kinds[i];
-        set->given = given != NULL;
+        set->row.kind = kind;
+        set->row.identity = work->kinds[i];
+        set->row.given = given != NULL;
         g_ptr_array_add(sets, set);
         if (!check_sizes(set, error))
             return NULL;
     }
     return g_steal_pointer(&sets);
-}
-
-gboolean rts_suite_set_store(sqlite3 *database, const char *subject, const RtsSuiteSet *set, GError **error)
-{
-    if (!rts_database_run(database, error,
-                          "DELETE FROM suite_set WHERE subject = ? AND suite_kind = ? AND content != ?", "ssl", subject,
-                          set->kind, (gint64)set->content) ||
-        !rts_database_run(database, error, "INSERT OR IGNORE INTO suite_set VALUES (?,?,?,?,?,?,?)", "sslluud", subject,
-                          set->kind, (gint64)set->identity, (gint64)set->content, (guint)set->given, set->count,
-                          set->predicted_size))
-        return FALSE;
-    if (sqlite3_changes(database) == 0)
-        return TRUE;
-    g_autoptr(sqlite3_stmt) insert = rts_database_prepare(database, error, "INSERT INTO suite VALUES (?,?,?,?,?)", "");
-    gboolean stored = insert != NULL;
-    for (guint i = 0; stored && i < set->count; i++) {
-        const RtsTestSet *tests = set->suites[i].tests;
-        stored = rts_database_rerun(insert, error, "ssuub", subject, set->kind, i + 1, set->suites[i].size,
-                                    (const void *)tests->words, rts_test_set_byte_count(tests->pool_size));
-    }
-    return stored;
 }

@@ -2,30 +2,29 @@
 #pragma once
 
 #include "harness/experiment/plan.h"
-#include "harness/experiment/study.h"
 #include "harness/record/load.h"
+#include "results/selection/store.h"
 
 typedef struct RtsCompletion RtsCompletion;
 
 typedef struct {
     const RtsPlan *plan;
     const char *name, *folder;
-    guint place;                  /* among the plan's subjects */
+    guint position;               /* among the plan's subjects */
     RtsSubjectIdentity *identity; /* NULL if the folder is no sound subject */
     GError *error;                /* why not */
     RtsHash *kinds;               /* for each of the plan's: what decides its suites, or 0 if the subject lacks it */
-    GHashTable *places;           /* each version's place among all, plus 1, by name */
+    GHashTable *positions;        /* each version's position among all, plus 1, by name */
     gboolean in_shard;
-    guint first, end;          /* the places of the versions that are in the shard */
+    guint first, end;          /* the positions of the versions that are in the shard */
     RtsCompletion *completion; /* while it is being brought up to date */
 } RtsSubjectWork;
 
-/* The identity of the named version, or 0 if there is none. */
-RtsHash rts_work_version_identity(const RtsSubjectWork *work, const char *version);
+/* A version of the subject as it is now. Its identity is 0 if there is none of that name. */
+RtsWanted rts_work_version(const RtsSubjectWork *work, const char *name);
 
-/* Deletes every row that does not follow from the plan and the subjects as they are now. */
-gboolean rts_work_prune(sqlite3 *database, const RtsPlan *plan, const RtsSubjectWork *subjects,
-                        const RtsRunOptions *options, GError **error);
+/* Refuses a pool that results cannot hold. */
+gboolean rts_pool_size_check(guint size, GError **error);
 
 /* Bringing a subject up to date. This finds what the database lacks. */
 RtsCompletion *rts_completion_new(sqlite3 *database, const RtsSubjectWork *work, GError **error);
@@ -34,5 +33,5 @@ void rts_completion_free(RtsCompletion *completion);
 /* Measures or reads that. It leaves the database alone, so several subjects may load at once. */
 void rts_completion_load(RtsCompletion *completion, RtsJobs jobs);
 
-/* Runs and stores the trials. A version that does not build is noted as a failure, and is no error. */
+/* Runs and stores the trials. A subject or version that cannot be measured is noted as a failure, and is no error. */
 gboolean rts_completion_store(RtsCompletion *completion, RtsJobs jobs, GError **error);

@@ -7,11 +7,12 @@
 #include "core/parallel.h"
 #include "core/progress.h"
 #include "harness/history/metrics.h"
-#include "results/history/schema.h"
+#include "harness/history/scenario.h"
+#include "results/history/store.h"
 
 enum { CURVE_STEPS = 10, REACH_STEPS = 20 };
 
-static const char *const metric_keys[RTS_METRIC_COUNT] = {"fdr", "fde", "tcsr", "foq", "fdr_bin", "napfd"};
+static const char *const metric_keys[RTS_METRIC_COUNT + 1] = {"fdr", "fde", "tcsr", "foq", "fdr_bin", "napfd"};
 
 typedef struct {
     const RtsHistoryTechnique *technique;
@@ -25,15 +26,10 @@ typedef struct {
 typedef struct {
     const RtsTimeline *timeline;
     const RtsHistorySettings *settings;
-    GArray *tasks;
+    GArray *scenarios, *techniques, *tasks;
+    RtsHistoryWriter *writer;
     RtsProgress *progress;
 } Evaluation;
-
-gboolean rts_budget_check(RtsBudgetKind kind, gboolean timed, GError **error)
-{
-    return kind == RTS_BUDGET_TESTS || timed ||
-           rts_fail(error, RTS_ERROR_INPUT, "a budget in time needs durations, and this history has none");
-}
 
 static void add_task(const Evaluation *evaluation, Task task)
 {
@@ -55,8 +51,8 @@ static void plan_tasks(const Evaluation *evaluation, const RtsHistoryTechnique *
 {
     const RtsHistorySettings *settings = evaluation->settings;
     const guint before = evaluation->tasks->len;
-    for (guint i = 0; (parts & RTS_EVALUATE_SCENARIOS) && i < settings->scenarios->len; i++) {
-        const RtsScenario *scenario = &g_array_index(settings->scenarios, RtsScenario, i);
+    for (guint i = 0; (parts & RTS_EVALUATE_SCENARIOS) && i < evaluation->scenarios->len; i++) {
+        const RtsScenario *scenario = &g_array_index(evaluation->scenarios, RtsScenario, i);
         if (rts_scenario_suits(scenario, technique))
             add_task(evaluation, (Task){.technique = technique, .scenario = scenario});
     }
@@ -96,12 +92,11 @@ static gboolean run_turn(guint index, G_GNUC_UNUSED guint worker, gpointer data,
     return TRUE;
 }
 
-static gboolean store_values(const Evaluation *evaluation, const Task *task, const char *measure, double at,
-                             sqlite3 *database, GError **error)
+static void store_values(const Evaluation *evaluation, const Task *task, const char *measure, double at)
 {
-    const RtsSeeded seeded = {
-        task->technique->name, measure, at, evaluation->settings->seed, evaluation->settings->seed_count, task->values};
-    return rts_seeded_store(database, &seeded, error);
+    const RtsHistorySettings *settings = evaluation->settings;
+    rts_history_write_seeded(evaluation->writer, &(RtsSeeded){task->technique->name, measure, at, settings->seed,
+                                                              settings->seed_count, task->values});
 }
 
 static double mean_over_seeds(const Task *task, guint window, RtsMetric metric)
@@ -115,84 +110,126 @@ static double mean_over_seeds(const Task *task, guint window, RtsMetric metric)
     return count > 0 ? sum / count : NAN;
 }
 
-static gboolean store_windows(const Task *task, sqlite3 *database, GError **error)
-{
-    g_autoptr(sqlite3_stmt) insert =
-        rts_database_prepare(database, error, "INSERT INTO history_window VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", "");
-    for (guint i = 0; insert != NULL && i < task->windows[0]->len; i++) {
-        double means[RTS_METRIC_COUNT];
-        for (RtsMetric metric = 0; metric < RTS_METRIC_COUNT; metric++)
-            means[metric] = mean_over_seeds(task, i, metric);
-        if (!rts_database_rerun(insert, error, "suudddddd", task->technique->name, task->width, i + task->width,
-                                means[0], means[1], means[2], means[3], means[4], means[5]))
-            return FALSE;
-    }
-    return insert != NULL;
-}
-
-static gboolean store_sliding(const Evaluation *evaluation, const Task *task, sqlite3 *database, GError **error)
+static void store_sliding(const Evaluation *evaluation, const Task *task)
 {
     const guint seeds = evaluation->settings->seed_count;
     for (RtsMetric metric = 0; metric < RTS_METRIC_COUNT; metric++) {
         for (guint seed = 0; seed < seeds; seed++)
             task->values[seed] = rts_windows_mean(task->windows[seed], metric);
-        if (!store_values(evaluation, task, metric_keys[metric], task->width, database, error))
-            return FALSE;
+        store_values(evaluation, task, metric_keys[metric], task->width);
     }
     for (guint step = 0; task->width == 1 && !task->technique->method->divides && step <= REACH_STEPS; step++) {
         const double fdr = step / (double)REACH_STEPS;
         for (guint seed = 0; seed < seeds; seed++)
             task->values[seed] = rts_windows_reaching(task->windows[seed], fdr);
-        if (!store_values(evaluation, task, "reach", fdr, database, error))
-            return FALSE;
+        store_values(evaluation, task, "reach", fdr);
     }
-    return store_windows(task, database, error);
+    for (guint i = 0; i < task->windows[0]->len; i++) {
+        double means[RTS_METRIC_COUNT];
+        for (RtsMetric metric = 0; metric < RTS_METRIC_COUNT; metric++)
+            means[metric] = mean_over_seeds(task, i, metric);
+        rts_history_write_window(evaluation->writer, task->technique->name, task->width, i + task->width, metric_keys,
+                                 means);
+    }
 }
 
-static gboolean store_task(const Evaluation *evaluation, const Task *task, sqlite3 *database, GError **error)
+static gboolean read_scenarios(const Evaluation *evaluation, GError **error)
 {
-    if (task->width > 0)
-        return store_sliding(evaluation, task, database, error);
-    return store_values(evaluation, task, task->scenario != NULL ? task->scenario->key : "curve", task->share, database,
-                        error);
+    const gboolean timed = evaluation->timeline->timed;
+    for (char **name = evaluation->settings->scenarios; *name != NULL; name++) {
+        RtsScenario scenario;
+        if (!rts_scenario_parse(*name, &scenario, error) ||
+            (rts_scenario_needs_time(&scenario) && !rts_budget_check(RTS_BUDGET_SECONDS, timed, error)))
+            return FALSE;
+        g_array_append_val(evaluation->scenarios, scenario);
+    }
+    return rts_budget_check(evaluation->settings->budget.kind, timed, error);
 }
 
-static gboolean store_scenarios(const Evaluation *evaluation, sqlite3 *database, GError **error)
+/* Those that the settings name, or else all, with a divranN for each sdN. */
+static void list_techniques(const Evaluation *evaluation)
 {
-    for (guint i = 0; i < evaluation->settings->scenarios->len; i++) {
-        const RtsScenario *scenario = &g_array_index(evaluation->settings->scenarios, RtsScenario, i);
+    char *const *named = evaluation->settings->techniques;
+    g_auto(GStrv) all = rts_history_technique_names();
+    for (char *const *name = named != NULL ? named : all; *name != NULL; name++) {
+        RtsHistoryTechnique technique;
+        const gboolean for_each_scenario =
+            rts_history_technique_find(*name, &technique, NULL) && named == NULL && technique.method->divides;
+        if (!for_each_scenario)
+            g_array_append_val(evaluation->techniques, technique);
+        for (guint i = 0; for_each_scenario && i < evaluation->scenarios->len; i++) {
+            g_autofree char *full = g_strdup_printf(
+                "%s%u", *name, rts_scenario_parts(&g_array_index(evaluation->scenarios, RtsScenario, i)));
+            if (rts_history_technique_find(full, &technique, NULL))
+                g_array_append_val(evaluation->techniques, technique);
+        }
+    }
+}
+
+static void replay_all(Evaluation *evaluation, RtsEvaluationParts parts, guint jobs)
+{
+    list_techniques(evaluation);
+    for (guint i = 0; i < evaluation->scenarios->len; i++) {
+        const RtsScenario *scenario = &g_array_index(evaluation->scenarios, RtsScenario, i);
         g_autofree char *meaning = rts_scenario_describe(scenario);
-        if ((rts_scenario_needs_time(scenario) &&
-             !rts_budget_check(RTS_BUDGET_SECONDS, evaluation->timeline->timed, error)) ||
-            !rts_database_run(database, error, "INSERT INTO history_scenario VALUES (?, ?, ?, ?, ?)", "usssu", i + 1,
-                              scenario->key, scenario->heading, meaning, (guint)rts_scenario_lower_is_better(scenario)))
-            return FALSE;
+        rts_history_write_scenario(evaluation->writer, scenario->key, scenario->heading, meaning,
+                                   rts_scenario_lower_is_better(scenario));
     }
-    return TRUE;
+    for (guint i = 0; i < evaluation->techniques->len; i++) {
+        const RtsHistoryTechnique *technique = &g_array_index(evaluation->techniques, RtsHistoryTechnique, i);
+        plan_tasks(evaluation, technique, parts);
+        rts_history_write_technique(evaluation->writer, technique->name, technique->method->rank_by_verdicts != NULL);
+    }
+    const guint turns = evaluation->tasks->len * evaluation->settings->seed_count;
+    evaluation->progress = rts_progress_start(turns, "replaying the history");
+    rts_parallel_for(RTS_JOBS(jobs), turns, run_turn, evaluation, NULL);
+    rts_progress_finish(evaluation->progress);
+    for (guint i = 0; i < evaluation->tasks->len; i++) {
+        const Task *task = &g_array_index(evaluation->tasks, Task, i);
+        if (task->width > 0)
+            store_sliding(evaluation, task);
+        else
+            store_values(evaluation, task, task->scenario != NULL ? task->scenario->key : "curve", task->share);
+    }
 }
 
-gboolean rts_history_evaluate(const RtsTimeline *timeline, const RtsHistorySettings *settings, RtsEvaluationParts parts,
+static RtsHistoryWriter *write_history(const RtsTimeline *timeline, const RtsHistorySettings *settings,
+                                       sqlite3 *database)
+{
+    const RtsHistory *history = timeline->history;
+    const RtsHistoryBasis basis = {
+        .synthetic = g_str_equal(history->tests->pdata[0], "synthetic1.test1"), /* as `history generate` names it */
+        .forwarding = settings->forwarding,
+        .tests = history->tests,
+        .sessions_read = history->sessions->len,
+        .seeds = settings->seed_count,
+        .patching = settings->preparation.patching == RTS_PATCH_MOST_RECENT ? "most-recent" : "non-faulty",
+        .budget = settings->budget.kind == RTS_BUDGET_TESTS ? "tests" : "time",
+        .share = settings->budget.amount,
+    };
+    RtsHistoryWriter *writer = rts_history_writer_new(database, &basis);
+    g_autofree char *symbols = g_malloc0(timeline->test_count + 1);
+    for (const RtsStage *stage = timeline->stages; stage < timeline->stages + timeline->stage_count; stage++) {
+        for (guint test = 0; test < timeline->test_count; test++)
+            symbols[test] = rts_status_symbol(stage->statuses[test]);
+        rts_history_write_session(writer, stage->session->name, symbols, stage->patched_fails);
+    }
+    return writer;
+}
+
+gboolean rts_history_evaluate(const RtsHistory *history, const RtsHistorySettings *settings, RtsEvaluationParts parts,
                               guint jobs, sqlite3 *database, GError **error)
 {
-    g_autoptr(GArray) techniques = rts_history_techniques(settings);
+    g_autoptr(RtsTimeline) timeline = rts_timeline_new(history, &settings->preparation, error);
+    g_autoptr(GArray) scenarios = g_array_new(FALSE, FALSE, sizeof(RtsScenario));
+    g_autoptr(GArray) techniques = g_array_new(FALSE, FALSE, sizeof(RtsHistoryTechnique));
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
     g_array_set_clear_func(tasks, clear_task);
-    Evaluation evaluation = {.timeline = timeline, .settings = settings, .tasks = tasks};
-    if (!rts_budget_check(settings->budget.kind, timeline->timed, error) ||
-        !store_scenarios(&evaluation, database, error))
+    Evaluation evaluation = {timeline, settings, scenarios, techniques, .tasks = tasks};
+    if (timeline == NULL || (parts != 0 && !read_scenarios(&evaluation, error)))
         return FALSE;
-    for (guint i = 0; i < techniques->len; i++) {
-        const RtsHistoryTechnique *technique = &g_array_index(techniques, RtsHistoryTechnique, i);
-        plan_tasks(&evaluation, technique, parts);
-        if (!rts_database_run(database, error, "INSERT INTO history_technique VALUES (?, ?, ?)", "usu", i + 1,
-                              technique->name, (guint)(technique->method->foresee != NULL)))
-            return FALSE;
-    }
-    const guint turns = tasks->len * settings->seed_count;
-    evaluation.progress = rts_progress_start(turns, "replaying the history");
-    gboolean done = rts_parallel_for(RTS_JOBS(jobs), turns, run_turn, &evaluation, error);
-    rts_progress_finish(evaluation.progress);
-    for (guint i = 0; done && i < tasks->len; i++)
-        done = store_task(&evaluation, &g_array_index(tasks, Task, i), database, error);
-    return done;
+    evaluation.writer = write_history(timeline, settings, database);
+    if (parts != 0)
+        replay_all(&evaluation, parts, jobs);
+    return rts_history_writer_finish(evaluation.writer, error);
 }

@@ -1,4 +1,4 @@
-/* Replays every technique with every seed, and stores what it measures in the tables of results/history/schema.h. */
+/* Counts what a history holds, replays every technique with every seed, and stores what it measures. */
 #pragma once
 
 #include "core/database.h"
@@ -12,8 +12,6 @@ typedef enum {
     RTS_EVALUATE_ALL = 7,
 } RtsEvaluationParts;
 
-gboolean rts_history_evaluate(const RtsTimeline *timeline, const RtsHistorySettings *settings, RtsEvaluationParts parts,
+/* `parts` may be none. */
+gboolean rts_history_evaluate(const RtsHistory *history, const RtsHistorySettings *settings, RtsEvaluationParts parts,
                               guint jobs, sqlite3 *database, GError **error);
-
-/* Refuses a budget in time for a history without durations. */
-gboolean rts_budget_check(RtsBudgetKind kind, gboolean timed, GError **error);

@@ -1,6 +1,5 @@
 #include "harness/history/export.h"
 
-#include "harness/history/evaluate.h"
 #include "results/table_format.h"
 
 typedef struct {
@@ -33,7 +32,7 @@ static char *add_stage(const Matrix *matrix, const RtsStage *stage, char alive)
     return symbols;
 }
 
-static void add_replay(const Matrix *matrix, RtsModel model, const RtsReplayPlan *plan)
+static void add_replay(const Matrix *matrix, RtsDataModel model, const RtsReplayPlan *plan)
 {
     g_autoptr(RtsReplay) replay = rts_replay_new(plan);
     const gboolean selection = model == RTS_MODEL_SELECTION;
@@ -46,7 +45,7 @@ static void add_replay(const Matrix *matrix, RtsModel model, const RtsReplayPlan
     }
 }
 
-static gboolean add_prepared(const Matrix *matrix, RtsModel model, const RtsHistorySettings *settings,
+static gboolean add_prepared(const Matrix *matrix, RtsDataModel model, const RtsHistorySettings *settings,
                              const RtsHistoryTechnique *technique, GError **error)
 {
     g_autoptr(RtsTimeline) timeline = rts_timeline_new(matrix->history, &settings->preparation, error);
@@ -90,7 +89,7 @@ static void write_matrix(const Matrix *matrix, FILE *out)
     }
 }
 
-gboolean rts_model_write(const RtsHistory *history, RtsModel model, const RtsHistorySettings *settings,
+gboolean rts_model_write(const RtsHistory *history, RtsDataModel model, const RtsHistorySettings *settings,
                          const RtsHistoryTechnique *technique, FILE *out, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new(), columns = g_ptr_array_new_with_free_func(g_free);

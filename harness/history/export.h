@@ -10,8 +10,8 @@ typedef enum {
     RTS_MODEL_STATUS,     /* filtered and patched; with a technique, what it saw, so 0 where it did not select */
     RTS_MODEL_SELECTION,  /* S, U, X */
     RTS_MODEL_EVALUATION, /* P, F, X, with the fails that were forwarded */
-} RtsModel;
+} RtsDataModel;
 
 /* Writes CSV. The last two models need a technique; it may otherwise be NULL. */
-gboolean rts_model_write(const RtsHistory *history, RtsModel model, const RtsHistorySettings *settings,
+gboolean rts_model_write(const RtsHistory *history, RtsDataModel model, const RtsHistorySettings *settings,
                          const RtsHistoryTechnique *technique, FILE *out, GError **error);

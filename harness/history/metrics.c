@@ -39,18 +39,18 @@ static void slide(Distinct *distinct, guint session, guint width, const guint *m
 static double sum_positions(const RtsReplayedSession *step)
 {
     const RtsPicker *picker = step->picker;
-    g_autofree RtsPlace *detected = g_new(RtsPlace, step->seen.fail_count);
+    g_autofree RtsRank *detected = g_new(RtsRank, step->seen.fail_count);
     guint count = 0;
     for (guint i = 0; i < picker->count; i++)
-        if (step->failing[step->stage->alive[rts_place_index(picker->places[i])]])
-            detected[count++] = picker->places[i];
-    qsort(detected, count, sizeof *detected, rts_place_compare);
+        if (step->failing[step->stage->alive[rts_rank_index(picker->ranks[i])]])
+            detected[count++] = picker->ranks[i];
+    qsort(detected, count, sizeof *detected, rts_rank_compare);
     guint64 sum = 0;
     for (guint i = 0; i < picker->count; i++) {
         guint ahead = 0;
         for (guint end = count; ahead < end;) {
             const guint middle = (ahead + end) / 2;
-            if (detected[middle] > picker->places[i])
+            if (detected[middle] > picker->ranks[i])
                 ahead = middle + 1;
             else
                 end = middle;
@@ -167,11 +167,11 @@ double rts_least_safe_share(const RtsReplayPlan *plan, double risk, double miss)
     if (plan->timeline->fail_count == 0)
         return NAN;
     /* The risk does not always fall as the share grows, so no bisection will do. */
-    RtsReplayPlan trial = *plan;
+    RtsReplayPlan tried = *plan;
     for (guint percent = 1; percent < 100; percent++) {
-        trial.budget.amount = percent / 100.0;
-        if (is_safe(&trial, risk, miss))
-            return trial.budget.amount;
+        tried.budget.amount = percent / 100.0;
+        if (is_safe(&tried, risk, miss))
+            return tried.budget.amount;
     }
     return 1;
 }

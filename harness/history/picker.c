@@ -16,21 +16,21 @@ typedef struct {
 RtsPicker *rts_picker_new(guint test_count)
 {
     RtsPicker *picker = g_new0(RtsPicker, 1);
-    picker->places = g_new(RtsPlace, test_count);
-    picker->spare = g_new(RtsPlace, test_count);
+    picker->ranks = g_new(RtsRank, test_count);
+    picker->spare = g_new(RtsRank, test_count);
     return picker;
 }
 
 void rts_picker_free(RtsPicker *picker)
 {
-    g_free(picker->places);
+    g_free(picker->ranks);
     g_free(picker->spare);
     g_free(picker);
 }
 
-int rts_place_compare(const void *a, const void *b)
+int rts_rank_compare(const void *a, const void *b)
 {
-    const RtsPlace x = *(const RtsPlace *)a, y = *(const RtsPlace *)b;
+    const RtsRank x = *(const RtsRank *)a, y = *(const RtsRank *)b;
     return (x < y) - (x > y);
 }
 
@@ -53,72 +53,72 @@ static guint64 tie_breaker(guint64 salt, guint index)
     return bits >> 32 << 32;
 }
 
-/* Moves the places that are at least the pivot to the front, without a branch, and returns their number. */
-static guint partition(RtsPlace *places, guint count, RtsPlace pivot, RtsPlace *spare)
+/* Moves the ranks that are at least the pivot to the front, without a branch, and returns their number. */
+static guint partition(RtsRank *ranks, guint count, RtsRank pivot, RtsRank *spare)
 {
     gsize better = 0;
     for (guint i = 0; i < count; i++) {
-        const RtsPlace place = places[i];
-        places[better] = spare[i - better] = place;
-        better += place >= pivot;
+        const RtsRank rank = ranks[i];
+        ranks[better] = spare[i - better] = rank;
+        better += rank >= pivot;
     }
-    memcpy(places + better, spare, (count - better) * sizeof *places);
+    memcpy(ranks + better, spare, (count - better) * sizeof *ranks);
     return (guint)better;
 }
 
-/* A pivot near where a budget in tests ends, or else in the middle. It is never the worst of two or more places. */
-static RtsPlace choose_pivot(const Pick *pick, const RtsPlace *places, guint count)
+/* A pivot near where a budget in tests ends, or else in the middle. It is never the worst of two or more ranks. */
+static RtsRank choose_pivot(const Pick *pick, const RtsRank *ranks, guint count)
 {
-    enum { LARGEST_SAMPLE = 16, PLACES_PER_SAMPLE = 16 };
-    RtsPlace sample[LARGEST_SAMPLE];
-    const guint size = CLAMP(count / PLACES_PER_SAMPLE, 2, LARGEST_SAMPLE);
+    enum { LARGEST_SAMPLE = 16, RANKS_PER_SAMPLE = 16 };
+    RtsRank sample[LARGEST_SAMPLE];
+    const guint size = CLAMP(count / RANKS_PER_SAMPLE, 2, LARGEST_SAMPLE);
     for (guint i = 0; i < size; i++) {
-        const RtsPlace place = places[(2 * i + 1) * count / (2 * size)];
+        const RtsRank rank = ranks[(2 * i + 1) * count / (2 * size)];
         guint slot = i;
-        for (; slot > 0 && sample[slot - 1] < place; slot--)
+        for (; slot > 0 && sample[slot - 1] < rank; slot--)
             sample[slot] = sample[slot - 1];
-        sample[slot] = place;
+        sample[slot] = rank;
     }
     const guint wanted = pick->costs == NULL ? (guint)(pick->budget * size / count) : size / 2;
     return sample[MIN(wanted, size - 2)];
 }
 
-/* Selects all of the places, if they fit. They lie at or after the end of the selected. */
-static gboolean take_all(Pick *pick, const RtsPlace *places, guint count)
+/* Selects all of the ranks, if they fit. They lie at or after the end of the selected. */
+static gboolean take_all(Pick *pick, const RtsRank *ranks, guint count)
 {
     double cost = pick->costs == NULL ? count : 0;
     for (guint i = 0; pick->costs != NULL && i < count && cost <= pick->budget; i++)
-        cost += pick->costs[rts_place_index(places[i])];
+        cost += pick->costs[rts_rank_index(ranks[i])];
     if (cost > pick->budget)
         return FALSE;
-    RtsPlace *end = pick->picker->places + pick->picker->count;
-    if (end != places)
-        memmove(end, places, count * sizeof *places);
+    RtsRank *end = pick->picker->ranks + pick->picker->count;
+    if (end != ranks)
+        memmove(end, ranks, count * sizeof *ranks);
     pick->picker->count += count;
     pick->picker->cost += cost;
     pick->budget -= cost;
     return TRUE;
 }
 
-/* Keeps the places that would fit on their own, and returns their number. */
-static guint keep_affordable(const Pick *pick, RtsPlace *places, guint count)
+/* Keeps the ranks that would fit on their own, and returns their number. */
+static guint keep_affordable(const Pick *pick, RtsRank *ranks, guint count)
 {
     if (pick->costs == NULL)
         return pick->budget >= 1 ? count : 0;
     guint kept = 0;
     for (guint i = 0; i < count; i++) {
-        places[kept] = places[i];
-        kept += pick->costs[rts_place_index(places[i])] <= pick->budget;
+        ranks[kept] = ranks[i];
+        kept += pick->costs[rts_rank_index(ranks[i])] <= pick->budget;
     }
     return kept;
 }
 
-static void take_best(Pick *pick, RtsPlace *places, guint count)
+static void take_best(Pick *pick, RtsRank *ranks, guint count)
 {
-    while ((count = keep_affordable(pick, places, count)) > 0 && !take_all(pick, places, count)) {
-        const guint better = partition(places, count, choose_pivot(pick, places, count), pick->picker->spare);
-        take_best(pick, places, better);
-        places += better;
+    while ((count = keep_affordable(pick, ranks, count)) > 0 && !take_all(pick, ranks, count)) {
+        const guint better = partition(ranks, count, choose_pivot(pick, ranks, count), pick->picker->spare);
+        take_best(pick, ranks, better);
+        ranks += better;
         count -= better;
     }
 }
@@ -128,9 +128,9 @@ void rts_picker_pick(RtsPicker *picker, const RtsCandidates *candidates, const d
 {
     const guint64 salt = gsl_rng_get(random);
     for (guint i = 0; i < candidates->count; i++)
-        picker->places[i] = (RtsPlace)ordered_bits(priorities[i]) << 64 | tie_breaker(salt, i) | i;
+        picker->ranks[i] = (RtsRank)ordered_bits(priorities[i]) << 64 | tie_breaker(salt, i) | i;
     picker->count = 0;
     picker->cost = 0;
     Pick pick = {picker, candidates->costs, candidates->costs != NULL ? budget : floor(budget)};
-    take_best(&pick, picker->places, candidates->count);
+    take_best(&pick, picker->ranks, candidates->count);
 }

@@ -3,22 +3,22 @@
 
 #include "techniques/history/technique.h"
 
-/* A candidate's place in the order: its priority, then a random number, then its index among the candidates. */
-__extension__ typedef unsigned __int128 RtsPlace;
+/* A candidate's rank in the order: its priority, then a random number, then its index among the candidates. */
+__extension__ typedef unsigned __int128 RtsRank;
 
-static inline guint rts_place_index(RtsPlace place)
+static inline guint rts_rank_index(RtsRank rank)
 {
-    return (guint)place;
+    return (guint)rank;
 }
 
 /* For qsort: the best first. */
-int rts_place_compare(const void *a, const void *b);
+int rts_rank_compare(const void *a, const void *b);
 
 typedef struct {
-    guint count;      /* of the selected */
-    double cost;      /* theirs, in the budget's unit */
-    RtsPlace *places; /* the selected come first, in no order */
-    RtsPlace *spare;
+    guint count;    /* of the selected */
+    double cost;    /* theirs, in the budget's unit */
+    RtsRank *ranks; /* the selected come first, in no order */
+    RtsRank *spare;
 } RtsPicker;
 
 RtsPicker *rts_picker_new(guint test_count);

@@ -23,37 +23,18 @@ static Kind kind_of(const RtsScenario *scenario)
     return (Kind)(scenario->type - types);
 }
 
-static gboolean parse_percent(const char *text, double *percent)
+/* FOR also answers to the names of its column in CSV: for2020 and for10_5. */
+static gboolean read_numbers(Kind kind, const char *name, double *numbers)
 {
-    char *end = NULL;
-    *percent = g_ascii_strtod(text, &end);
-    return g_ascii_isdigit(*text) && *end == '\0' && *percent <= 100;
-}
-
-/* "20/20", "20_20" or, with two digits each, "2020". */
-static gboolean parse_percents(const char *text, double *percents)
-{
-    const gsize length = strcspn(text, "/_");
-    const gboolean parted = text[length] != '\0';
-    g_autofree char *first = g_strndup(text, parted ? length : 2);
-    return (parted || (length == 4 && strspn(text, "0123456789") == 4)) && parse_percent(first, &percents[0]) &&
-           parse_percent(text + (parted ? length + 1 : 2), &percents[1]);
-}
-
-static gboolean parse_numbers(Kind kind, const char *text, double *numbers)
-{
-    guint64 parts = 0;
-    switch (kind) {
-    case FOR:
-        return parse_percents(text, numbers);
-    case TIME:
-        return rts_word_duration(text, 1, numbers);
-    case SD:
-        numbers[0] = g_ascii_string_to_unsigned(text, 10, 1, RTS_MOST_SESSIONS, &parts, NULL) ? (double)parts : 0;
-        return numbers[0] > 0;
-    default:
-        return parse_percent(text, numbers);
-    }
+    const RtsScenarioType *type = &types[kind];
+    if (kind == TIME)
+        return g_ascii_strncasecmp(name, type->name, strlen(type->name)) == 0 &&
+               rts_word_duration(name + strlen(type->name), 1, numbers);
+    g_autoptr(GRegex) unparted = g_regex_new("(?<=[rR]\\d\\d)(?=\\d\\d$)|_", G_REGEX_RAW, 0, NULL);
+    g_autofree char *parted =
+        kind == FOR ? g_regex_replace_literal(unparted, name, -1, 0, "/", 0, NULL) : g_strdup(name);
+    const RtsParameters percentages = {kind == FOR ? 2 : 1, 0, 100, FALSE}, parts = {1, 1, RTS_MOST_SESSIONS, TRUE};
+    return rts_parameters_read(parted, type->name, kind == SD ? parts : percentages, numbers);
 }
 
 static void name_scenario(RtsScenario *scenario)
@@ -62,7 +43,7 @@ static void name_scenario(RtsScenario *scenario)
     const Kind kind = kind_of(scenario);
     g_autofree char *capitals = g_ascii_strup(scenario->type->name, -1);
     g_snprintf(scenario->key, sizeof scenario->key, "%s%g", scenario->type->name, numbers[0]);
-    g_snprintf(scenario->heading, sizeof scenario->heading, "%s%g", capitals, numbers[0]);
+    g_snprintf(scenario->heading, sizeof scenario->heading, "%s%.10g", capitals, numbers[0]);
     if (kind == FOR) {
         g_autofree char *first = g_strdup_printf("%g", numbers[0]), *second = g_strdup_printf("%g", numbers[1]);
         g_snprintf(scenario->key, sizeof scenario->key, "for%s%s%s", first,
@@ -74,10 +55,8 @@ static void name_scenario(RtsScenario *scenario)
 gboolean rts_scenario_parse(const char *name, RtsScenario *scenario, GError **error)
 {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        const gsize length = strlen(types[kind].name);
         *scenario = (RtsScenario){.type = &types[kind]};
-        if (g_ascii_strncasecmp(name, types[kind].name, length) == 0 &&
-            parse_numbers(kind, name + length, scenario->numbers)) {
+        if (read_numbers(kind, name, scenario->numbers)) {
             name_scenario(scenario);
             return TRUE;
         }

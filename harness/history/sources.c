@@ -2,13 +2,13 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "harness/history/order.h"
 #include "harness/history/read/reports.h"
 #include "harness/history/store.h"
+#include "harness/history/synthetic.h"
 
 typedef struct {
     RtsIntake *intake;
-    const RtsReading *reading;
+    const RtsReadOptions *reading;
     gboolean laid_out; /* the order met is that of a store, or of a matrix's columns */
     gboolean stored;
 } Sources;
@@ -161,7 +161,7 @@ static void warn_of_twins(const RtsHistory *history)
     }
 }
 
-RtsHistory *rts_history_read(const char *const *paths, const RtsReading *reading, GError **error)
+RtsHistory *rts_history_read(const char *const *paths, const RtsReadOptions *reading, GError **error)
 {
     g_autoptr(RtsIntake) intake = rts_intake_new();
     Sources sources = {.intake = intake, .reading = reading};
@@ -176,4 +176,11 @@ RtsHistory *rts_history_read(const char *const *paths, const RtsReading *reading
     warn_of_strangers(history);
     warn_of_twins(history);
     return history;
+}
+
+RtsHistory *rts_history_load(const RtsHistorySettings *settings, GError **error)
+{
+    return settings->sources != NULL
+               ? rts_history_read((const char *const *)settings->sources, &settings->reading, error)
+               : rts_history_synthesize(RTS_THESIS_TESTS, RTS_THESIS_SESSIONS, settings->seed, error);
 }

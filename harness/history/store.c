@@ -4,7 +4,6 @@
 
 #include "core/database.h"
 #include "core/error.h"
-#include "harness/history/order.h"
 
 static const RtsDatabaseFormat format = {
     .name = "history",
@@ -133,7 +132,7 @@ static gboolean add_tests(const Import *import, GError **error)
         sqlite3_bind_text(find, 1, name, -1, SQLITE_STATIC);
         gint64 id = rts_database_next(find) ? sqlite3_column_int64(find, 0) : 0;
         if (!rts_database_done(find, error) ||
-            (id == 0 && !rts_database_run(import->database, error, "INSERT INTO test(name) VALUES (?)", "s", name)))
+            (id == 0 && !rts_database_insert(import->database, "test", RTS_ROW(RTS_TEXT("name", name)), error)))
             return FALSE;
         import->test_ids[test] = id = id != 0 ? id : sqlite3_last_insert_rowid(import->database);
         g_hash_table_insert(import->numbers, GSIZE_TO_POINTER(id), GUINT_TO_POINTER(test));
@@ -162,17 +161,21 @@ static gboolean compare_cells(const Import *import, const RtsSession *session, g
 
 static gboolean write_cells(const Import *import, const RtsSession *session, gint64 id, GError **error)
 {
-    g_autoptr(sqlite3_stmt) insert =
-        rts_database_prepare(import->database, error, "INSERT INTO cell VALUES (?, ?, char(?), nullif(?, -1))", "");
-    for (guint test = 0; insert != NULL && test < session->length; test++) {
+    g_autoptr(sqlite3_stmt) insert = NULL;
+    gboolean done = TRUE;
+    for (guint test = 0; done && test < session->length; test++) {
         const RtsStatus status = session->statuses[test];
+        const char symbol[] = {symbols[status], '\0'};
+        const double duration = rts_session_duration(session, test);
         import->counts->cells[status]++;
-        if (status != RTS_STATUS_UNKNOWN &&
-            !rts_database_rerun(insert, error, "llud", id, import->test_ids[test], (guint)symbols[status],
-                                (double)rts_session_duration(session, test)))
-            return FALSE;
+        done = status == RTS_STATUS_UNKNOWN ||
+               rts_database_add(import->database, &insert, "cell",
+                                RTS_ROW(RTS_INTEGER("session", id), RTS_INTEGER("test", import->test_ids[test]),
+                                        RTS_TEXT("status", symbol),
+                                        duration >= 0 ? RTS_REAL("duration", duration) : RTS_NULL("duration")),
+                                error);
     }
-    return insert != NULL;
+    return done;
 }
 
 static gboolean add_session(const Import *import, const RtsSession *session, GError **error)
@@ -213,7 +216,7 @@ static gboolean are_sorted(const GPtrArray *sessions, guint count)
 }
 
 /* A session that comes late takes its place by its name, unless the user has chosen another order before. */
-static gboolean place_sessions(const Import *import, GError **error)
+static gboolean order_sessions(const Import *import, GError **error)
 {
     g_autoptr(RtsIntake) all = rts_intake_new();
     g_autoptr(sqlite3_stmt) names =
@@ -259,7 +262,7 @@ gboolean rts_history_store_add(const char *path, const RtsHistory *history, RtsI
     for (guint i = 0; i < history->sessions->len; i++)
         if (!add_session(&import, rts_history_session(history, i), error))
             return FALSE;
-    return place_sessions(&import, error) &&
+    return order_sessions(&import, error) &&
            (counts->replaced == 0 ||
             rts_database_execute(database, "DELETE FROM test WHERE id NOT IN (SELECT test FROM cell)", error)) &&
            count_tests(&import, error) && rts_database_execute(database, "COMMIT", error);

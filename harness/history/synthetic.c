@@ -28,9 +28,9 @@ typedef struct {
     double seconds;
 } Test;
 
-static Test invent_test(gsl_rng *random, double place, guint session_count)
+static Test invent_test(gsl_rng *random, double position, guint session_count)
 {
-    const double late = (place - model.present_at_start) / (1 - model.present_at_start);
+    const double late = (position - model.present_at_start) / (1 - model.present_at_start);
     Test test = {.born = late > 0 ? (guint)(late * session_count) : 0, .retired = session_count};
     if (gsl_ran_bernoulli(random, model.retired))
         test.retired = test.born + 1 + rts_random_below(random, session_count - test.born);

@@ -48,3 +48,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTimeline, rts_timeline_free)
 
 /* The status of each test in each session with none unknown: an array of rows, one for a session. */
 GPtrArray *rts_history_statuses(const RtsHistory *history);
+
+/* What a test is expected to take: the mean of its earlier durations, since its next could betray a verdict. */
+typedef struct RtsCosts RtsCosts;
+RtsCosts *rts_costs_new(guint test_count); /* free it with g_free */
+
+/* Takes in the durations that the session has for these tests. */
+void rts_costs_learn(RtsCosts *costs, const RtsSession *session, const guint *tests, guint count);
+
+/* One cost for each of the tests, which the caller frees. A test never timed costs the mean of all durations, or 1. */
+float *rts_costs_expect(const RtsCosts *costs, const guint *tests, guint count, double *total);

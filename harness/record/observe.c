@@ -184,17 +184,6 @@ static gboolean measure_versions(Observation *observation, GError **error)
            rts_parallel_for(observation->jobs, count, measure_version, observation, error);
 }
 
-static void leave_out_flaky(RtsVersion *version, const RtsTestSet *flaky)
-{
-    guint count = 0, kept = 0;
-    g_autofree guint *tests = rts_test_set_members(version->revealing, &count);
-    for (guint i = 0; i < version->symptoms->len; i++)
-        if (!rts_test_set_contains(flaky, tests[i]))
-            version->symptoms->data[kept++] = version->symptoms->data[i];
-    g_byte_array_set_size(version->symptoms, kept);
-    rts_test_set_remove_all(version->revealing, flaky);
-}
-
 /* The cache knows a version by its content alone. A test that is found to be flaky counts for no earlier version. */
 static void finish_slot(const Observation *observation, Slot *slot)
 {
@@ -211,7 +200,7 @@ static void finish_slot(const Observation *observation, Slot *slot)
     version->faults = g_strdupv(slot->variant->faults);
     version->origin = rts_version_origin_copy(&slot->variant->origin);
     if (version->revealing != NULL)
-        leave_out_flaky(version, observation->record->flaky);
+        rts_version_leave_out_flaky(version, observation->record->flaky);
     for (char **source = version->uncompiled; source != NULL && *source != NULL; source++)
         rts_warn("%s: %s changes %s, which the build never compiles", observation->subject->name, version->name,
                  *source);

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "results/history/tables.h"
-
 enum { LONGEST_LABEL = 28, LINE_STYLES = 8 };
 
 static RtsFigure *figure_of(const RtsNamedTable *named, const char *name, const char *caption, double height,
@@ -43,10 +41,10 @@ static GPtrArray *add_blocks(RtsFigure *figure)
     return techniques;
 }
 
-static RtsFigure *draw_techniques(RtsFigure *figure, const char *x_label, const char *y_label)
+static gboolean draw_techniques(RtsPage *page, RtsFigure *figure, const char *x_label, const char *y_label)
 {
     if (figure == NULL)
-        return NULL;
+        return FALSE;
     g_autoptr(GPtrArray) techniques = add_blocks(figure);
     rts_figure_add(figure,
                    "set xrange [0:100]; set yrange [-0.02:1.02]; set xtics 20; set ytics 0.2; set format x '%%g%%%%'\n"
@@ -62,21 +60,24 @@ static RtsFigure *draw_techniques(RtsFigure *figure, const char *x_label, const 
         rts_figure_quote(figure, techniques->pdata[i], LONGEST_LABEL);
     }
     rts_figure_add(figure, "\n");
-    return figure;
+    rts_page_add_figure(page, figure);
+    return TRUE;
 }
 
-RtsFigure *rts_curve_figure(sqlite3 *database, GError **error)
+gboolean rts_curve_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
-    return draw_techniques(figure_of(&rts_history_curve, "figure6",
+    return draw_techniques(page,
+                           figure_of(&rts_history_curve, "figure6",
                                      "The mean fail detection ratio by the size of the selection, as in Figure 6 of "
                                      "Augustsson (2012). Bands are the intervals.",
                                      3.4, database, error),
                            "Share of the suite that runs", "Mean fail detection ratio");
 }
 
-RtsFigure *rts_reach_figure(sqlite3 *database, GError **error)
+gboolean rts_reach_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
     return draw_techniques(
+        page,
         figure_of(&rts_history_reach, "figure7",
                   "The probability of detecting at least a given share of the fails in a session, as "
                   "in Figure 7 of Augustsson (2012). Bands are the intervals.",
@@ -84,13 +85,13 @@ RtsFigure *rts_reach_figure(sqlite3 *database, GError **error)
         "Share of the fails detected, at least", "Probability");
 }
 
-RtsFigure *rts_sessions_figure(sqlite3 *database, GError **error)
+gboolean rts_sessions_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
     RtsFigure *figure =
         figure_of(&rts_history_sessions, "sessions",
                   "The tests that were alive, ran and failed in each session, before patching.", 3.2, database, error);
     if (figure == NULL)
-        return NULL;
+        return FALSE;
     const guint count = rts_table_row_count(figure->data);
     rts_figure_add(figure, "$counts << END\n");
     for (guint row = 0; row < count; row++)
@@ -108,5 +109,6 @@ RtsFigure *rts_sessions_figure(sqlite3 *database, GError **error)
                    "plot $counts using 1:4:(1) with boxes linestyle 2 fillstyle solid noborder\n",
                    count, count);
     g_string_prepend(figure->script, RTS_WHOLE_STEP);
-    return figure;
+    rts_page_add_figure(page, figure);
+    return TRUE;
 }

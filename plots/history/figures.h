@@ -1,16 +1,17 @@
-/* The figures of a history experiment. The caller frees each; NULL means that error is set. */
+/* The figures of a history experiment. */
 #pragma once
 
-#include "plots/figure.h"
+#include "plots/page.h"
+#include "results/history/tables.h"
 
 /* The status of each test in each session, as on the cover of Augustsson (2012). */
-RtsFigure *rts_heat_map_figure(sqlite3 *database, GError **error);
+gboolean rts_heat_map_add(sqlite3 *database, RtsPage *page, GError **error);
 
-RtsFigure *rts_sessions_figure(sqlite3 *database, GError **error);
+gboolean rts_sessions_figure_add(sqlite3 *database, RtsPage *page, GError **error);
 
 /* That thesis's Figures 6 and 7. */
-RtsFigure *rts_curve_figure(sqlite3 *database, GError **error);
-RtsFigure *rts_reach_figure(sqlite3 *database, GError **error);
+gboolean rts_curve_figure_add(sqlite3 *database, RtsPage *page, GError **error);
+gboolean rts_reach_figure_add(sqlite3 *database, RtsPage *page, GError **error);
 
 /* A gnuplot function: the distance between the tics of an axis that counts from 0 to n. */
 #define RTS_WHOLE_STEP                                     \

@@ -1,9 +1,5 @@
-/* A large history has more cells than a page has dots, so cells are gathered into dots, in which a fail always shows.
- */
+/* A large history has more cells than a page has dots, so cells are gathered into dots. A fail always shows. */
 #include "plots/history/figures.h"
-
-#include "core/error.h"
-#include "results/history/sentences.h"
 
 enum { MOST_COLUMNS = 500, MOST_ROWS = 400, MOST_SMALL_DOTS = 2000 };
 
@@ -15,8 +11,7 @@ static const struct {
 } shades[SHADE_COUNT] = {{"#ffffff", "not alive"}, {"#d3e9f7", "passed"}, {"#9a9a9a", "null"}, {"#8c2d00", "failed"}};
 
 typedef struct {
-    GArray *tests; /* guint: places in a session's statuses, by row */
-    guint session_count;
+    guint test_count, session_count;
     guint tests_per_dot, sessions_per_dot;
     guint rows, columns;
 } Grid;
@@ -31,45 +26,26 @@ static Shade shade_of(char symbol)
     return symbol == 'P' ? PASSED : symbol == 'F' ? FAILED : symbol == '0' ? NULL_CELL : ABSENT;
 }
 
-static gboolean lay_out(Grid *grid, sqlite3 *database, GError **error)
+static Grid lay_out(const GPtrArray *sessions)
 {
-    g_autoptr(sqlite3_stmt) tests = rts_database_prepare(
-        database, error, "SELECT position - 1, (SELECT count(*) FROM history_session) FROM history_test ORDER BY 1",
-        "");
-    while (tests != NULL && rts_database_next(tests)) {
-        const guint place = (guint)sqlite3_column_int(tests, 0);
-        g_array_append_val(grid->tests, place);
-        grid->session_count = (guint)sqlite3_column_int(tests, 1);
-    }
-    if (tests == NULL || !rts_database_done(tests, error))
-        return FALSE;
-    if (grid->session_count == 0) {
-        rts_fail(error, RTS_ERROR_STORE, "%s: damaged: it has no session", sqlite3_db_filename(database, "main"));
-        return FALSE;
-    }
-    grid->tests_per_dot = divide_up(grid->tests->len, MOST_ROWS);
-    grid->sessions_per_dot = divide_up(grid->session_count, MOST_COLUMNS);
-    grid->rows = divide_up(grid->tests->len, grid->tests_per_dot);
-    grid->columns = divide_up(grid->session_count, grid->sessions_per_dot);
-    return TRUE;
+    Grid grid = {.test_count = (guint)strlen(sessions->pdata[0]), .session_count = sessions->len};
+    grid.tests_per_dot = divide_up(grid.test_count, MOST_ROWS);
+    grid.sessions_per_dot = divide_up(grid.session_count, MOST_COLUMNS);
+    grid.rows = divide_up(grid.test_count, grid.tests_per_dot);
+    grid.columns = divide_up(grid.session_count, grid.sessions_per_dot);
+    return grid;
 }
 
 /* How many cells of each shade every dot has. The caller frees them. */
-static guint *count_shades(const Grid *grid, sqlite3 *database, GError **error)
+static guint *count_shades(const Grid *grid, const GPtrArray *sessions)
 {
-    g_autofree guint *counts = g_new0(guint, (gsize)grid->rows * grid->columns * SHADE_COUNT);
-    g_autoptr(sqlite3_stmt) sessions =
-        rts_database_prepare(database, error, "SELECT statuses FROM history_session ORDER BY position", "");
-    for (guint session = 0; sessions != NULL && rts_database_next(sessions); session++) {
-        const char *statuses = rts_database_text(sessions, 0);
-        const gsize length = strlen(statuses);
-        for (guint i = 0; i < grid->tests->len; i++) {
-            const guint place = g_array_index(grid->tests, guint, i);
-            const guint dot = i / grid->tests_per_dot * grid->columns + session / grid->sessions_per_dot;
-            counts[dot * SHADE_COUNT + (place < length ? shade_of(statuses[place]) : ABSENT)]++;
+    guint *counts = g_new0(guint, (gsize)grid->rows * grid->columns * SHADE_COUNT);
+    for (guint session = 0; session < grid->session_count; session++)
+        for (guint test = 0; test < grid->test_count; test++) {
+            const guint dot = test / grid->tests_per_dot * grid->columns + session / grid->sessions_per_dot;
+            counts[dot * SHADE_COUNT + shade_of(((const char *)sessions->pdata[session])[test])]++;
         }
-    }
-    return sessions != NULL && rts_database_done(sessions, error) ? g_steal_pointer(&counts) : NULL;
+    return counts;
 }
 
 static Shade shade_of_dot(const guint *counts)
@@ -115,7 +91,7 @@ static void add_plot(RtsFigure *figure, const Grid *grid)
     rts_figure_add(figure, ")\nset cbrange [-0.5:%d.5]; unset colorbox; unset grid; set border front\n",
                    SHADE_COUNT - 1);
     add_axis(figure, 'x', grid->session_count, grid->sessions_per_dot);
-    add_axis(figure, 'y', grid->tests->len, grid->tests_per_dot);
+    add_axis(figure, 'y', grid->test_count, grid->tests_per_dot);
     rts_figure_add(figure,
                    "set xlabel 'Session'; set ylabel 'Test, in the order of their names'\n"
                    "set key outside top center horizontal Left reverse samplen 1.5\n"
@@ -128,14 +104,15 @@ static void add_plot(RtsFigure *figure, const Grid *grid)
     rts_figure_add(figure, "\n");
 }
 
-RtsFigure *rts_heat_map_figure(sqlite3 *database, GError **error)
+gboolean rts_heat_map_add(sqlite3 *database, RtsPage *page, GError **error)
 {
-    g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(guint));
-    Grid grid = {.tests = tests};
-    g_autofree guint *counts = lay_out(&grid, database, error) ? count_shades(&grid, database, error) : NULL;
-    g_autofree char *basis = counts != NULL ? rts_history_note(database, RTS_HISTORY_BASIS, error) : NULL;
+    g_autoptr(GPtrArray) sessions = rts_history_symbols_read(database, error);
+    g_autofree char *basis =
+        sessions != NULL ? rts_paragraph_say(database, RTS_SENTENCES(RTS_HISTORY_BASIS), error) : NULL;
     if (basis == NULL)
-        return NULL;
+        return FALSE;
+    const Grid grid = lay_out(sessions);
+    g_autofree guint *counts = count_shades(&grid, sessions);
     g_autoptr(GString) caption = g_string_new("The status of each test in each session, before patching. ");
     if (grid.tests_per_dot * grid.sessions_per_dot > 1)
         g_string_append_printf(caption,
@@ -145,5 +122,6 @@ RtsFigure *rts_heat_map_figure(sqlite3 *database, GError **error)
     RtsFigure *figure = rts_figure_new("heat-map", g_string_append(caption, basis)->str, 6, 4.5);
     add_dots(figure, &grid, counts);
     add_plot(figure, &grid);
-    return figure;
+    rts_page_add_figure(page, figure);
+    return TRUE;
 }

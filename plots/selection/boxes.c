@@ -1,6 +1,5 @@
 /* Figures 1 to 3: boxplots as Graves et al. define them, laid on their side so that no name has to be turned. */
 #include "plots/selection/figures.h"
-#include "results/selection/tables.h"
 
 #define BOX_NOTE                                                                                                    \
     "A box spans the middle half of the versions, its mark is the median, and its whiskers end at the 10% and 90% " \
@@ -62,15 +61,9 @@ static void add_row_names(RtsFigure *figure, const GPtrArray *names, gboolean sh
     }
 }
 
-gboolean rts_revealing_figure_add(sqlite3 *database, GPtrArray *figures, GError **error)
+gboolean rts_revealing_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
-    const RtsColumn columns[] = {
-        {.key = "subject"}, {.key = "version"}, {.key = "revealing", .style = RTS_PERCENT}, {0}};
-    g_autoptr(RtsTable) data =
-        rts_data_query(database, columns,
-                       "SELECT subject, version, 1.0 * revealing / pool_size FROM version_detail AS v" RTS_JOIN_SUBJECT
-                       " ORDER BY s.place, v.place",
-                       error);
+    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_revealing, database, error);
     if (data == NULL || rts_table_row_count(data) == 0)
         return data != NULL;
     g_autoptr(GPtrArray) subjects = rts_data_distinct(data, 0);
@@ -95,12 +88,13 @@ gboolean rts_revealing_figure_add(sqlite3 *database, GPtrArray *figures, GError 
     series_finish(&series, figure, 0, 0.27, plot);
     rts_figure_add(figure, "set xrange [%g:%g]\nset grid noytics\n%s\n", -0.02 * most, 1.04 * most, plot->str);
     figure->data = g_steal_pointer(&data);
-    g_ptr_array_add(figures, figure);
+    rts_page_add_figure(page, figure);
     return TRUE;
 }
 
 typedef struct {
-    const char *name, *caption, *measure, *x_label, *techniques;
+    const RtsNamedTable *data;
+    const char *name, *caption, *x_label;
 } Trellis;
 
 enum { SUBJECT, TECHNIQUE, KIND, VERSION, VALUE };
@@ -122,20 +116,9 @@ static void add_subject_panel(RtsFigure *figure, const RtsTable *data, const cha
     rts_figure_add(figure, "%s\n", plot->str);
 }
 
-static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, GPtrArray *figures, GError **error)
+static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, RtsPage *page, GError **error)
 {
-    const RtsColumn columns[] = {{.key = "subject"},
-                                 {.key = "technique"},
-                                 {.key = "suite_kind"},
-                                 {.key = "version"},
-                                 {.key = trellis->measure, .style = RTS_PERCENT},
-                                 {0}};
-    g_autofree char *sql =
-        g_strdup_printf("SELECT subject, technique, suite_kind, version, %s FROM summary JOIN version_detail AS v "
-                        "USING (subject, version)" RTS_JOIN_SUBJECT RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
-                        " WHERE %s ORDER BY s.place, k.place, t.place, v.place",
-                        trellis->measure, trellis->techniques);
-    g_autoptr(RtsTable) data = rts_data_query(database, columns, sql, error);
+    g_autoptr(RtsTable) data = rts_named_table_make(trellis->data, database, error);
     if (data == NULL || rts_table_row_count(data) == 0)
         return data != NULL;
     g_autoptr(GPtrArray) subjects = rts_data_distinct(data, SUBJECT), techniques = rts_data_distinct(data, TECHNIQUE),
@@ -160,27 +143,24 @@ static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, GPtrArray
         add_subject_panel(figure, data, subjects->pdata[i], techniques, kinds);
     }
     figure->data = g_steal_pointer(&data);
-    g_ptr_array_add(figures, figure);
+    rts_page_add_figure(page, figure);
     return TRUE;
 }
 
-#define OF_PAPER "technique IN (SELECT technique FROM paper_technique)"
-#define OTHERS "(NOT " OF_PAPER " OR technique = 'safe' AND EXISTS (SELECT 1 FROM technique WHERE NOT " OF_PAPER "))"
-
-gboolean rts_trellis_figures_add(sqlite3 *database, GPtrArray *figures, GError **error)
+gboolean rts_trellis_figures_add(sqlite3 *database, RtsPage *page, GError **error)
 {
     static const Trellis trellises[] = {
-        {"figure2", "Figure 2. Size of the selection by technique, for each subject. " BOX_NOTE, "size", RTS_SIZE_LABEL,
-         OF_PAPER},
-        {"figure3", "Figure 3. Fault detection effectiveness by technique, for each subject. " BOX_NOTE,
-         "effectiveness", RTS_EFFECTIVENESS_LABEL, OF_PAPER},
-        {"other-sizes", "Size of the selection for the further techniques. " BOX_NOTE, "size", RTS_SIZE_LABEL, OTHERS},
-        {"other-effectiveness", "Effectiveness of the further techniques. " BOX_NOTE, "effectiveness",
-         RTS_EFFECTIVENESS_LABEL,
-         OTHERS " AND EXISTS (SELECT 1 FROM summary WHERE effectiveness < 1 AND NOT " OF_PAPER ")"},
+        {&rts_data_sizes, "figure2", "Figure 2. Size of the selection by technique, for each subject. " BOX_NOTE,
+         RTS_SIZE_LABEL},
+        {&rts_data_effectiveness, "figure3",
+         "Figure 3. Fault detection effectiveness by technique, for each subject. " BOX_NOTE, RTS_EFFECTIVENESS_LABEL},
+        {&rts_data_other_sizes, "other-sizes", "Size of the selection for the further techniques. " BOX_NOTE,
+         RTS_SIZE_LABEL},
+        {&rts_data_other_effectiveness, "other-effectiveness", "Effectiveness of the further techniques. " BOX_NOTE,
+         RTS_EFFECTIVENESS_LABEL},
     };
     for (guint i = 0; i < G_N_ELEMENTS(trellises); i++)
-        if (!add_trellis(database, &trellises[i], figures, error))
+        if (!add_trellis(database, &trellises[i], page, error))
             return FALSE;
     return TRUE;
 }

@@ -3,11 +3,6 @@
 
 #include "plots/selection/figures.h"
 
-RtsTable *rts_data_query(sqlite3 *database, const RtsColumn *columns, const char *sql, GError **error)
-{
-    return rts_named_table_make(&(RtsNamedTable){.title = "", .columns = columns, .sql = sql}, database, error);
-}
-
 GPtrArray *rts_data_distinct(const RtsTable *data, guint column)
 {
     GPtrArray *texts = g_ptr_array_new();

@@ -1,22 +1,22 @@
 /* The figures of a selection experiment. Each keeps its data as a table, and is drawn from that. */
 #pragma once
 
+#include "plots/page.h"
 #include "plots/panels.h"
+#include "results/selection/tables.h"
 
 #define RTS_FIGURE_WIDTH 5.5 /* inches: the text width of a journal's page */
 #define RTS_SIZE_LABEL "Selected tests (% of the suite)"
 #define RTS_EFFECTIVENESS_LABEL "Fault detection effectiveness (%)"
 
-/* Each adds its figures (RtsFigure), unless there is nothing to draw. */
-gboolean rts_revealing_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
-gboolean rts_trellis_figures_add(sqlite3 *database, GPtrArray *figures, GError **error);
-gboolean rts_scatter_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
-gboolean rts_tradeoff_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
-gboolean rts_wins_figure_add(sqlite3 *database, GPtrArray *figures, GError **error);
+/* Each adds its figures, unless there is nothing to draw. */
+gboolean rts_revealing_figure_add(sqlite3 *database, RtsPage *page, GError **error);
+gboolean rts_trellis_figures_add(sqlite3 *database, RtsPage *page, GError **error);
+gboolean rts_scatter_figure_add(sqlite3 *database, RtsPage *page, GError **error);
+gboolean rts_tradeoff_figure_add(sqlite3 *database, RtsPage *page, GError **error);
+gboolean rts_wins_figure_add(sqlite3 *database, RtsPage *page, GError **error);
 
 /* What they share. */
-
-RtsTable *rts_data_query(sqlite3 *database, const RtsColumn *columns, const char *sql, GError **error);
 
 /* The distinct texts of a column, as they first appear. The table owns them, and equal texts have equal addresses. */
 GPtrArray *rts_data_distinct(const RtsTable *data, guint column);

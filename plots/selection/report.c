@@ -1,85 +1,55 @@
-#include "plots/selection/report.h"
+/* The outline of a selection experiment's report. */
+#include "plots/report.h"
 
 #include "plots/selection/figures.h"
-#include "results/selection/analyses.h"
-#include "results/selection/tables.h"
-
-/* The report is a list of steps, each with one member. */
-typedef struct {
-    const char *section;
-    const char *paragraph;
-    const RtsNamedTable *table;
-    gboolean (*figures)(sqlite3 *database, GPtrArray *figures, GError **error);
-    gboolean (*add)(sqlite3 *database, RtsPage *page, GError **error);
-    const char *only_if; /* beside that member: a query that must yield a row */
-} Step;
-
-static gboolean add_warnings(sqlite3 *database, RtsPage *page, GError **error)
-{
-    g_auto(GStrv) warnings = rts_selection_warnings(database, error);
-    for (guint i = 0; warnings != NULL && warnings[i] != NULL; i++)
-        rts_page_add_warning(page, warnings[i]);
-    return warnings != NULL;
-}
 
 static gboolean add_subjects(sqlite3 *database, RtsPage *page, GError **error)
 {
-    g_autoptr(sqlite3_stmt) subjects = rts_database_prepare(
-        database, error,
-        "SELECT subject, note, printf('%,d lines in %,d functions, with a pool of %,d tests%s. Some test reveals %d of "
-        "its"
-        " %d versions. Suites: %s. Measured with %s, on %s.', s.lines, s.functions, s.pool_size,"
-        " iif(groups, printf(' in %d groups', groups), ''),"
-        " (SELECT count(*) FROM version_detail WHERE subject = s.subject AND revealing), versions,"
-        " (SELECT coalesce(group_concat(printf('%d %s (%s)', suites, suite_kind, iif(given, 'given', 'generated')), ', "
-        "'),"
-        " 'none') FROM suite_set WHERE subject = s.subject), trim(compiler || ' ' || flags), machine)"
-        " FROM subject" RTS_JOIN_SUBJECT " ORDER BY place",
-        "");
-    while (subjects != NULL && rts_database_next(subjects)) {
-        RtsTable *table = rts_subject_table_make(database, rts_database_text(subjects, 0), error);
+    g_auto(GStrv) descriptions = rts_sentences_say(database, RTS_SENTENCES(&rts_subject_descriptions), error);
+    g_autoptr(RtsTable) origins =
+        descriptions != NULL ? rts_named_table_make(&rts_table_origins, database, error) : NULL;
+    for (guint i = 0; origins != NULL && i < rts_table_row_count(origins) && descriptions[i] != NULL; i++) {
+        const char *note = rts_table_cell(origins, i, origins->columns->len - 1)->text;
+        RtsTable *table = rts_subject_table_make(database, i, rts_table_cell(origins, i, 0)->text, error);
         if (table == NULL)
             return FALSE;
-        rts_page_add_subsection(page, rts_database_text(subjects, 0));
-        if (*rts_database_text(subjects, 1) != '\0')
-            rts_page_add_paragraph(page, "%s", rts_database_text(subjects, 1));
-        rts_page_add_paragraph(page, "%s", rts_database_text(subjects, 2));
+        rts_page_add_subsection(page, rts_table_cell(origins, i, 0)->text);
+        if (*note != '\0')
+            rts_page_add_paragraph(page, note);
+        rts_page_add_paragraph(page, descriptions[i]);
         rts_page_add_table(page, table);
     }
-    return subjects != NULL && rts_database_done(subjects, error);
+    return origins != NULL;
 }
 
-#define OF_PAPER "SELECT 1 FROM paper"
-
-static const Step steps[] = {
+static const RtsReportPiece pieces[] = {
     {.paragraph =
          "Size is the share of a suite that a technique selects. Effectiveness is 1 less the share of all suites "
          "in which the suite reveals the fault and the selection does not. Medians are over versions, and "
          "brackets hold 95% intervals."},
-    {.add = add_warnings},
-    {.figures = rts_tradeoff_figure_add},
+    {.add = rts_tradeoff_figure_add},
 
-    {.section = "Beside the paper", .only_if = OF_PAPER},
+    {.section = "Beside the paper", .only_if = RTS_HAS_PAPER},
     {.paragraph =
          "T. L. Graves, M. J. Harrold, J.-M. Kim, A. Porter and G. Rothermel, “An Empirical Study of Regression "
          "Test Selection Techniques”, ACM TOSEM 10(2), 2001. Its ninth subject, player, was never published, so "
          "its Table 2 has no counterpart here and its pooled figures rest on other versions than ours.",
-     .only_if = OF_PAPER},
-    {.table = &rts_table_conclusions, .only_if = OF_PAPER},
-    {.table = &rts_table_paper, .only_if = OF_PAPER},
+     .only_if = RTS_HAS_PAPER},
+    {.table = &rts_table_conclusions, .only_if = RTS_HAS_PAPER},
+    {.table = &rts_table_paper, .only_if = RTS_HAS_PAPER},
 
     {.section = "Subjects"},
     {.table = &rts_table_1},
     {.table = &rts_table_2},
-    {.figures = rts_revealing_figure_add},
+    {.add = rts_revealing_figure_add},
 
     {.section = "Size and effectiveness"},
     {.table = &rts_table_summary},
-    {.figures = rts_trellis_figures_add},
-    {.figures = rts_scatter_figure_add},
+    {.add = rts_trellis_figures_add},
+    {.add = rts_scatter_figure_add},
     {.table = &rts_table_other_techniques},
     {.table = &rts_table_outcomes},
-    {.table = &rts_table_faults, .only_if = "SELECT 1 FROM cell WHERE faults_found NOTNULL"},
+    {.table = &rts_table_faults, .only_if = RTS_HAS_FAULTS},
 
     {.section = "Break-even"},
     {.paragraph =
@@ -90,7 +60,7 @@ static const Step steps[] = {
          "than k tests; where k is negative, random selection does as well with fewer tests than the technique."},
     {.table = &rts_table_3},
     {.table = &rts_table_4},
-    {.figures = rts_wins_figure_add},
+    {.add = rts_wins_figure_add},
     {.table = &rts_table_break_even},
     {.table = &rts_table_break_even_levels},
     {.table = &rts_table_shortfall},
@@ -116,45 +86,5 @@ static const Step steps[] = {
     {.table = &rts_table_origins},
 };
 
-static gboolean add_figures(const Step *step, sqlite3 *database, RtsPage *page, GError **error)
-{
-    g_autoptr(GPtrArray) figures = g_ptr_array_new();
-    const gboolean made = step->figures(database, figures, error);
-    for (guint i = 0; i < figures->len; i++)
-        rts_page_add_figure(page, figures->pdata[i]);
-    return made;
-}
-
-static gboolean add_table(const RtsNamedTable *named, sqlite3 *database, RtsPage *page, GError **error)
-{
-    g_autoptr(RtsTable) table = rts_named_table_make(named, database, error);
-    if (table == NULL)
-        return FALSE;
-    if (rts_table_row_count(table) > 0)
-        rts_page_add_table(page, g_steal_pointer(&table));
-    return TRUE;
-}
-
-static gboolean take_step(const Step *step, sqlite3 *database, RtsPage *page, GError **error)
-{
-    if (step->only_if != NULL) {
-        g_autoptr(sqlite3_stmt) condition = rts_database_prepare(database, error, step->only_if, "");
-        if (condition == NULL || !rts_database_next(condition))
-            return condition != NULL && rts_database_done(condition, error);
-    }
-    if (step->section != NULL)
-        rts_page_add_section(page, step->section);
-    if (step->paragraph != NULL)
-        rts_page_add_paragraph(page, "%s", step->paragraph);
-    return (step->table == NULL || add_table(step->table, database, page, error)) &&
-           (step->figures == NULL || add_figures(step, database, page, error)) &&
-           (step->add == NULL || step->add(database, page, error));
-}
-
-gboolean rts_selection_describe(sqlite3 *database, RtsPage *page, GError **error)
-{
-    for (guint i = 0; i < G_N_ELEMENTS(steps); i++)
-        if (!take_step(&steps[i], database, page, error))
-            return FALSE;
-    return TRUE;
-}
+const RtsOutline rts_selection_outline = {rts_selection_tables, rts_selection_findings, rts_selection_warnings, pieces,
+                                          G_N_ELEMENTS(pieces)};

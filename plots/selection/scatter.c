@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "plots/selection/figures.h"
-#include "results/selection/tables.h"
 
 #define MEDIAN_MARK "linecolor rgb 'black' pointtype 2 pointsize point * 2 linewidth 2.2"
 #define JOINING_LINE "linecolor rgb '#777777'"
@@ -31,21 +30,9 @@ static void add_scatter_panel(RtsFigure *figure, const RtsTable *data, const cha
                    100 * rts_data_quantile(sizes, 0.5), 100 * rts_data_quantile(effectiveness, 0.5), plot->str);
 }
 
-gboolean rts_scatter_figure_add(sqlite3 *database, GPtrArray *figures, GError **error)
+gboolean rts_scatter_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
-    const RtsColumn columns[] = {{.key = "technique"},
-                                 {.key = "suite_kind"},
-                                 {.key = "subject"},
-                                 {.key = "version"},
-                                 {.key = "size", .style = RTS_PERCENT},
-                                 {.key = "effectiveness", .style = RTS_PERCENT},
-                                 {0}};
-    g_autoptr(RtsTable) data =
-        rts_data_query(database, columns,
-                       "SELECT technique, suite_kind, subject, version, size, effectiveness FROM summary"
-                       " JOIN version_detail AS v USING (subject, version) JOIN paper_technique AS t USING "
-                       "(technique)" RTS_JOIN_SUBJECT RTS_JOIN_KIND " ORDER BY t.place, k.place, s.place, v.place",
-                       error);
+    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_scatter, database, error);
     if (data == NULL || rts_table_row_count(data) == 0)
         return data != NULL;
     g_autoptr(GPtrArray) techniques = rts_data_distinct(data, TECHNIQUE), kinds = rts_data_distinct(data, KIND);
@@ -72,7 +59,7 @@ gboolean rts_scatter_figure_add(sqlite3 *database, GPtrArray *figures, GError **
         add_scatter_panel(figure, data, techniques->pdata[i], kinds);
     }
     figure->data = g_steal_pointer(&data);
-    g_ptr_array_add(figures, figure);
+    rts_page_add_figure(page, figure);
     return TRUE;
 }
 
@@ -130,22 +117,9 @@ static void set_tradeoff_axes(RtsFigure *figure, const RtsTable *data)
                    least - (100 - least) / 20, 100 + (100 - least) / 20);
 }
 
-gboolean rts_tradeoff_figure_add(sqlite3 *database, GPtrArray *figures, GError **error)
+gboolean rts_tradeoff_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
-    const RtsColumn columns[] = {{.key = "series"},
-                                 {.key = "suite_kind"},
-                                 {.key = "technique"},
-                                 {.key = "size", .style = RTS_PERCENT, .interval = TRUE},
-                                 {.key = "effectiveness", .style = RTS_PERCENT, .interval = TRUE},
-                                 {0}};
-    g_autoptr(RtsTable) data = rts_data_query(
-        database, columns,
-        "SELECT iif(technique GLOB 'random[0-9]*' OR technique = 'retest-all', 'random', technique) AS series,"
-        " suite_kind, technique, x.mean, x.mean_low, x.mean_high, y.mean, y.mean_low, y.mean_high"
-        " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
-        " WHERE x.measure = 'size' AND y.measure = 'effectiveness' AND x.subject IS NULL AND y.subject IS NULL"
-        " ORDER BY k.place, series = 'random', iif(series = 'random', x.mean, t.place)",
-        error);
+    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_tradeoff, database, error);
     if (data == NULL || rts_table_row_count(data) == 0)
         return data != NULL;
     g_autoptr(GPtrArray) all_series = rts_data_distinct(data, SERIES), kinds = rts_data_distinct(data, KIND);
@@ -175,6 +149,6 @@ gboolean rts_tradeoff_figure_add(sqlite3 *database, GPtrArray *figures, GError *
         add_tradeoff_panel(figure, data, kinds->pdata[i], all_series);
     }
     figure->data = g_steal_pointer(&data);
-    g_ptr_array_add(figures, figure);
+    rts_page_add_figure(page, figure);
     return TRUE;
 }

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "plots/selection/figures.h"
-#include "results/selection/tables.h"
 
 enum { PANEL, RULE, SUBJECT, VERSION, OWN_K };
 
@@ -60,24 +59,9 @@ static void add_panel(RtsFigure *figure, const RtsTable *data, const char *panel
     rts_figure_add(figure, "plot %s%s\n", lines->str, marks->str);
 }
 
-gboolean rts_wins_figure_add(sqlite3 *database, GPtrArray *figures, GError **error)
+gboolean rts_wins_figure_add(sqlite3 *database, RtsPage *page, GError **error)
 {
-    const RtsColumn columns[] = {{.key = "panel"},
-                                 {.key = "rule"},
-                                 {.key = "subject"},
-                                 {.key = "version"},
-                                 {.key = "own_k", .style = RTS_SIGNIFICANT},
-                                 {0}};
-    /* Minimization and safe, or where the experiment lacks them, the first techniques that it has. */
-    g_autoptr(RtsTable) data = rts_data_query(
-        database, columns,
-        "WITH shown AS (SELECT technique, iif(max(p) > 0, 0.01, 0) AS p, place FROM accepted_shortfall"
-        " JOIN technique USING (technique) GROUP BY technique ORDER BY technique NOT IN ('minimization', 'safe'), "
-        "place LIMIT 2)"
-        " SELECT technique || iif(p > 0, ', p = ' || p, '') || ': ' || suite_kind, rule, subject, version, own_k.k"
-        " FROM own_k JOIN shown USING (technique, p)" RTS_JOIN_KIND
-        " WHERE scope = 'all' ORDER BY p, shown.place, k.place, rule, own_k.k",
-        error);
+    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_wins, database, error);
     if (data == NULL || rts_table_row_count(data) == 0)
         return data != NULL;
     g_autoptr(GPtrArray) titles = rts_data_distinct(data, PANEL), rules = rts_data_distinct(data, RULE);
@@ -108,6 +92,6 @@ gboolean rts_wins_figure_add(sqlite3 *database, GPtrArray *figures, GError **err
         add_panel(figure, data, titles->pdata[i], rules);
     }
     figure->data = g_steal_pointer(&data);
-    g_ptr_array_add(figures, figure);
+    rts_page_add_figure(page, figure);
     return TRUE;
 }

@@ -1,7 +1,7 @@
 /* The data analysis of Augustsson (2012), section IV.C. Unless a row says so, nothing here is patched. */
 #include "results/history/tables.h"
 
-#include "results/history/sentences.h"
+#include "core/error.h"
 
 static const struct {
     const char *key, *meaning;
@@ -23,8 +23,8 @@ static const struct {
      "(SELECT count(*) FROM history_session WHERE fails + patched_fails > 0)"},
     {"least_run", "Tests run in a session: least", RTS_COUNT, "(SELECT min(alive - nulls) FROM history_session)"},
     {"median_run", "Tests run in a session: median", RTS_TENTHS,
-     "(SELECT avg(run) FROM (SELECT alive - nulls AS run, row_number() OVER (ORDER BY alive - nulls) AS place"
-     " FROM history_session) WHERE place IN ((sessions + 1) / 2, sessions / 2 + 1))"},
+     "(SELECT avg(run) FROM (SELECT alive - nulls AS run, row_number() OVER (ORDER BY alive - nulls) AS rank"
+     " FROM history_session) WHERE rank IN ((sessions + 1) / 2, sessions / 2 + 1))"},
     {"most_run", "Tests run in a session: most", RTS_COUNT, "(SELECT max(alive - nulls) FROM history_session)"},
     {"failing_tests", "Tests that ever failed", RTS_COUNT, "(SELECT count(*) FROM history_test WHERE fails > 0)"},
     {"flipping_tests", "Tests whose verdict flipped 4 times or more, and in a tenth of their runs", RTS_COUNT,
@@ -41,7 +41,7 @@ static gboolean fill_summary(RtsTable *table, sqlite3 *database, GError **error)
         rts_table_restyle(table, facts[i].style);
         rts_table_add_text(table, facts[i].meaning);
     }
-    return rts_history_add_note(table, database, RTS_HISTORY_BASIS, error);
+    return TRUE;
 }
 
 const RtsNamedTable rts_history_summary = {
@@ -52,6 +52,7 @@ const RtsNamedTable rts_history_summary = {
                                    {"meaning", "Meaning", .style = RTS_TEXT},
                                    {0}},
     .fill = fill_summary,
+    .more_notes = RTS_SENTENCES(RTS_HISTORY_BASIS),
 };
 
 const RtsNamedTable rts_history_spread = {
@@ -63,11 +64,11 @@ const RtsNamedTable rts_history_spread = {
                                    {"fails", "Their fails", .style = RTS_COUNT},
                                    {"share_of_fails", "Share of the fails", .style = RTS_PERCENT},
                                    {0}},
-    .sql = "WITH ranked AS MATERIALIZED (SELECT row_number() OVER by_fails AS place, sum(fails) OVER by_fails AS sum"
+    .sql = "WITH ranked AS MATERIALIZED (SELECT row_number() OVER by_fails AS rank, sum(fails) OVER by_fails AS sum"
            "  FROM history_test WINDOW by_fails AS (ORDER BY fails DESC, position))"
-           " SELECT column1 / 100.0, place, sum, coalesce(1.0 * sum / fails, 'no test failed')"
+           " SELECT column1 / 100.0, rank, sum, coalesce(1.0 * sum / fails, 'no test failed')"
            " FROM (VALUES (1), (2), (5), (10), (20), (50), (100)), history_total"
-           " JOIN ranked ON place = (column1 * tests + 99) / 100 ORDER BY 1",
+           " JOIN ranked ON rank = (column1 * tests + 99) / 100 ORDER BY 1",
 };
 
 static const RtsColumn test_columns[] = {
@@ -115,3 +116,30 @@ const RtsNamedTable rts_history_sessions = {
                                    {0}},
     .sql = "SELECT session, alive, alive - nulls, nulls, fails, patched_fails FROM history_session ORDER BY position",
 };
+
+GPtrArray *rts_history_symbols_read(sqlite3 *database, GError **error)
+{
+    g_autoptr(GArray) alive = g_array_new(FALSE, FALSE, sizeof(gsize));
+    g_autoptr(sqlite3_stmt) tests =
+        rts_database_prepare(database, error, "SELECT position - 1 FROM history_test ORDER BY 1", "");
+    while (tests != NULL && rts_database_next(tests))
+        g_array_append_vals(alive, &(gsize){(gsize)sqlite3_column_int64(tests, 0)}, 1);
+    if (tests == NULL || !rts_database_done(tests, error))
+        return NULL;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(sqlite3_stmt) sessions =
+        rts_database_prepare(database, error, "SELECT statuses FROM history_session ORDER BY position", "");
+    while (sessions != NULL && rts_database_next(sessions)) {
+        const char *all = rts_database_text(sessions, 0);
+        char *symbols = g_strnfill(alive->len, 'X');
+        for (gsize i = 0, length = strlen(all); i < alive->len && g_array_index(alive, gsize, i) < length; i++)
+            symbols[i] = all[g_array_index(alive, gsize, i)];
+        g_ptr_array_add(texts, symbols);
+    }
+    if (sessions == NULL || !rts_database_done(sessions, error))
+        return NULL;
+    if (alive->len > 0 && texts->len > 0)
+        return g_steal_pointer(&texts);
+    rts_fail(error, RTS_ERROR_STORE, "these results are damaged: they have no test or no session");
+    return NULL;
+}

@@ -1,83 +1,49 @@
-#include "results/history/sentences.h"
+/* What a history experiment says in words: its findings and its notes. */
+#include "results/history/tables.h"
 
-/* Each query yields sentences, one a row. */
-static const char *const synthetic =
-    "SELECT 'This history is synthetic: its figures show how the method works, and say "
-    "nothing of any real project.' FROM history WHERE synthetic";
+const RtsSentence rts_history_synthetic = {
+    "SELECT 1 FROM history WHERE synthetic",
+    {"This history is synthetic: its figures show how the method works, and say nothing of any real project."}};
 
-static const char *const patching =
-    "SELECT CASE WHEN nulls = 0 THEN 'No cell is null, so no fail was patched in.'"
-    " ELSE printf('%.1f%% of the alive cells are null; after %s patching, %.1f%% of the fails are patched ones.',"
-    " 100.0 * nulls / cells, patching, 100 * patched) END FROM history, history_total WHERE fails > 0";
+const RtsSentence rts_history_patching = {
+    "SELECT nulls, 1.0 * nulls / cells AS share, patching, patched FROM history, history_total WHERE fails > 0",
+    {"{!nulls}No cell is null, so no fail was patched in.", "{?nulls}{share:percent} of the alive cells are null; ",
+     "{?nulls}after {patching} patching, {patched:percent} of the fails are patched ones."}};
 
-static const char *const method =
-    "SELECT printf('Missed fails are %sforwarded. Shares are of the suite''s %s. Figures are means over the sessions"
-    " with a fail%s.', iif(forwarding, '', 'not '), iif(budget = 'time', 'expected time', 'tests'),"
-    " iif(seeds > 1, ', then over ' || seeds || ' seeds, with 95% intervals over the seeds alone', ', with one seed'))"
-    " FROM history";
+const RtsSentence rts_history_method = {
+    "SELECT forwarding, budget = 'time' AS timed, nullif(seeds, 1) AS seeds FROM history",
+    {"Missed fails are ", "{!forwarding}not ", "forwarded. Shares are of the suite's ", "{?timed}expected time",
+     "{!timed}tests", ". Figures are means over the sessions with a fail, ", "{!seeds}with one seed.",
+     "then over {seeds:count} seeds, with 95% intervals over the seeds alone."}};
 
-static const char *const scenarios = "SELECT printf('%s is %s%s.', heading, meaning,"
-                                     " iif(lower_is_better, ', so lower is better', '')) FROM history_scenario";
+const RtsSentence rts_history_scenarios = {"SELECT * FROM history_scenario",
+                                           {"{heading} is {meaning}", "{?lower_is_better}, so lower is better", "."}};
 
-static const char *const share = "SELECT printf('Each session runs %g%% of the suite.', 100 * share) FROM history";
+const RtsSentence rts_history_share = {"SELECT 100 * share AS share FROM history",
+                                       {"Each session runs {share}% of the suite."}};
 
-static const char *const size =
-    "SELECT printf('%d test%s in %d session%s; %s.', tests, iif(tests = 1, '', 's'), sessions,"
-    " iif(sessions = 1, '', 's'), iif(fails = 0, 'none failed, so nothing can be"
-    " detected', printf('%.3g%% of the alive cells failed', 100.0 * fails / cells))) FROM history_total";
+static const RtsSentence size = {"SELECT *, 100.0 * fails / cells AS share FROM history_total",
+                                 {"{tests} test{tests:s} in {sessions} session{sessions:s}; ",
+                                  "{!fails}none failed, so nothing can be detected.",
+                                  "{?fails}{share:significant}% of the alive cells failed."}};
 
-/* The best technique that is no oracle, and whether the seeds set it apart from the next. */
-static const char *const leaders =
+/* The best technique that is not clairvoyant, and whether the seeds set it apart from the next. */
+static const RtsSentence leaders = {
     "WITH ranked AS (SELECT s.position, heading, meaning, technique, mean, low, high, row_number() OVER"
-    "  (PARTITION BY scenario ORDER BY iif(lower_is_better, mean, -mean), t.position) AS place"
+    "  (PARTITION BY scenario ORDER BY iif(lower_is_better, mean, -mean), t.position) AS rank"
     "  FROM history_scenario s JOIN history_mean ON measure = scenario JOIN history_technique t USING (technique)"
     "  WHERE NOT oracle AND mean NOTNULL)"
-    " SELECT printf('%s, %s: %s has %.1f%%%s.', a.heading, a.meaning, a.technique, 100 * a.mean,"
-    "  iif(b.technique ISNULL, '', printf(', %s %s with %.1f%%',"
-    "  CASE WHEN a.low ISNULL THEN 'followed by' WHEN a.low > b.high OR a.high < b.low THEN 'ahead of'"
-    "  ELSE 'not clearly apart from' END, b.technique, 100 * b.mean)))"
-    " FROM ranked a LEFT JOIN ranked b ON b.position = a.position AND b.place = 2 WHERE a.place = 1 ORDER BY "
-    "a.position";
+    " SELECT a.*, b.technique AS next, b.mean AS next_mean, a.low > b.high OR a.high < b.low AS apart,"
+    " a.low NOTNULL AS seeded FROM ranked a LEFT JOIN ranked b ON b.position = a.position AND b.rank = 2"
+    " WHERE a.rank = 1 ORDER BY a.position",
+    {"{heading}, {meaning}: {technique} has {mean:percent}", "{!seeded}, followed by {next}",
+     "{?apart}, ahead of {next}", "{?seeded}{!apart}, not clearly apart from {next}", " with {next_mean:percent}",
+     "."}};
 
-static const char *const spread =
-    "SELECT printf('The tenth of the tests that fail most have %.1f%% of the fails.', 100.0 * (SELECT sum(fails) FROM"
-    " (SELECT fails FROM history_test ORDER BY fails DESC LIMIT (SELECT (tests + 9) / 10 FROM history_total))) / fails)"
-    " FROM history_total WHERE fails > 0";
+static const RtsSentence spread = {
+    "SELECT 1.0 * (SELECT sum(fails) FROM (SELECT fails FROM history_test ORDER BY fails DESC"
+    " LIMIT (SELECT (tests + 9) / 10 FROM history_total))) / fails AS share FROM history_total WHERE fails > 0",
+    {"The tenth of the tests that fail most have {share:percent} of the fails."}};
 
-static GStrv gather(sqlite3 *database, const char *const *queries, GError **error)
-{
-    g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
-    for (; *queries != NULL; queries++) {
-        g_autoptr(sqlite3_stmt) rows = rts_database_prepare(database, error, *queries, "");
-        while (rows != NULL && rts_database_next(rows))
-            g_strv_builder_add(sentences, rts_database_text(rows, 0));
-        if (rows == NULL || !rts_database_done(rows, error))
-            return NULL;
-    }
-    return g_strv_builder_end(sentences);
-}
-
-char *rts_history_note(sqlite3 *database, RtsHistoryNote note, GError **error)
-{
-    const char *const queries[][4] = {
-        [RTS_HISTORY_BASIS] = {synthetic, patching},
-        [RTS_HISTORY_METHOD] = {synthetic, method, patching},
-        [RTS_HISTORY_SCENARIOS] = {scenarios},
-        [RTS_HISTORY_SHARE] = {share},
-    };
-    g_auto(GStrv) sentences = gather(database, queries[note], error);
-    return sentences != NULL ? g_strjoinv(" ", sentences) : NULL;
-}
-
-gboolean rts_history_add_note(RtsTable *table, sqlite3 *database, RtsHistoryNote note, GError **error)
-{
-    g_autofree char *text = rts_history_note(database, note, error);
-    if (text != NULL && *text != '\0')
-        rts_table_add_note(table, "%s", text);
-    return text != NULL;
-}
-
-GStrv rts_history_findings(sqlite3 *database, GError **error)
-{
-    return gather(database, (const char *const[]){synthetic, patching, leaders, size, spread, NULL}, error);
-}
+const RtsSentence *const rts_history_findings[] = {
+    &rts_history_synthetic, &rts_history_patching, &leaders, &size, &spread, NULL};

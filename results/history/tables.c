@@ -1,8 +1,6 @@
 /* How the techniques did: Table III of Augustsson (2012), each metric, and the data of its Figures 6 and 7. */
 #include "results/history/tables.h"
 
-#include "results/history/sentences.h"
-
 #define NO_FAIL "'no session, or run of sessions, has both a fail and what this figure divides by'"
 
 static gboolean add_query(RtsTable *table, sqlite3 *database, const char *sql, GError **error)
@@ -43,9 +41,7 @@ static gboolean fill_table3(RtsTable *table, sqlite3 *database, GError **error)
         if (!add_query(table, database, "SELECT patched FROM history_total", error))
             return FALSE;
     }
-    return rts_database_done(techniques, error) &&
-           rts_history_add_note(table, database, RTS_HISTORY_SCENARIOS, error) &&
-           rts_history_add_note(table, database, RTS_HISTORY_METHOD, error);
+    return rts_database_done(techniques, error);
 }
 
 const RtsNamedTable rts_history_table3 = {
@@ -54,6 +50,7 @@ const RtsNamedTable rts_history_table3 = {
     .note = "An oracle knows the verdicts beforehand, so it is a bound and cannot be used.",
     .columns = (const RtsColumn[]){{"technique", "Technique", .style = RTS_TEXT}, {0}},
     .fill = fill_table3,
+    .more_notes = RTS_SENTENCES(&rts_history_scenarios, RTS_HISTORY_METHOD),
 };
 
 #define METRIC_COLUMNS(has_interval)                                                                                \
@@ -65,12 +62,6 @@ const RtsNamedTable rts_history_table3 = {
     }
 
 #define LABEL "technique || iif(oracle, ' (oracle)', '')"
-
-static gboolean add_with_notes(RtsTable *table, sqlite3 *database, const char *sql, GError **error)
-{
-    return add_query(table, database, sql, error) && rts_history_add_note(table, database, RTS_HISTORY_SHARE, error) &&
-           rts_history_add_note(table, database, RTS_HISTORY_METHOD, error);
-}
 
 static gboolean fill_metrics(RtsTable *table, sqlite3 *database, GError **error)
 {
@@ -89,7 +80,7 @@ static gboolean fill_metrics(RtsTable *table, sqlite3 *database, GError **error)
                         " WHERE measure NOT IN ('curve', 'reach') AND at >= 1"
                         " GROUP BY at, position ORDER BY at, position",
                         figures->str);
-    return add_with_notes(table, database, sql, error);
+    return add_query(table, database, sql, error);
 }
 
 const RtsNamedTable rts_history_metrics = {
@@ -103,18 +94,8 @@ const RtsNamedTable rts_history_metrics = {
                                    METRIC_COLUMNS(TRUE),
                                    {0}},
     .fill = fill_metrics,
+    .more_notes = RTS_SENTENCES(&rts_history_share, RTS_HISTORY_METHOD),
 };
-
-static gboolean fill_sliding(RtsTable *table, sqlite3 *database, GError **error)
-{
-    return add_query(table, database,
-                     "SELECT width, " LABEL ", session, fdr, fde, tcsr, foq, fdr_bin, napfd FROM history_window"
-                     " JOIN history_technique t USING (technique) JOIN history_session s ON s.position = last"
-                     " ORDER BY width, t.position, last",
-                     error) &&
-           rts_history_add_note(table, database, RTS_HISTORY_SHARE, error) &&
-           rts_history_add_note(table, database, RTS_HISTORY_BASIS, error);
-}
 
 const RtsNamedTable rts_history_sliding = {
     .name = "sliding",
@@ -125,18 +106,15 @@ const RtsNamedTable rts_history_sliding = {
                                    {"session", "Last session", .style = RTS_TEXT},
                                    METRIC_COLUMNS(FALSE),
                                    {0}},
-    .fill = fill_sliding,
+    .sql = "SELECT width, " LABEL ", session, fdr, fde, tcsr, foq, fdr_bin, napfd FROM history_window"
+           " JOIN history_technique t USING (technique) JOIN history_session s ON s.position = last"
+           " ORDER BY width, t.position, last",
+    .more_notes = RTS_SENTENCES(&rts_history_share, RTS_HISTORY_BASIS),
 };
 
 #define SELECT_POINTS(measure)                                                                                     \
     "SELECT " LABEL ", at, coalesce(mean, " NO_FAIL "), low, high FROM history_technique JOIN history_mean USING " \
     "(technique) WHERE measure = '" measure "' ORDER BY position, at"
-
-static gboolean fill_curve(RtsTable *table, sqlite3 *database, GError **error)
-{
-    return add_query(table, database, SELECT_POINTS("curve"), error) &&
-           rts_history_add_note(table, database, RTS_HISTORY_METHOD, error);
-}
 
 const RtsNamedTable rts_history_curve = {
     .name = "curve",
@@ -145,13 +123,9 @@ const RtsNamedTable rts_history_curve = {
                                    {"share", "Share", .style = RTS_PERCENT},
                                    {"fdr", "FDR", .style = RTS_THOUSANDTHS, .interval = TRUE},
                                    {0}},
-    .fill = fill_curve,
+    .sql = SELECT_POINTS("curve"),
+    .more_notes = RTS_SENTENCES(RTS_HISTORY_METHOD),
 };
-
-static gboolean fill_reach(RtsTable *table, sqlite3 *database, GError **error)
-{
-    return add_with_notes(table, database, SELECT_POINTS("reach"), error);
-}
 
 const RtsNamedTable rts_history_reach = {
     .name = "reach",
@@ -160,7 +134,8 @@ const RtsNamedTable rts_history_reach = {
                                    {"fdr", "FDR at least", .style = RTS_PERCENT},
                                    {"probability", "Probability", .style = RTS_THOUSANDTHS, .interval = TRUE},
                                    {0}},
-    .fill = fill_reach,
+    .sql = SELECT_POINTS("reach"),
+    .more_notes = RTS_SENTENCES(&rts_history_share, RTS_HISTORY_METHOD),
 };
 
 const RtsNamedTable *const rts_history_tables[] = {

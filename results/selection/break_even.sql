@@ -1,19 +1,19 @@
 -- Pools the versions' own k and own shortfall. The random rule wins a version whose own value is below the pooled one.
 
 CREATE TEMP TABLE rule AS
-SELECT 'mixture' AS rule, 'the mixture rule needs ' || group_concat(column1, ', ') || ' among the techniques' AS lack
-FROM (VALUES ('random25'), ('random50'), ('random75'), ('retest-all'))
-WHERE column1 NOT IN (SELECT technique FROM technique)
+SELECT 'mixture' AS rule,
+       iif(count(*) < 4, 'the mixture rule needs random25, random50, random75 and retest-all', NULL) AS lack
+FROM technique WHERE technique IN ('random25', 'random50', 'random75', 'retest-all')
 UNION ALL SELECT 'exact', NULL;
 
 -- Every row that is asked for, so that one without data can say why.
 CREATE TEMP TABLE asked AS
 SELECT scope, subject, level, technique, suite_kind, rule, p, coalesce(lack, 'no suite reveals any version') AS reason
-FROM (SELECT 'all' AS scope, NULL AS subject, level, suite_kind, -1 AS place FROM level, suite_kind
+FROM (SELECT 'all' AS scope, NULL AS subject, level, suite_kind, -1 AS position FROM level, suite_kind
       UNION ALL SELECT 'first 100', NULL, 0.5, suite_kind, -1 FROM suite_kind
-      UNION ALL SELECT 'all', subject, 0.5, suite_kind, place FROM suite_set JOIN subject_detail USING (subject)) AS a
+      UNION ALL SELECT 'all', subject, 0.5, suite_kind, position FROM suite_set JOIN subject_detail USING (subject)) AS a
      JOIN suite_kind AS k USING (suite_kind), accepted_shortfall JOIN technique AS t USING (technique), rule
-ORDER BY scope, a.place, level, t.place, k.place, rule DESC, p;
+ORDER BY scope, a.position, level, t.position, k.position, rule DESC, p;
 
 CREATE INDEX own_k_key ON own_k(scope, technique, suite_kind, rule, p, subject, k);
 CREATE INDEX own_shortfall_key ON own_shortfall(scope, technique, suite_kind, rule, subject, shortfall);

@@ -3,19 +3,17 @@
 INSERT INTO cost
 WITH timed AS (
     SELECT subject, suite_kind, technique, count(*) AS n, test_seconds, profile_seconds,
-           iif(count(analysis_seconds) = count(*), avg(analysis_seconds), NULL) AS a,
-           avg(suite_seconds) AS whole, avg(selected_seconds) AS selected,
+           avg(analysis_seconds) AS a, avg(suite_seconds) AS whole, avg(selected_seconds) AS selected,
            iif(max(size < 1), avg(suite_seconds - selected_seconds), NULL) AS saved,
            sum(analysis_seconds + selected_seconds < suite_seconds) AS paid
     FROM summary_detail JOIN technique USING (technique) JOIN version_detail AS v USING (subject, version)
          JOIN subject_detail AS s USING (subject)
     WHERE scope = 'all' AND analyses AND v.machine = s.machine
     GROUP BY subject, suite_kind, technique)
-SELECT subject, suite_kind, technique, n, a, a / test_seconds, whole, selected, iif(a IS NULL, NULL, paid),
+SELECT subject, suite_kind, technique, n, a, a / test_seconds, whole, selected, paid,
        test_seconds * a / saved, test_seconds * (a + profile_seconds / n) / saved,
        iif(saved > a, CAST(profile_seconds / (saved - a) AS INTEGER) + 1, NULL),
-       CASE WHEN a IS NULL THEN 'the record has no time for this analysis; record the subject again'
-            WHEN test_seconds = 0 THEN 'the tests were not timed'
+       CASE WHEN test_seconds = 0 THEN 'the tests were not timed'
             WHEN saved IS NULL OR saved = 0 THEN 'the technique leaves out no test'
             WHEN saved <= a THEN 'selection does not pay even without profiling' END
 FROM timed;

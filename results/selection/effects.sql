@@ -32,7 +32,7 @@ between_groups(measure, grouping, squares) AS (
 sums AS (
     SELECT measure, grouping, sum(squares) AS squares, count(*) AS groups FROM between_groups GROUP BY 1, 2),
 -- Each source is a signed sum of those.
-source(place, source, signs, factors) AS (VALUES
+source(position, source, signs, factors) AS (VALUES
     (1, 'technique', '+t ', 't'),
     (2, 'subject', '+s ', 's'),
     (3, 'version within subject', '+v -s ', 'v'),
@@ -41,7 +41,7 @@ source(place, source, signs, factors) AS (VALUES
     (6, 'technique by version', '+tv -ts -v +s ', 'tv'),
     (7, 'suite kind by the others', '+all -tv -k ', 'k')),
 shares AS (
-    SELECT column1 AS measure, place, source,
+    SELECT column1 AS measure, position, source,
            sum(squares * ((instr(signs, '+' || grouping || ' ') > 0) - (instr(signs, '-' || grouping || ' ') > 0)))
                / sum(squares * (grouping = 'all')) AS share,
            CASE WHEN count(squares) = 0 THEN 'no version has suites of every kind'
@@ -52,7 +52,7 @@ shares AS (
                     THEN 'no subject has two versions'
                 WHEN sum(squares * (grouping = 'all')) < 1e-18 THEN 'the measure does not vary' END AS reason
     FROM (VALUES ('size'), ('effectiveness')) CROSS JOIN source LEFT JOIN sums ON sums.measure = column1 GROUP BY 1, 2)
-SELECT measure, place, source, iif(reason IS NULL, max(share, 0), NULL), reason FROM shares;
+SELECT measure, position, source, iif(reason IS NULL, max(share, 0), NULL), reason FROM shares;
 
 CREATE INDEX temp.observation_key ON observation(measure, suite_kind, technique, subject, version, y);
 
@@ -61,7 +61,7 @@ INSERT INTO comparison
 WITH pairs AS (
     SELECT suite_kind, measure, one.technique AS first, other.technique AS second
     FROM suite_kind AS k, (SELECT 'size' AS measure UNION ALL SELECT 'effectiveness'),
-         technique AS one JOIN technique AS other ON one.place < other.place),
+         technique AS one JOIN technique AS other ON one.position < other.position),
 tested AS MATERIALIZED (
     SELECT p.suite_kind, p.measure, first, second, count(*) AS n, avg(a.y - b.y) AS difference,
            signed_rank_test(a.y - b.y) AS test

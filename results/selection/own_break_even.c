@@ -149,21 +149,25 @@ static gboolean answer(guint index, G_GNUC_UNUSED guint worker, gpointer data, G
     return TRUE;
 }
 
-static gboolean write_case(const Case *one, sqlite3_stmt *k, sqlite3_stmt *shortfall, GError **error)
+static gboolean write_case(sqlite3 *database, const Case *one, sqlite3_stmt **k, sqlite3_stmt **shortfall,
+                           GError **error)
 {
-    for (guint i = 0; i < one->questions->len * RULES; i++) {
+    gboolean done = TRUE;
+    for (guint i = 0; done && i < one->questions->len * RULES; i++) {
         const Question *question = &g_array_index(one->questions, Question, i / RULES);
         const guint rule = i % RULES;
         if (isnan(question->k[rule]))
             continue;
-        if (!rts_database_rerun(k, error, "ssssdssd", one->scope, question->technique, one->kind, rule_names[rule],
-                                question->p, one->subject, one->version, question->k[rule]) ||
-            (question->p == 0 &&
-             !rts_database_rerun(shortfall, error, "ssssssd", one->scope, question->technique, one->kind,
-                                 rule_names[rule], one->subject, one->version, question->shortfall[rule])))
-            return FALSE;
+#define KEY                                                                                                       \
+    RTS_TEXT("scope", one->scope), RTS_TEXT("technique", question->technique), RTS_TEXT("suite_kind", one->kind), \
+        RTS_TEXT("rule", rule_names[rule]), RTS_TEXT("subject", one->subject), RTS_TEXT("version", one->version)
+        done = rts_database_add(database, k, "own_k",
+                                RTS_ROW(KEY, RTS_REAL("p", question->p), RTS_REAL("k", question->k[rule])), error) &&
+               (question->p > 0 ||
+                rts_database_add(database, shortfall, "own_shortfall",
+                                 RTS_ROW(KEY, RTS_REAL("shortfall", question->shortfall[rule])), error));
     }
-    return TRUE;
+    return done;
 }
 
 gboolean rts_own_break_even_fill(sqlite3 *database, guint jobs, GError **error)
@@ -175,12 +179,9 @@ gboolean rts_own_break_even_fill(sqlite3 *database, guint jobs, GError **error)
     Cases all = {database, cases, sizes, texts};
     if (!read_cases(&all, error) || !rts_parallel_for(RTS_JOBS(jobs), cases->len, answer, &all, error))
         return FALSE;
-    g_autoptr(sqlite3_stmt) k = rts_database_prepare(database, error, "INSERT INTO own_k VALUES (?,?,?,?,?,?,?,?)", "");
-    g_autoptr(sqlite3_stmt) shortfall =
-        k != NULL ? rts_database_prepare(database, error, "INSERT INTO own_shortfall VALUES (?,?,?,?,?,?,?)", "")
-                  : NULL;
-    gboolean written = shortfall != NULL;
+    g_autoptr(sqlite3_stmt) k = NULL, shortfall = NULL;
+    gboolean written = TRUE;
     for (guint i = 0; written && i < cases->len; i++)
-        written = write_case(&g_array_index(cases, Case, i), k, shortfall, error);
+        written = write_case(database, &g_array_index(cases, Case, i), &k, &shortfall, error);
     return written;
 }

@@ -98,21 +98,21 @@ UNION ALL SELECT analysis || ' technique wins', covers, suite_kind, scope, techn
 -- A given kind stands for the paper's coverage or random suites if its name says so, as SIR's bigcov and bigrand do.
 INSERT INTO paper
 WITH kinds AS (
-    SELECT suite_kind, place,
+    SELECT suite_kind, position,
            CASE WHEN suite_kind LIKE '%cov%' THEN 'coverage' WHEN suite_kind LIKE '%rand%' THEN 'random' END AS role
     FROM suite_kind),
 pairs AS (
-    SELECT v.rowid AS row, v.*, suite_kind, place FROM paper_value AS v JOIN kinds ON suites IN (role, 'any')
+    SELECT v.rowid AS row, v.*, suite_kind, position FROM paper_value AS v JOIN kinds ON suites IN (role, 'any')
     WHERE covers IN (SELECT covers FROM member JOIN suite_set AS s USING (subject)
                      WHERE s.suite_kind = kinds.suite_kind)
     UNION ALL
     SELECT rowid, *, '', -1 FROM paper_value WHERE suites IS NULL AND covers IN (SELECT covers FROM member))
 SELECT row_number() OVER (ORDER BY source < 'Section 4' OR source > 'T', source,
                           iif(figure LIKE '% wins', 0, figure.rowid),
-                          iif(source LIKE 'Table%', place, 0), covers = 'all', covers, figure.rowid, place),
+                          iif(source LIKE 'Table%', position, 0), covers = 'all', covers, figure.rowid, position),
        source, description, unit, covers, suite_kind, pairs.value, whole.value, whole.low, whole.high, first.value,
        CASE WHEN whole.value IS NOT NULL THEN NULL
-            WHEN needs NOT IN (SELECT technique FROM technique) THEN 'the experiment lacks ' || needs
+            WHEN needs NOT IN (SELECT technique FROM technique) THEN 'the experiment lacks this technique'
             ELSE coalesce((SELECT reason FROM shortfall
                            WHERE needs = technique AND rule = 'mixture' AND reason NOTNULL),
                           'no test reveals any version') END

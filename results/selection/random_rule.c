@@ -46,21 +46,21 @@ RtsRandomRule *rts_exact_rule_new(const RtsTrial *trials, guint count)
     for (guint n = 0; n <= largest; n++)
         rule->log_factorials[n] = gsl_sf_lnfact(n);
 
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < count; i++) {
         const guint size = trials[i].suite_size, revealing = MIN(trials[i].suite_revealing, size);
         if (revealing == 0)
             continue;
         gpointer key = GSIZE_TO_POINTER((gsize)revealing * (largest + 1) + size);
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
-        if (place == 0) {
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+        if (number == 0) {
             const Group group = {size, revealing, 0,
                                  rule->log_factorials[size - revealing] - rule->log_factorials[size]};
-            place = g_array_append_val(rule->groups, group)->len;
-            g_hash_table_insert(places, key, GUINT_TO_POINTER(place));
+            number = g_array_append_val(rule->groups, group)->len;
+            g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
             rule->sure = MAX(rule->sure, rule->whole * (size - revealing + 1) / size);
         }
-        g_array_index(rule->groups, Group, place - 1).share += 1.0 / count;
+        g_array_index(rule->groups, Group, number - 1).share += 1.0 / count;
     }
     return rule;
 }

@@ -1,74 +1,99 @@
 -- The results of a selection experiment; docs/results.md describes them. An identity is a hash of what a row was
 -- computed from. Deleting a row deletes all that was computed from it.
+--
+-- This runs after format_1.sql too, and then adds what that leaves missing. So a new column goes last.
 
-CREATE TABLE technique(
-    technique TEXT PRIMARY KEY, place INTEGER, analyses INTEGER, safe INTEGER, summary TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS technique(
+    technique TEXT PRIMARY KEY, position INTEGER, analyses INTEGER, safe INTEGER, summary TEXT,
+    minimizes INTEGER, by_chance INTEGER) WITHOUT ROWID;
 CREATE VIEW paper_technique AS SELECT * FROM technique
 WHERE technique IN ('safe', 'dataflow', 'minimization', 'random25', 'random50', 'random75', 'retest-all');
-CREATE TABLE suite_kind(suite_kind TEXT PRIMARY KEY, place INTEGER) WITHOUT ROWID;
-CREATE TABLE level(level REAL PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS suite_kind(suite_kind TEXT PRIMARY KEY, position INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS level(level REAL PRIMARY KEY) WITHOUT ROWID;
 
-CREATE TABLE subject_detail(
-    subject TEXT PRIMARY KEY, place INTEGER, identity INTEGER,
+CREATE TABLE IF NOT EXISTS subject_detail(
+    subject TEXT PRIMARY KEY, position INTEGER, identity INTEGER,
     functions INTEGER, lines INTEGER, pool_size INTEGER, groups INTEGER, note TEXT,
     rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT, machine TEXT, sources_hash TEXT, pool_hash TEXT,
     profile_seconds REAL, test_seconds REAL) WITHOUT ROWID;
 
-CREATE TABLE varying(
+CREATE TABLE IF NOT EXISTS test(
+    subject TEXT REFERENCES subject_detail ON DELETE CASCADE, test INTEGER, name TEXT, seconds REAL,
+    PRIMARY KEY (subject, test)) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS flaky(
     subject TEXT REFERENCES subject_detail ON DELETE CASCADE, test INTEGER, PRIMARY KEY (subject, test)) WITHOUT ROWID;
 
-CREATE TABLE version_detail(
-    subject TEXT REFERENCES subject_detail ON DELETE CASCADE, version TEXT, place INTEGER, identity INTEGER,
-    functions_modified INTEGER, lines_changed INTEGER, revealing INTEGER, machine TEXT,
-    PRIMARY KEY (subject, version)) WITHOUT ROWID;
+-- The tests that do not simply pass on the base: they "are flaky", "crash on the base" and so on.
+CREATE TABLE IF NOT EXISTS trouble(
+    subject TEXT REFERENCES subject_detail ON DELETE CASCADE, trouble TEXT, test INTEGER, consequence TEXT,
+    PRIMARY KEY (subject, trouble, test)) WITHOUT ROWID;
 
-CREATE TABLE fault(
+CREATE TABLE IF NOT EXISTS version_detail(
+    subject TEXT REFERENCES subject_detail ON DELETE CASCADE, version TEXT, position INTEGER, identity INTEGER,
+    functions_modified INTEGER, lines_changed INTEGER, revealing INTEGER, machine TEXT,
+    origin TEXT, operator TEXT, file TEXT, line INTEGER, PRIMARY KEY (subject, version)) WITHOUT ROWID;
+
+-- What the measurements of a version, or with '' those of the base, were seen to depend on outside the subject.
+CREATE TABLE IF NOT EXISTS dependency(
+    subject TEXT REFERENCES subject_detail ON DELETE CASCADE, version TEXT, seen BLOB, UNIQUE (subject, version, seen));
+CREATE TRIGGER IF NOT EXISTS version_deleted AFTER DELETE ON version_detail BEGIN
+    DELETE FROM dependency WHERE (subject, version) = (old.subject, old.version);
+END;
+
+CREATE TABLE IF NOT EXISTS fault(
     subject TEXT, version TEXT, fault TEXT, identity INTEGER, PRIMARY KEY (subject, version, fault),
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
 
-CREATE TABLE revealing(
-    subject TEXT, version TEXT, test INTEGER, PRIMARY KEY (subject, version, test),
+CREATE TABLE IF NOT EXISTS revealing(
+    subject TEXT, version TEXT, test INTEGER, outcome TEXT, PRIMARY KEY (subject, version, test),
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
 
-CREATE TABLE suite_set(
+CREATE TABLE IF NOT EXISTS suite_set(
     subject TEXT REFERENCES subject_detail ON DELETE CASCADE, suite_kind TEXT REFERENCES suite_kind ON DELETE CASCADE,
     identity INTEGER, content INTEGER, given INTEGER, suites INTEGER, predicted_size REAL,
     PRIMARY KEY (subject, suite_kind)) WITHOUT ROWID;
 
-CREATE TABLE suite(
+CREATE TABLE IF NOT EXISTS suite(
     subject TEXT, suite_kind TEXT, suite INTEGER, size INTEGER, members BLOB,
     FOREIGN KEY (subject, suite_kind) REFERENCES suite_set ON DELETE CASCADE);
-CREATE UNIQUE INDEX suite_key ON suite(subject, suite_kind, suite, size);
+CREATE UNIQUE INDEX IF NOT EXISTS suite_key ON suite(subject, suite_kind, suite, size);
 
--- A cell is one technique on one version with all suites of one kind. Its times are those of its version's machine.
-CREATE TABLE cell(
+-- A cell is one technique on one version with all suites of one kind. Its times are those of its version's machine,
+-- but for the technique's own part of analysis_seconds, which is from analysis_machine if that is given.
+CREATE TABLE IF NOT EXISTS cell(
     id INTEGER PRIMARY KEY, subject TEXT, version TEXT, suite_kind TEXT,
     technique TEXT REFERENCES technique ON DELETE CASCADE,
-    analysis_seconds REAL, suite_seconds REAL, selected_seconds REAL, faults_found REAL,
+    analysis_seconds REAL, suite_seconds REAL, selected_seconds REAL, faults_found REAL, analysis_machine TEXT,
     UNIQUE (subject, version, suite_kind, technique),
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE,
     FOREIGN KEY (subject, suite_kind) REFERENCES suite_set ON DELETE CASCADE);
 
 -- A cell's trials, summed up over the scope: 'all' suites or the 'first 100'.
-CREATE TABLE tally(
+CREATE TABLE IF NOT EXISTS tally(
     cell INTEGER REFERENCES cell ON DELETE CASCADE, scope TEXT, suites INTEGER,
     suite_size REAL, selected REAL, size REAL, effectiveness REAL, inclusiveness REAL, precision REAL,
     unrevealed INTEGER, kept INTEGER, lost INTEGER, single INTEGER, most_selected INTEGER, missed_tests INTEGER,
     PRIMARY KEY (cell, scope)) WITHOUT ROWID;
 
+-- The revealing tests that a safe technique left out.
+CREATE TABLE IF NOT EXISTS miss(
+    cell INTEGER REFERENCES cell ON DELETE CASCADE, test INTEGER, crashes_on_base INTEGER,
+    PRIMARY KEY (cell, test)) WITHOUT ROWID;
+
 -- Ten trials a row, each three counts of 21 bits: writing that takes a fifth of the time of a row a trial.
-CREATE TABLE trial_block(id INTEGER PRIMARY KEY, t0, t1, t2, t3, t4, t5, t6, t7, t8, t9);
-CREATE TRIGGER cell_deleted AFTER DELETE ON cell BEGIN
+CREATE TABLE IF NOT EXISTS trial_block(id INTEGER PRIMARY KEY, t0, t1, t2, t3, t4, t5, t6, t7, t8, t9);
+CREATE TRIGGER IF NOT EXISTS cell_deleted AFTER DELETE ON cell BEGIN
     DELETE FROM trial_block WHERE id BETWEEN old.id * 10000 AND old.id * 10000 + 9999;
 END;
 
 CREATE VIEW subject AS
 SELECT subject, functions, lines, (SELECT count(*) FROM version_detail WHERE subject = s.subject) AS versions, pool_size
-FROM subject_detail AS s ORDER BY place;
+FROM subject_detail AS s ORDER BY position;
 
 CREATE VIEW version AS
-SELECT subject, version, functions_modified, lines_changed
-FROM version_detail AS v JOIN subject_detail AS s USING (subject) ORDER BY s.place, v.place;
+SELECT subject, version, functions_modified, lines_changed, origin, operator, file, line
+FROM version_detail AS v JOIN subject_detail AS s USING (subject) ORDER BY s.position, v.position;
 
 CREATE VIEW trial AS
 SELECT subject, version, suite_kind, suite, technique, size AS suite_size, counts & 2097151 AS selected,
@@ -89,14 +114,14 @@ SELECT subject, version, suite_kind, technique, size, effectiveness FROM summary
 
 CREATE VIEW accepted_shortfall AS
 SELECT technique, column1 AS p FROM technique, (VALUES (0.0), (0.01), (0.05))
-WHERE analyses AND (column1 = 0 OR technique NOT LIKE 'minimization%');
+WHERE analyses AND (column1 = 0 OR NOT minimizes);
 
-CREATE TABLE own_k(
+CREATE TABLE IF NOT EXISTS own_k(
     scope TEXT, technique TEXT, suite_kind TEXT, rule TEXT, p REAL, subject TEXT, version TEXT, k REAL);
-CREATE TABLE own_shortfall(
+CREATE TABLE IF NOT EXISTS own_shortfall(
     scope TEXT, technique TEXT, suite_kind TEXT, rule TEXT, subject TEXT, version TEXT, shortfall REAL);
 
-CREATE TABLE break_even_detail(
+CREATE TABLE IF NOT EXISTS break_even_detail(
     scope TEXT, subject TEXT, level REAL, technique TEXT, suite_kind TEXT, rule TEXT, p REAL,
     k REAL, k_low REAL, k_high REAL, random_wins INTEGER, technique_wins INTEGER, ties INTEGER, reason TEXT);
 
@@ -104,33 +129,34 @@ CREATE VIEW break_even AS
 SELECT technique, suite_kind, rule, p, k, k_low, k_high, random_wins, technique_wins, ties
 FROM break_even_detail WHERE scope = 'all' AND subject IS NULL AND level = 0.5;
 
-CREATE TABLE shortfall(
+CREATE TABLE IF NOT EXISTS shortfall(
     scope TEXT, subject TEXT, technique TEXT, suite_kind TEXT, rule TEXT,
     p REAL, p_low REAL, p_high REAL, random_wins INTEGER, technique_wins INTEGER, ties INTEGER, reason TEXT);
 
 -- Each subject's part of the wins at the pooled k (analysis 'k') or the pooled p (analysis 'p'), by the mixture rule.
-CREATE TABLE wins(
+CREATE TABLE IF NOT EXISTS wins(
     scope TEXT, analysis TEXT, technique TEXT, suite_kind TEXT, subject TEXT,
     random_wins INTEGER, technique_wins INTEGER, ties INTEGER);
 
-CREATE TABLE estimate(
+CREATE TABLE IF NOT EXISTS estimate(
     subject TEXT, technique TEXT, suite_kind TEXT, measure TEXT, versions INTEGER,
     median REAL, median_low REAL, median_high REAL, mean REAL, mean_low REAL, mean_high REAL);
 
-CREATE TABLE variation(measure TEXT, place INTEGER, source TEXT, share REAL, reason TEXT);
+CREATE TABLE IF NOT EXISTS variation(measure TEXT, position INTEGER, source TEXT, share REAL, reason TEXT);
 
-CREATE TABLE comparison(
+CREATE TABLE IF NOT EXISTS comparison(
     suite_kind TEXT, measure TEXT, first TEXT, second TEXT, versions INTEGER, higher INTEGER, lower INTEGER,
     difference REAL, effect REAL, p_value REAL, p_holm REAL, reason TEXT);
 
-CREATE TABLE cost(
+CREATE TABLE IF NOT EXISTS cost(
     subject TEXT, suite_kind TEXT, technique TEXT, versions INTEGER, analysis_seconds REAL, analysis_tests REAL,
     suite_seconds REAL, selected_seconds REAL, versions_paid INTEGER, pays_from REAL, pays_from_with_profile REAL,
     versions_to_repay_profile INTEGER, reason TEXT);
 
 -- Empty unless the subjects are those of Graves et al.
-CREATE TABLE paper(
-    place INTEGER, source TEXT, figure TEXT, unit TEXT, subject TEXT, suite_kind TEXT,
+CREATE TABLE IF NOT EXISTS paper(
+    position INTEGER, source TEXT, figure TEXT, unit TEXT, subject TEXT, suite_kind TEXT,
     paper REAL, ours REAL, ours_low REAL, ours_high REAL, first_100 REAL, reason TEXT);
 
-CREATE TABLE conclusion(place INTEGER, claim TEXT, rule TEXT, suite_kind TEXT, holds INTEGER, evidence TEXT);
+CREATE TABLE IF NOT EXISTS conclusion(
+    position INTEGER, claim TEXT, rule TEXT, suite_kind TEXT, holds INTEGER, evidence TEXT);

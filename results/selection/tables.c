@@ -51,7 +51,7 @@ const RtsNamedTable rts_table_summary = {
     .columns = (const RtsColumn[]){RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT), ESTIMATE_COLUMNS(TRUE), {0}},
     .sql = "SELECT suite_kind, technique, x.median, x.median_low, x.median_high, x.mean, x.mean_low, x.mean_high,"
            " y.median, y.median_low, y.median_high, y.mean, y.mean_low, y.mean_high" FROM_ESTIMATES
-           " AND x.subject IS NULL ORDER BY k.place, t.place",
+           " AND x.subject IS NULL ORDER BY k.position, t.position",
 };
 
 const RtsNamedTable rts_table_subject_summary = {
@@ -63,16 +63,19 @@ const RtsNamedTable rts_table_subject_summary = {
                                    RTS_TECHNIQUE_COLUMN(RTS_TEXT),
                                    ESTIMATE_COLUMNS(FALSE),
                                    {0}},
-    .sql = "SELECT x.subject, " SUBJECT_ESTIMATES " AND x.subject IS NOT NULL ORDER BY s.place, k.place, t.place",
+    .sql =
+        "SELECT x.subject, " SUBJECT_ESTIMATES " AND x.subject IS NOT NULL ORDER BY s.position, k.position, t.position",
 };
 
-RtsTable *rts_subject_table_make(sqlite3 *database, const char *subject, GError **error)
+RtsTable *rts_subject_table_make(sqlite3 *database, guint index, const char *subject, GError **error)
 {
     g_autofree char *title = g_strconcat("Size and effectiveness on ", subject, NULL);
     g_autoptr(RtsTable) table = rts_table_new(NULL, title, NULL, rts_table_subject_summary.columns + 1);
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
-        database, error, "SELECT " SUBJECT_ESTIMATES " AND x.subject = ?1 AND y.subject = ?1 ORDER BY k.place, t.place",
-        "s", subject);
+        database, error,
+        "WITH one AS (SELECT subject FROM subject_detail ORDER BY position LIMIT 1 OFFSET ?)"
+        " SELECT " SUBJECT_ESTIMATES " AND x.subject IN one AND y.subject IN one ORDER BY k.position, t.position",
+        "u", index);
     return rts_table_add_rows(table, rows, error) ? g_steal_pointer(&table) : NULL;
 }
 
@@ -88,15 +91,16 @@ const RtsNamedTable rts_table_other_techniques = {
                                    {"effectiveness", "Effectiveness", .style = RTS_PERCENT},
                                    {"versions_missed", "Versions missed", .style = RTS_COUNT},
                                    {0}},
-    .sql = "WITH cells AS (SELECT technique, suite_kind, subject, t.place AS a, k.place AS b, s.place AS c, size,"
-           " effectiveness, missed_tests, (SELECT size FROM summary AS o WHERE (o.subject, o.version, o.suite_kind,"
-           " o.technique) = (d.subject, d.version, d.suite_kind, 'safe')) AS safe_size FROM summary_detail AS "
-           "d" RTS_JOIN_SUBJECT RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
-           " WHERE scope = 'all' AND technique NOT IN (SELECT technique FROM paper_technique))"
-           " SELECT technique, suite_kind, subject, avg(size), coalesce(avg(size) / avg(safe_size),"
-           " iif(count(safe_size), 'safe selects no test', 'the experiment lacks safe')), avg(effectiveness),"
-           " sum(missed_tests > 0) FROM (SELECT * FROM cells UNION ALL SELECT technique, suite_kind, 'all', a, b, -1,"
-           " size, effectiveness, missed_tests, safe_size FROM cells) GROUP BY a, b, c ORDER BY a, b, c",
+    .sql =
+        "WITH cells AS (SELECT technique, suite_kind, subject, t.position AS a, k.position AS b, s.position AS c, size,"
+        " effectiveness, missed_tests, (SELECT size FROM summary AS o WHERE (o.subject, o.version, o.suite_kind,"
+        " o.technique) = (d.subject, d.version, d.suite_kind, 'safe')) AS safe_size FROM summary_detail AS "
+        "d" RTS_JOIN_SUBJECT RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
+        " WHERE scope = 'all' AND technique NOT IN (SELECT technique FROM paper_technique))"
+        " SELECT technique, suite_kind, subject, avg(size), coalesce(avg(size) / avg(safe_size),"
+        " iif(count(safe_size), 'safe selects no test', 'the experiment lacks safe')), avg(effectiveness),"
+        " sum(missed_tests > 0) FROM (SELECT * FROM cells UNION ALL SELECT technique, suite_kind, 'all', a, b, -1,"
+        " size, effectiveness, missed_tests, safe_size FROM cells) GROUP BY a, b, c ORDER BY a, b, c",
 };
 
 const RtsNamedTable rts_table_outcomes = {
@@ -116,11 +120,12 @@ const RtsNamedTable rts_table_outcomes = {
                                    {"inclusiveness", "Inclusiveness", .style = RTS_PERCENT},
                                    {"precision", "Precision", .style = RTS_PERCENT},
                                    {0}},
-    .sql = "SELECT suite_kind, technique, sum(unrevealed), sum(kept), sum(lost),"
-           " coalesce(1 - avg(inclusiveness), 'no suite has a revealing test'),"
-           " coalesce(avg(inclusiveness), 'no suite has a revealing test'),"
-           " coalesce(avg(precision), 'every test of every suite reveals') FROM summary_detail" RTS_JOIN_KIND
-               RTS_JOIN_TECHNIQUE " WHERE scope = 'all' GROUP BY k.place, t.place ORDER BY k.place, t.place",
+    .sql =
+        "SELECT suite_kind, technique, sum(unrevealed), sum(kept), sum(lost),"
+        " coalesce(1 - avg(inclusiveness), 'no suite has a revealing test'),"
+        " coalesce(avg(inclusiveness), 'no suite has a revealing test'),"
+        " coalesce(avg(precision), 'every test of every suite reveals') FROM summary_detail" RTS_JOIN_KIND
+            RTS_JOIN_TECHNIQUE " WHERE scope = 'all' GROUP BY k.position, t.position ORDER BY k.position, t.position",
 };
 
 const RtsNamedTable rts_table_faults = {
@@ -135,7 +140,7 @@ const RtsNamedTable rts_table_faults = {
                                    {0}},
     .sql = "SELECT suite_kind, technique, count(faults_found), coalesce(avg(faults_found),"
            " 'no suite reveals a version that is made of several single-fault versions') FROM cell" RTS_JOIN_KIND
-               RTS_JOIN_TECHNIQUE " GROUP BY k.place, t.place ORDER BY k.place, t.place",
+               RTS_JOIN_TECHNIQUE " GROUP BY k.position, t.position ORDER BY k.position, t.position",
 };
 
 const RtsNamedTable rts_table_prediction = {
@@ -152,7 +157,7 @@ const RtsNamedTable rts_table_prediction = {
     .sql = "SELECT suite_kind, subject, coalesce(predicted_size, 'the suites cover no edge'),"
            " coalesce(mean, 'there is no trial of safe'), predicted_size - mean FROM suite_set LEFT JOIN"
            " (SELECT * FROM estimate WHERE technique = 'safe' AND measure = 'size') USING (subject, "
-           "suite_kind)" RTS_JOIN_SUBJECT RTS_JOIN_KIND " ORDER BY k.place, s.place",
+           "suite_kind)" RTS_JOIN_SUBJECT RTS_JOIN_KIND " ORDER BY k.position, s.position",
 };
 
 const RtsNamedTable rts_table_variation = {
@@ -167,7 +172,7 @@ const RtsNamedTable rts_table_variation = {
                                    {0}},
     .sql = "SELECT source, coalesce(x.share, x.reason), coalesce(y.share, y.reason) FROM variation AS x JOIN variation "
            "AS y"
-           " USING (place, source) WHERE x.measure = 'size' AND y.measure = 'effectiveness' ORDER BY place",
+           " USING (position, source) WHERE x.measure = 'size' AND y.measure = 'effectiveness' ORDER BY position",
 };
 
 const RtsNamedTable rts_table_comparisons = {
@@ -191,7 +196,7 @@ const RtsNamedTable rts_table_comparisons = {
     .sql = "SELECT measure, suite_kind, first, second, higher, lower, difference, effect, p_value, coalesce(p_holm, "
            "reason)"
            " FROM comparison" RTS_JOIN_KIND " JOIN technique AS a ON a.technique = first"
-           " JOIN technique AS b ON b.technique = second ORDER BY measure DESC, k.place, a.place, b.place",
+           " JOIN technique AS b ON b.technique = second ORDER BY measure DESC, k.position, a.position, b.position",
 };
 
 const RtsNamedTable rts_table_origins = {
@@ -208,5 +213,5 @@ const RtsNamedTable rts_table_origins = {
                                    {"note", "Note", .style = RTS_TEXT},
                                    {0}},
     .sql = "SELECT subject, machine, compiler, flags, libclang, rtslab, sources_hash, pool_hash, note"
-           " FROM subject_detail ORDER BY place",
+           " FROM subject_detail ORDER BY position",
 };

@@ -1,4 +1,4 @@
-/* The named tables of a selection experiment. */
+/* What is read from the results of a selection experiment: tables, sentences and the data of figures. */
 #pragma once
 
 #include "results/table.h"
@@ -16,8 +16,20 @@ extern const RtsNamedTable rts_table_break_even, rts_table_break_even_levels, rt
 extern const RtsNamedTable rts_table_summary, rts_table_subject_summary, rts_table_other_techniques, rts_table_outcomes,
     rts_table_faults, rts_table_prediction, rts_table_variation, rts_table_comparisons, rts_table_origins;
 
-/* One subject's rows of rts_table_subject_summary, as a table without a name. */
-RtsTable *rts_subject_table_make(sqlite3 *database, const char *subject, GError **error);
+/* The rows of the subject with this index among all, from rts_table_subject_summary, as a table without a name. */
+RtsTable *rts_subject_table_make(sqlite3 *database, guint index, const char *subject, GError **error);
+
+/* sentences.c; the lists end with NULL. The descriptions are one for each row of rts_table_origins. */
+extern const RtsSentence *const rts_selection_findings[], *const rts_selection_warnings[];
+extern const RtsSentence rts_subject_notes, rts_subject_descriptions, rts_cost_machines;
+
+/* figure_data.c */
+extern const RtsNamedTable rts_data_revealing, rts_data_scatter, rts_data_tradeoff, rts_data_wins, rts_data_sizes,
+    rts_data_effectiveness, rts_data_other_sizes, rts_data_other_effectiveness;
+
+/* Queries for rts_results_have. */
+#define RTS_HAS_PAPER "SELECT 1 FROM paper"
+#define RTS_HAS_FAULTS "SELECT 1 FROM cell WHERE faults_found NOTNULL"
 
 /* What the definitions share. */
 #define RTS_INTERVAL_NOTE                                                                                           \
@@ -36,7 +48,7 @@ RtsTable *rts_subject_table_make(sqlite3 *database, const char *subject, GError 
         "technique", "Technique", .style = (its_style) \
     }
 
-/* These give a query s.place, k.place and t.place to order by. */
+/* These give a query s.position, k.position and t.position to order by. */
 #define RTS_JOIN_SUBJECT " LEFT JOIN subject_detail AS s USING (subject)"
 #define RTS_JOIN_KIND " JOIN suite_kind AS k USING (suite_kind)"
 #define RTS_JOIN_TECHNIQUE " JOIN technique AS t USING (technique)"

@@ -30,7 +30,7 @@ const RtsNamedTable rts_table_break_even = {
         (const RtsColumn[]){
             RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, P_COLUMN, BOTH_RULES("k", RTS_HUNDREDTHS), {0}},
     .sql = "SELECT technique, suite_kind, p, " K_OF_BOTH_RULES FROM_BOTH_RULES
-           " AND m.subject IS NULL AND level = 0.5 ORDER BY t.place, k.place, p",
+           " AND m.subject IS NULL AND level = 0.5 ORDER BY t.position, k.position, p",
 };
 
 const RtsNamedTable rts_table_break_even_levels = {
@@ -45,7 +45,7 @@ const RtsNamedTable rts_table_break_even_levels = {
                                    BOTH_RULES("k", RTS_HUNDREDTHS),
                                    {0}},
     .sql = "SELECT technique, suite_kind, p, level, " K_OF_BOTH_RULES FROM_BOTH_RULES
-           " AND m.subject IS NULL ORDER BY t.place, k.place, p, level",
+           " AND m.subject IS NULL ORDER BY t.position, k.position, p, level",
 };
 
 const RtsNamedTable rts_table_break_even_subjects = {
@@ -59,7 +59,7 @@ const RtsNamedTable rts_table_break_even_subjects = {
                                    BOTH_RULES("k", RTS_HUNDREDTHS),
                                    {0}},
     .sql = "SELECT technique, suite_kind, p, m.subject, " K_OF_BOTH_RULES FROM_BOTH_RULES
-           " AND m.subject IS NOT NULL ORDER BY t.place, k.place, p, s.place",
+           " AND m.subject IS NOT NULL ORDER BY t.position, k.position, p, s.position",
 };
 
 const RtsNamedTable rts_table_shortfall = {
@@ -78,7 +78,7 @@ const RtsNamedTable rts_table_shortfall = {
            " FROM shortfall AS m JOIN shortfall AS e USING (scope, technique, suite_kind)"
            " LEFT JOIN subject_detail AS s ON s.subject = m.subject" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
            " WHERE scope = 'all' AND m.rule = 'mixture' AND e.rule = 'exact' AND e.subject IS m.subject"
-           " ORDER BY t.place, k.place, s.place",
+           " ORDER BY t.position, k.position, s.position",
 };
 
 const RtsNamedTable rts_table_retest_all = {
@@ -94,7 +94,7 @@ const RtsNamedTable rts_table_retest_all = {
                                    {"left_out", "Left out", .style = RTS_TENTHS},
                                    {0}},
     .sql = "WITH cells AS (SELECT technique, suite_kind, subject, suite_size, selected,"
-           " t.place AS a, k.place AS b, s.place AS c FROM summary_detail" RTS_JOIN_SUBJECT RTS_JOIN_KIND
+           " t.position AS a, k.position AS b, s.position AS c FROM summary_detail" RTS_JOIN_SUBJECT RTS_JOIN_KIND
                RTS_JOIN_TECHNIQUE " WHERE scope = 'all' AND safe AND analyses)"
            " SELECT technique, suite_kind, subject, avg(suite_size), avg(selected), avg(suite_size - selected)"
            " FROM (SELECT * FROM cells UNION ALL SELECT technique, suite_kind, 'all', suite_size, selected, a, b, -1"
@@ -108,7 +108,8 @@ const RtsNamedTable rts_table_cost = {
         "Means over versions and suites. A is the analysis of one version, E(T) the time of a suite's tests in fresh "
         "processes, and E(T') that of the selected ones; selection pays if A + E(T') < E(T). The last two columns "
         "give the mean test duration from which it pays, without the profiling of the base and with it, spread over "
-        "the subject's versions. All times in a row are from one machine.",
+        "the subject's versions.",
+    .more_notes = RTS_SENTENCES(&rts_cost_machines),
     .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
                                    RTS_KIND_COLUMN,
                                    RTS_SUBJECT_COLUMN(RTS_TEXT),
@@ -123,10 +124,11 @@ const RtsNamedTable rts_table_cost = {
                                    {"pays_from_ms_with_profiling", "profiled", .style = RTS_SIGNIFICANT,
                                     .group = "Pays from (ms)"},
                                    {0}},
-    .sql = "SELECT technique, suite_kind, subject, coalesce(analysis_seconds, reason), analysis_tests, suite_seconds,"
-           " selected_seconds, CASE analysis_seconds + selected_seconds < suite_seconds WHEN 1 THEN 'yes' WHEN 0 THEN"
-           " 'no' END, versions_paid, versions, coalesce(1000 * pays_from, reason), 1000 * pays_from_with_profile"
-           " FROM cost" RTS_JOIN_SUBJECT RTS_JOIN_KIND RTS_JOIN_TECHNIQUE " ORDER BY t.place, k.place, s.place",
+    .sql =
+        "SELECT technique, suite_kind, subject, coalesce(analysis_seconds, reason), analysis_tests, suite_seconds,"
+        " selected_seconds, CASE analysis_seconds + selected_seconds < suite_seconds WHEN 1 THEN 'yes' WHEN 0 THEN"
+        " 'no' END, versions_paid, versions, coalesce(1000 * pays_from, reason), 1000 * pays_from_with_profile"
+        " FROM cost" RTS_JOIN_SUBJECT RTS_JOIN_KIND RTS_JOIN_TECHNIQUE " ORDER BY t.position, k.position, s.position",
 };
 
 const RtsNamedTable rts_table_profiling = {
@@ -145,6 +147,6 @@ const RtsNamedTable rts_table_profiling = {
     .sql = "SELECT subject, 1000 * test_seconds, profile_seconds, profile_seconds / test_seconds, versions,"
            " profile_seconds / versions, coalesce((SELECT coalesce(versions_to_repay_profile, reason) FROM "
            "cost" RTS_JOIN_KIND
-           " WHERE subject = s.subject AND technique = 'safe' ORDER BY k.place), 'there is no trial of safe')"
-           " FROM subject" RTS_JOIN_SUBJECT " ORDER BY s.place",
+           " WHERE subject = s.subject AND technique = 'safe' ORDER BY k.position), 'there is no trial of safe')"
+           " FROM subject" RTS_JOIN_SUBJECT " ORDER BY s.position",
 };

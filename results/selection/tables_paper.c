@@ -1,31 +1,5 @@
 #include "results/selection/tables.h"
 
-static gboolean add_subject_notes(RtsTable *table, sqlite3 *database, GError **error)
-{
-    g_autoptr(sqlite3_stmt) notes =
-        rts_database_prepare(database, error,
-                             "SELECT group_concat(subject, ', '), rtrim(note, '.') FROM subject_detail WHERE note != ''"
-                             " GROUP BY note ORDER BY min(place)",
-                             "");
-    while (notes != NULL && rts_database_next(notes))
-        rts_table_add_note(table, "%s: %s.", rts_database_text(notes, 0), rts_database_text(notes, 1));
-    return notes != NULL && rts_database_done(notes, error);
-}
-
-static gboolean fill_described(RtsTable *table, sqlite3 *database, const char *sql, GError **error)
-{
-    g_autoptr(sqlite3_stmt) rows = rts_database_prepare(database, error, sql, "");
-    return rts_table_add_rows(table, rows, error) && add_subject_notes(table, database, error);
-}
-
-static gboolean fill_subjects(RtsTable *table, sqlite3 *database, GError **error)
-{
-    return fill_described(table, database,
-                          "SELECT *, (SELECT avg(size) FROM suite JOIN suite_kind USING (suite_kind)"
-                          " WHERE subject = s.subject GROUP BY place ORDER BY place LIMIT 1) FROM subject AS s",
-                          error);
-}
-
 const RtsNamedTable rts_table_1 = {
     .name = "table1",
     .title = "Table 1. Subjects",
@@ -37,16 +11,10 @@ const RtsNamedTable rts_table_1 = {
                                    {"pool_size", "Pool size", .style = RTS_COUNT},
                                    {"suite_size", "Suite size", .style = RTS_COUNT},
                                    {0}},
-    .fill = fill_subjects,
+    .sql = "SELECT *, (SELECT avg(size) FROM suite JOIN suite_kind USING (suite_kind)"
+           " WHERE subject = s.subject GROUP BY position ORDER BY position LIMIT 1) FROM subject AS s",
+    .more_notes = RTS_SENTENCES(&rts_subject_notes),
 };
-
-static gboolean fill_versions(RtsTable *table, sqlite3 *database, GError **error)
-{
-    return fill_described(table, database,
-                          "SELECT subject, version, functions_modified, lines_changed, revealing"
-                          " FROM version_detail AS v" RTS_JOIN_SUBJECT " ORDER BY s.place, v.place",
-                          error);
-}
 
 const RtsNamedTable rts_table_2 = {
     .name = "table2",
@@ -57,7 +25,9 @@ const RtsNamedTable rts_table_2 = {
                                    {"lines_changed", "Lines changed", .style = RTS_COUNT},
                                    {"revealing", "Revealing tests", .style = RTS_COUNT},
                                    {0}},
-    .fill = fill_versions,
+    .sql = "SELECT subject, version, functions_modified, lines_changed, revealing"
+           " FROM version_detail AS v" RTS_JOIN_SUBJECT " ORDER BY s.position, v.position",
+    .more_notes = RTS_SENTENCES(&rts_subject_notes),
 };
 
 /* `pooled` yields each kind's pooled value and the reason why there is none. */
@@ -65,14 +35,14 @@ const RtsNamedTable rts_table_2 = {
     "WITH pooled(suite_kind, value, reason) AS (" pooled " AND technique = '" technique "' AND scope = 'all'"         \
     " AND subject IS NULL AND rule = 'mixture'),"                                                                     \
     " won AS (SELECT * FROM wins WHERE technique = '" technique "' AND analysis = '" analysis "' AND scope = 'all')," \
-    " parts AS (SELECT suite_kind, subject, place, total(random_wins) AS r, total(technique_wins) AS t,"              \
+    " parts AS (SELECT suite_kind, subject, position, total(random_wins) AS r, total(technique_wins) AS t,"           \
     " total(ties) AS e FROM suite_set JOIN subject_detail USING (subject) LEFT JOIN won USING (subject, suite_kind)"  \
     " GROUP BY 1, 2 UNION ALL SELECT suite_kind, 'all', 1e9, total(random_wins), total(technique_wins), total(ties)"  \
     " FROM suite_kind LEFT JOIN won USING (suite_kind) GROUP BY 1)"                                                   \
     " SELECT suite_kind, coalesce(value, reason, 'the experiment lacks " technique "'), subject,"                     \
     " iif(value ISNULL, NULL, r), iif(value ISNULL, NULL, t), iif(value ISNULL, NULL, e)"                             \
-    " FROM parts LEFT JOIN pooled USING (suite_kind)" RTS_JOIN_KIND " WHERE value NOTNULL OR parts.place = 1e9"       \
-    " ORDER BY k.place, parts.place"
+    " FROM parts LEFT JOIN pooled USING (suite_kind)" RTS_JOIN_KIND " WHERE value NOTNULL OR parts.position = 1e9"    \
+    " ORDER BY k.position, parts.position"
 
 const RtsNamedTable rts_table_3 = {
     .name = "table3",
@@ -120,24 +90,24 @@ static gboolean fill_paper(RtsTable *table, sqlite3 *database, GError **error)
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
         database, error,
         "SELECT source, figure, subject, suite_kind, paper, coalesce(ours, reason), ours_low, ours_high, first_100"
-        " FROM paper ORDER BY place",
+        " FROM paper ORDER BY position",
         "");
     if (!rts_table_add_rows(table, rows, error))
         return FALSE;
-    g_autoptr(sqlite3_stmt) units = rts_database_prepare(database, error, "SELECT unit FROM paper ORDER BY place", "");
+    g_autoptr(sqlite3_stmt) units =
+        rts_database_prepare(database, error, "SELECT unit FROM paper ORDER BY position", "");
     for (guint row = 0; units != NULL && rts_database_next(units); row++)
         restyle_row(table, row, rts_database_text(units, 0));
-    if (rts_table_row_count(table) == 0)
-        rts_table_add_note(table, "Not defined: this experiment's subjects are not those of the paper.");
-    else
-        rts_table_add_note(table,
-                           "The paper analysed 100 suites of each kind. Its 'all' is nine programs and its 'Siemens' "
-                           "seven; ours are those of this experiment. Where it gives one figure for both kinds of "
-                           "suite, that stands beside each of ours. k and p are by the mixture rule, and "
-                           "the paper's wins are at its k or p, and ours at ours. %s",
-                           RTS_INTERVAL_NOTE);
     return units != NULL && rts_database_done(units, error);
 }
+
+static const RtsSentence paper_note = {
+    "SELECT count(*) AS figures FROM paper",
+    {"{!figures}Not defined: this experiment's subjects are not those of the paper.",
+     "{?figures}The paper analysed 100 suites of each kind. Its 'all' is nine programs and its 'Siemens' seven; ours "
+     "are those of this experiment. Where it gives one figure for both kinds of suite, that stands beside each of "
+     "ours. k and p are by the mixture rule, and the paper's wins are at its k or p, and ours at "
+     "ours. " RTS_INTERVAL_NOTE}};
 
 const RtsNamedTable rts_table_paper = {
     .name = "paper",
@@ -151,7 +121,28 @@ const RtsNamedTable rts_table_paper = {
                                    {"first_100", "Ours, first 100", .style = RTS_SIGNIFICANT},
                                    {0}},
     .fill = fill_paper,
+    .more_notes = RTS_SENTENCES(&paper_note),
 };
+
+static gboolean fill_conclusions(RtsTable *table, sqlite3 *database, GError **error)
+{
+    static const char sql[] =
+        "SELECT position AS topic, *, nullif(suite_kind, '') AS kind, count(holds) OVER claim AS judged,"
+        " min(holds) OVER claim AS always, max(holds) OVER claim AS ever FROM conclusion"
+        " WINDOW claim AS (PARTITION BY position) ORDER BY position, rowid";
+    static const RtsSentence claims = {sql, {"{claim}"}}, rules = {sql, {"{rule}"}};
+    static const RtsSentence verdicts = {sql,
+                                         {"{!judged}not defined", "{?always}holds", "{?judged}{!ever}does not hold",
+                                          "{?ever}{!always}holds for ", "{!always}{?holds}{suite_kind}|, ",
+                                          "{?ever}{!always} only"}};
+    static const RtsSentence evidence = {
+        sql, {"{!judged}{evidence}", "{?judged}{!kind}{evidence}", "{?judged}{kind}: {evidence}|; "}};
+    g_auto(GStrv) cells = rts_sentences_say(database, RTS_SENTENCES(&claims, &verdicts, &rules, &evidence), error);
+    const guint columns = table->columns->len, rows = cells != NULL ? g_strv_length(cells) / columns : 0;
+    for (guint i = 0; i < rows * columns; i++)
+        rts_table_add_text(table, cells[i % columns * rows + i / columns]);
+    return cells != NULL;
+}
 
 const RtsNamedTable rts_table_conclusions = {
     .name = "conclusions",
@@ -162,9 +153,5 @@ const RtsNamedTable rts_table_conclusions = {
                                    {"rule", "Rule", .style = RTS_TEXT},
                                    {"evidence", "Evidence", .style = RTS_TEXT},
                                    {0}},
-    .sql = "SELECT claim, CASE WHEN count(holds) = 0 THEN 'not defined' WHEN min(holds) THEN 'holds'"
-           " WHEN max(holds) THEN 'holds for ' || group_concat(suite_kind, ', ') FILTER (WHERE holds) || ' only'"
-           " ELSE 'does not hold' END, rule, iif(count(holds) = 0, min(evidence),"
-           " group_concat(iif(suite_kind = '', '', suite_kind || ': ') || evidence, '; '))"
-           " FROM conclusion GROUP BY place",
+    .fill = fill_conclusions,
 };

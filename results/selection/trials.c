@@ -10,7 +10,7 @@ enum { COMMIT_MICROSECONDS = 2 * G_USEC_PER_SEC };
 
 struct RtsTrialWriter {
     sqlite3 *database;
-    sqlite3_stmt *cell, *tally, *block;
+    sqlite3_stmt *cell, *tally, *block, *miss;
     GMutex mutex;
     gint64 began;
     gboolean broken; /* after a failure, SQLite may have ended the transaction */
@@ -53,11 +53,16 @@ static double mean(double sum, guint count)
 
 static gboolean write_tally(RtsTrialWriter *writer, gint64 cell, const char *scope, const Tally *t, GError **error)
 {
-    return rts_database_rerun(
-        writer->tally, error, "lsudddddduuuuul", cell, scope, t->suites, mean((double)t->suite_size, t->suites),
-        mean((double)t->selected, t->suites), mean(t->size, t->suites), 1 - mean(t->lost, t->suites),
-        mean(t->inclusiveness, t->revealed), mean(t->precision, t->imperfect), t->suites - t->revealed,
-        t->revealed - t->lost, t->lost, t->single, t->most_selected, t->missed_tests);
+    const RtsValue *row = RTS_ROW(
+        RTS_INTEGER("cell", cell), RTS_TEXT("scope", scope), RTS_INTEGER("suites", t->suites),
+        RTS_REAL("suite_size", mean((double)t->suite_size, t->suites)),
+        RTS_REAL("selected", mean((double)t->selected, t->suites)), RTS_REAL("size", mean(t->size, t->suites)),
+        RTS_REAL("effectiveness", 1 - mean(t->lost, t->suites)),
+        RTS_REAL("inclusiveness", mean(t->inclusiveness, t->revealed)),
+        RTS_REAL("precision", mean(t->precision, t->imperfect)), RTS_INTEGER("unrevealed", t->suites - t->revealed),
+        RTS_INTEGER("kept", t->revealed - t->lost), RTS_INTEGER("lost", t->lost), RTS_INTEGER("single", t->single),
+        RTS_INTEGER("most_selected", t->most_selected), RTS_INTEGER("missed_tests", t->missed_tests));
+    return rts_database_add(writer->database, &writer->tally, "tally", row, error);
 }
 
 static gint64 pack(const RtsTrial *trial)
@@ -67,36 +72,67 @@ static gint64 pack(const RtsTrial *trial)
 
 static gboolean write_blocks(RtsTrialWriter *writer, const RtsTrialCell *cell, GError **error)
 {
-    for (guint first = 0; first < cell->count; first += BLOCK) {
-        sqlite3_bind_int64(writer->block, 1, cell->id * BLOCKS_A_CELL + first / BLOCK);
-        for (guint i = first; i < first + BLOCK; i++)
-            sqlite3_bind_int64(writer->block, (int)(i - first) + 2, i < cell->count ? pack(&cell->trials[i]) : 0);
-        if (!rts_database_rerun(writer->block, error, ""))
-            return FALSE;
+    static const char *const columns[BLOCK] = {"t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7", "t8", "t9"};
+    RtsValue row[1 + BLOCK + 1] = {{0}};
+    gboolean done = TRUE;
+    for (guint first = 0; done && first < cell->count; first += BLOCK) {
+        row[0] = RTS_INTEGER("id", cell->id * BLOCKS_A_CELL + first / BLOCK);
+        for (guint i = 0; i < BLOCK; i++)
+            row[1 + i] = RTS_INTEGER(columns[i], first + i < cell->count ? pack(&cell->trials[first + i]) : 0);
+        done = rts_database_add(writer->database, &writer->block, "trial_block", row, error);
     }
-    return TRUE;
+    return done;
+}
+
+static gboolean write_cell(RtsTrialWriter *writer, const RtsTrialCell *cell, GError **error)
+{
+    const RtsValue *row =
+        RTS_ROW(RTS_INTEGER("id", cell->id), RTS_TEXT("subject", cell->subject), RTS_TEXT("version", cell->version),
+                RTS_TEXT("suite_kind", cell->kind), RTS_TEXT("technique", cell->technique),
+                RTS_REAL("analysis_seconds", cell->analysis_seconds), RTS_REAL("suite_seconds", cell->suite_seconds),
+                RTS_REAL("selected_seconds", cell->selected_seconds), RTS_REAL("faults_found", cell->faults_found),
+                RTS_TEXT("analysis_machine", cell->analysis_machine));
+    gboolean done = rts_database_add(writer->database, &writer->cell, "cell", row, error);
+    guint count = 0;
+    g_autofree guint *missed = cell->missed != NULL ? rts_test_set_members(cell->missed, &count) : NULL;
+    for (guint i = 0; done && i < count; i++)
+        done =
+            rts_database_add(writer->database, &writer->miss, "miss",
+                             RTS_ROW(RTS_INTEGER("cell", cell->id), RTS_INTEGER("test", missed[i] + 1),
+                                     RTS_INTEGER("crashes_on_base", rts_test_set_contains(cell->crashed, missed[i]))),
+                             error);
+    return done;
+}
+
+char *rts_cell_key(const char *version, const char *kind, const char *technique)
+{
+    return g_strjoin("/", version, kind, technique, NULL);
+}
+
+GHashTable *rts_cells_list(sqlite3 *database, const char *subject, gint64 *last_id, GError **error)
+{
+    g_autoptr(sqlite3_stmt) cells =
+        rts_database_prepare(database, error,
+                             "SELECT last, version, suite_kind, technique FROM (SELECT max(id) AS last FROM cell)"
+                             " LEFT JOIN cell ON subject = ?",
+                             "s", subject);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    while (cells != NULL && rts_database_next(cells)) {
+        *last_id = sqlite3_column_int64(cells, 0);
+        g_hash_table_add(
+            keys, rts_cell_key(rts_database_text(cells, 1), rts_database_text(cells, 2), rts_database_text(cells, 3)));
+    }
+    return cells != NULL && rts_database_done(cells, error) ? g_steal_pointer(&keys) : NULL;
 }
 
 RtsTrialWriter *rts_trial_writer_new(sqlite3 *database, GError **error)
 {
-    g_autoptr(RtsTrialWriter) writer = g_new0(RtsTrialWriter, 1);
-    writer->database = database;
-    writer->began = g_get_monotonic_time();
+    if (!rts_database_execute(database, "BEGIN", error))
+        return NULL;
+    RtsTrialWriter *writer = g_new(RtsTrialWriter, 1);
+    *writer = (RtsTrialWriter){.database = database, .began = g_get_monotonic_time()};
     g_mutex_init(&writer->mutex);
-    const struct {
-        sqlite3_stmt **statement;
-        const char *sql;
-    } inserts[] = {
-        {&writer->cell, "INSERT INTO cell VALUES (?,?,?,?,?,?,?,?,?)"},
-        {&writer->tally, "INSERT INTO tally VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
-        {&writer->block, "INSERT INTO trial_block VALUES (?,?,?,?,?,?,?,?,?,?,?)"},
-    };
-    for (guint i = 0; i < G_N_ELEMENTS(inserts); i++) {
-        *inserts[i].statement = rts_database_prepare(database, error, inserts[i].sql, "");
-        if (*inserts[i].statement == NULL)
-            return NULL;
-    }
-    return rts_database_execute(database, "BEGIN", error) ? g_steal_pointer(&writer) : NULL;
+    return writer;
 }
 
 gboolean rts_trial_writer_commit(RtsTrialWriter *writer, GError **error)
@@ -110,6 +146,7 @@ void rts_trial_writer_free(RtsTrialWriter *writer)
     sqlite3_finalize(writer->cell);
     sqlite3_finalize(writer->tally);
     sqlite3_finalize(writer->block);
+    sqlite3_finalize(writer->miss);
     rts_database_execute(writer->database, "ROLLBACK", NULL);
     g_mutex_clear(&writer->mutex);
     g_free(writer);
@@ -121,11 +158,7 @@ gboolean rts_trial_writer_add(RtsTrialWriter *writer, const RtsTrialCell *cell, 
     const Tally first = tally_of(cell->trials, MIN(cell->count, FIRST_SUITES));
     g_mutex_lock(&writer->mutex);
     const gboolean written =
-        !writer->broken &&
-        rts_database_rerun(writer->cell, error, "lssssdddd", cell->id, cell->subject, cell->version, cell->kind,
-                           cell->technique, cell->analysis_seconds, cell->suite_seconds, cell->selected_seconds,
-                           cell->faults_found) &&
-        write_tally(writer, cell->id, "all", &all, error) &&
+        !writer->broken && write_cell(writer, cell, error) && write_tally(writer, cell->id, "all", &all, error) &&
         write_tally(writer, cell->id, "first 100", &first, error) && write_blocks(writer, cell, error) &&
         (g_get_monotonic_time() - writer->began < COMMIT_MICROSECONDS || rts_trial_writer_commit(writer, error));
     writer->broken = !written; /* the thread that met the failure reports it */
@@ -152,41 +185,4 @@ gboolean rts_trials_read(sqlite3 *database, gint64 cell, RtsTrial *trials, guint
     return rts_database_done(blocks, error) &&
            (read == count || rts_fail(error, RTS_ERROR_STORE, "%s is damaged: trials are missing",
                                       sqlite3_db_filename(database, "main")));
-}
-
-gboolean rts_trials_merge(sqlite3 *database, GError **error)
-{
-    g_autoptr(sqlite3_stmt) clash = rts_database_prepare(
-        database, error,
-        "SELECT subject FROM main.suite_set AS a JOIN shard.suite_set AS b USING (subject, suite_kind)"
-        " WHERE a.content != b.content UNION ALL SELECT subject"
-        " FROM main.subject_detail AS a JOIN shard.subject_detail AS b USING (subject) WHERE a.compiler != b.compiler",
-        "");
-    if (clash == NULL)
-        return FALSE;
-    if (rts_database_next(clash))
-        return rts_fail(error, RTS_ERROR_INPUT,
-                        "the shards measured %s with different compilers, or found different coverage; "
-                        "run them on one record of it (rtslab subject record)",
-                        rts_database_text(clash, 0));
-    return rts_database_done(clash, error) &&
-           rts_database_execute(
-               database,
-               "CREATE TEMP TABLE shift AS SELECT coalesce(max(id), 0) AS cells FROM main.cell;"
-               "INSERT OR IGNORE INTO main.subject_detail SELECT * FROM shard.subject_detail;"
-               "INSERT OR IGNORE INTO main.varying SELECT * FROM shard.varying;"
-               "INSERT OR IGNORE INTO main.suite_set SELECT * FROM shard.suite_set;"
-               "INSERT OR IGNORE INTO main.suite SELECT * FROM shard.suite;"
-               "INSERT INTO main.version_detail SELECT * FROM shard.version_detail;"
-               "INSERT INTO main.fault SELECT * FROM shard.fault;"
-               "INSERT INTO main.revealing SELECT * FROM shard.revealing;"
-               "INSERT INTO main.cell SELECT id + cells, subject, version, suite_kind, technique, analysis_seconds,"
-               " suite_seconds, selected_seconds, faults_found FROM shard.cell, shift;"
-               "INSERT INTO main.tally SELECT cell + cells, scope, suites, suite_size, selected, size, effectiveness,"
-               " inclusiveness, precision, unrevealed, kept, lost, single, most_selected, missed_tests"
-               " FROM shard.tally, shift;"
-               "INSERT INTO main.trial_block SELECT id + cells * 10000, t0, t1, t2, t3, t4, t5, t6, t7, t8, t9"
-               " FROM shard.trial_block, shift;"
-               "DROP TABLE shift",
-               error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/database.h"
+#include "core/test_set.h"
 
 enum { RTS_MOST_SUITES = 100000, RTS_MOST_POOL_TESTS = (1 << 21) - 1 };
 
@@ -19,12 +20,18 @@ typedef struct {
     double faults_found;
     RtsTrial *trials;
     guint count;
+    const char *analysis_machine; /* where the technique was timed, if its version was measured elsewhere */
+    RtsTestSet *missed;           /* for a safe technique: the revealing tests that it left out of some suite */
+    const RtsTestSet *crashed;    /* beside them: the tests that crash on the base */
 } RtsTrialCell;
+
+/* The set of the keys of a subject's stored cells, and the highest id of any subject's. */
+GHashTable *rts_cells_list(sqlite3 *database, const char *subject, gint64 *last_id, GError **error);
+char *rts_cell_key(const char *version, const char *kind, const char *technique);
 
 typedef struct RtsTrialWriter RtsTrialWriter;
 
-/* Threads may share a writer. It stores only whole cells, and commits now and then so that a killed run loses little.
- */
+/* Threads may share a writer. It stores whole cells, and commits now and then so that a killed run loses little. */
 RtsTrialWriter *rts_trial_writer_new(sqlite3 *database, GError **error);
 gboolean rts_trial_writer_add(RtsTrialWriter *writer, const RtsTrialCell *cell, GError **error);
 gboolean rts_trial_writer_commit(RtsTrialWriter *writer, GError **error);
@@ -35,6 +42,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTrialWriter, rts_trial_writer_free)
 
 /* Fills in all of the cell's `count` trials but their suite_size. */
 gboolean rts_trials_read(sqlite3 *database, gint64 cell, RtsTrial *trials, guint count, GError **error);
-
-/* Adds the measurements and trials of the attached database `shard`, unless its suites differ. */
-gboolean rts_trials_merge(sqlite3 *database, GError **error);

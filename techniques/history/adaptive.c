@@ -26,10 +26,10 @@ typedef enum { SAT_OUT, PASSED, STILL_FAILED, BEGAN_TO_FAIL } Outcome;
 
 typedef struct {
     float exposure[RTS_CAUSE_COUNT];
-    float relapse, frailty, bad_street; /* fading traces of the sessions in which fails began */
-    float age;                          /* sessions alive */
-    float due;                          /* the round in which it is overdue; 0 before its first run */
-    guint16 cohort;                     /* those that last began to fail in one session have the same; else 0 */
+    float relapse, fail_record, neighbour_relapse; /* fading traces of the sessions in which fails began */
+    float age;                                     /* sessions alive */
+    float due;                                     /* the round in which it is overdue; 0 before its first run */
+    guint16 cohort; /* those that last began to fail in one session have the same; else 0 */
     guint8 wait;
     guint8 outcome; /* in this session */
     guint8 streak;  /* fails since its last pass, up to LONG_STREAK */
@@ -42,8 +42,8 @@ typedef struct {
 
 /* What happened on one side of a test, in the order of names. */
 typedef struct {
-    Tally district;
-    float street; /* fails that began */
+    Tally region;
+    float neighbours; /* fails that began */
 } Side;
 
 typedef struct {
@@ -112,11 +112,11 @@ static void live_a_session(Test *test, float short_fading, float long_fading)
     test->exposure[RTS_CAUSE_CHANCE]++;
     test->exposure[RTS_CAUSE_YOUTH] += 1 / test->age;
     test->exposure[RTS_CAUSE_RELAPSE] += test->relapse;
-    test->exposure[RTS_CAUSE_FRAILTY] += test->frailty;
-    test->exposure[RTS_CAUSE_BAD_STREET] += test->bad_street;
+    test->exposure[RTS_CAUSE_FAIL_RECORD] += test->fail_record;
+    test->exposure[RTS_CAUSE_NEIGHBOUR_RELAPSE] += test->neighbour_relapse;
     test->relapse = test->relapse * short_fading + FAINT;
-    test->frailty = test->frailty * long_fading + FAINT;
-    test->bad_street = test->bad_street * short_fading + FAINT;
+    test->fail_record = test->fail_record * long_fading + FAINT;
+    test->neighbour_relapse = test->neighbour_relapse * short_fading + FAINT;
     test->outcome = SAT_OUT;
 }
 
@@ -169,7 +169,7 @@ static void note_fail(Adaptive *adaptive, Test *test, double weight, float *expo
         adaptive->fails[cause] += weight * given_one * adaptive->rates[cause] * test->exposure[cause];
     if (test->streak == 0) {
         test->relapse += (float)weight;
-        test->frailty += (float)weight;
+        test->fail_record += (float)weight;
     }
     note_run(adaptive, test, test->streak > 0 ? STILL_FAILED : BEGAN_TO_FAIL, exposures);
     test->exposure[test->streak == LONG_STREAK ? RTS_CAUSE_NEGLECT : RTS_CAUSE_UNMENDED] = 1;
@@ -190,35 +190,34 @@ static float evidence(Tally tally)
 }
 
 /* Walks past a test. Those that lie behind count less with each step. */
-static Side pass_by(Side side, const Test *test, float street_fading, float district_fading)
+static Side pass_by(Side side, const Test *test, float neighbour_fading, float region_fading)
 {
-    return (Side){count_in(side.district, district_fading, test),
-                  count_in((Tally){0, side.street}, street_fading, test).began};
+    return (Side){count_in(side.region, region_fading, test),
+                  count_in((Tally){0, side.neighbours}, neighbour_fading, test).began};
 }
 
-static void hear_news(Test *test, Side before, Side after, float storm, float companions)
+static void hear_news(Test *test, Side before, Side after, float suite_wide, float companions)
 {
-    const Tally district = {before.district.at_risk + after.district.at_risk,
-                            before.district.began + after.district.began};
-    const float street = before.street + after.street, sat_out = (float)(test->outcome == SAT_OUT);
-    test->bad_street += street;
-    test->exposure[RTS_CAUSE_NEIGHBOUR] += sat_out * street;
-    test->exposure[RTS_CAUSE_DISTRICT] += sat_out * evidence(district);
-    test->exposure[RTS_CAUSE_STORM] += sat_out * storm;
+    const Tally region = {before.region.at_risk + after.region.at_risk, before.region.began + after.region.began};
+    const float neighbours = before.neighbours + after.neighbours, sat_out = (float)(test->outcome == SAT_OUT);
+    test->neighbour_relapse += neighbours;
+    test->exposure[RTS_CAUSE_NEIGHBOUR] += sat_out * neighbours;
+    test->exposure[RTS_CAUSE_REGION] += sat_out * evidence(region);
+    test->exposure[RTS_CAUSE_SUITE_WIDE] += sat_out * suite_wide;
     test->exposure[RTS_CAUSE_COMPANION] += sat_out * companions;
 }
 
 /* Tells each test of the fails that began around it, in one walk up the names and one down. */
 static void spread_news(Adaptive *adaptive, Tally all)
 {
-    const float street_fading = fading(adaptive->constants[RTS_ADAPTIVE_STREET]);
-    const float district_fading = fading(adaptive->constants[RTS_ADAPTIVE_DISTRICT]);
+    const float neighbour_fading = fading(adaptive->constants[RTS_ADAPTIVE_NEIGHBOUR_REACH]);
+    const float region_fading = fading(adaptive->constants[RTS_ADAPTIVE_REGION_REACH]);
     memset(adaptive->cohorts, 0, sizeof adaptive->cohorts);
     Side side = {0};
     for (guint i = 0; i < adaptive->alive_count; i++) {
         const Test *test = &adaptive->tests[adaptive->alive[i]];
         adaptive->before[i] = side;
-        side = pass_by(side, test, street_fading, district_fading);
+        side = pass_by(side, test, neighbour_fading, region_fading);
         if (test->cohort != 0)
             adaptive->cohorts[test->cohort] = count_in(adaptive->cohorts[test->cohort], 1, test);
     }
@@ -229,7 +228,7 @@ static void spread_news(Adaptive *adaptive, Tally all)
         hear_news(test, adaptive->before[i], side, evidence(all), evidence(adaptive->cohorts[test->cohort]));
         if (test->outcome == BEGAN_TO_FAIL)
             test->cohort = adaptive->last_cohort;
-        side = pass_by(side, test, street_fading, district_fading);
+        side = pass_by(side, test, neighbour_fading, region_fading);
     }
 }
 
@@ -259,13 +258,26 @@ const RtsHistoryMethod rts_adaptive = {
     .name = "adaptive",
     .defaults =
         (const double[RTS_ADAPTIVE_COUNT]){
-            [RTS_CAUSE_CHANCE] = 0.00096,     [RTS_CAUSE_YOUTH] = 0.0077,       [RTS_CAUSE_UNMENDED] = 0.67,
-            [RTS_CAUSE_NEGLECT] = 0.72,       [RTS_CAUSE_RELAPSE] = 0.016,      [RTS_CAUSE_FRAILTY] = 0.0056,
-            [RTS_CAUSE_BAD_STREET] = 0.0074,  [RTS_CAUSE_NEIGHBOUR] = 0.042,    [RTS_CAUSE_DISTRICT] = 0.26,
-            [RTS_CAUSE_STORM] = 0.31,         [RTS_CAUSE_COMPANION] = 0.14,     [RTS_ADAPTIVE_PRIOR] = 0.99,
-            [RTS_ADAPTIVE_RATE_MEMORY] = 110, [RTS_ADAPTIVE_SHORT_MEMORY] = 12, [RTS_ADAPTIVE_LONG_MEMORY] = 240,
-            [RTS_ADAPTIVE_STREET] = 4.1,      [RTS_ADAPTIVE_DISTRICT] = 6.7,    [RTS_ADAPTIVE_CROWDING] = 0.54,
-            [RTS_ADAPTIVE_IMPATIENCE] = 0.45, [RTS_ADAPTIVE_GRACE] = 2.3,
+            [RTS_CAUSE_CHANCE] = 0.00096,
+            [RTS_CAUSE_YOUTH] = 0.0077,
+            [RTS_CAUSE_UNMENDED] = 0.67,
+            [RTS_CAUSE_NEGLECT] = 0.72,
+            [RTS_CAUSE_RELAPSE] = 0.016,
+            [RTS_CAUSE_FAIL_RECORD] = 0.0056,
+            [RTS_CAUSE_NEIGHBOUR_RELAPSE] = 0.0074,
+            [RTS_CAUSE_NEIGHBOUR] = 0.042,
+            [RTS_CAUSE_REGION] = 0.26,
+            [RTS_CAUSE_SUITE_WIDE] = 0.31,
+            [RTS_CAUSE_COMPANION] = 0.14,
+            [RTS_ADAPTIVE_PRIOR] = 0.99,
+            [RTS_ADAPTIVE_RATE_MEMORY] = 110,
+            [RTS_ADAPTIVE_SHORT_MEMORY] = 12,
+            [RTS_ADAPTIVE_LONG_MEMORY] = 240,
+            [RTS_ADAPTIVE_NEIGHBOUR_REACH] = 4.1,
+            [RTS_ADAPTIVE_REGION_REACH] = 6.7,
+            [RTS_ADAPTIVE_CROWDING] = 0.54,
+            [RTS_ADAPTIVE_IMPATIENCE] = 0.45,
+            [RTS_ADAPTIVE_GRACE] = 2.3,
         },
     .parameter_count = RTS_ADAPTIVE_COUNT,
     .start = start,

@@ -10,14 +10,6 @@ typedef struct {
     guint parts[]; /* by test */
 } Split;
 
-static gboolean parse_parts(const char *suffix, double *parameters)
-{
-    guint64 parts = 0;
-    const gboolean read = g_ascii_string_to_unsigned(suffix, 10, 1, MOST_PARTS, &parts, NULL);
-    parameters[0] = (double)parts;
-    return read;
-}
-
 static gpointer start(guint test_count, const double *parameters, gsl_rng *random)
 {
     Split *split = g_malloc(sizeof(Split) + test_count * sizeof(guint));
@@ -40,7 +32,7 @@ const RtsHistoryMethod rts_divran = {
     .name = "divran",
     .defaults = (const double[]){3},
     .parameter_count = 1,
-    .parse = parse_parts,
+    .typed = {1, 1, MOST_PARTS, .whole = TRUE},
     .usage = "divranN, with N from 1 to 1000",
     .divides = TRUE,
     .start = start,

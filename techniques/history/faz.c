@@ -21,20 +21,6 @@ typedef struct {
     Test tests[];
 } Faz;
 
-static gboolean parse_weights(const char *suffix, double *weights)
-{
-    for (guint i = 0; i < WEIGHT_COUNT; i++) {
-        if (*suffix != (i == 0 ? ':' : '/'))
-            return FALSE;
-        char *end = NULL;
-        weights[i] = g_ascii_strtod(suffix + 1, &end);
-        if (end == suffix + 1 || !(weights[i] >= 0 && weights[i] <= 1))
-            return FALSE;
-        suffix = end;
-    }
-    return *suffix == '\0';
-}
-
 static gpointer start(guint test_count, const double *weights, G_GNUC_UNUSED gsl_rng *random)
 {
     Faz *faz = g_malloc0(sizeof(Faz) + test_count * sizeof(Test));
@@ -75,7 +61,7 @@ const RtsHistoryMethod rts_faz = {
     .name = "faz",
     .defaults = (const double[]){0.3, 0.3, 0.3},
     .parameter_count = WEIGHT_COUNT,
-    .parse = parse_weights,
+    .typed = {WEIGHT_COUNT, 0, 1, .whole = FALSE},
     .usage = "faz:ALPHA/BETA/GAMMA, with weights from 0 to 1",
     .start = start,
     .stop = g_free,

@@ -26,7 +26,7 @@ static const RtsHistoryMethod *find_method(const char *name)
         const RtsHistoryMethod *method = methods[i];
         if (g_str_equal(name, method->name))
             return method;
-        if (method->parse != NULL && g_str_has_prefix(name, method->name) && name[strlen(method->name)] != '-' &&
+        if (method->usage != NULL && g_str_has_prefix(name, method->name) && name[strlen(method->name)] != '-' &&
             !g_ascii_isalpha(name[strlen(method->name)]))
             found = method;
     }
@@ -35,7 +35,7 @@ static const RtsHistoryMethod *find_method(const char *name)
 
 gboolean rts_history_technique_find(const char *name, RtsHistoryTechnique *technique, GError **error)
 {
-    g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), "_", '-');
+    g_autofree char *plain = g_strdelimit(rts_parameters_spell(name), "_", '-');
     const RtsHistoryMethod *method = find_method(plain);
     if (method == NULL || strlen(plain) >= sizeof technique->name) {
         g_auto(GStrv) names = rts_history_technique_names();
@@ -46,7 +46,7 @@ gboolean rts_history_technique_find(const char *name, RtsHistoryTechnique *techn
     g_strlcpy(technique->name, plain, sizeof technique->name);
     for (guint i = 0; i < method->parameter_count; i++)
         technique->parameters[i] = method->defaults[i];
-    const char *suffix = plain + strlen(method->name);
-    return *suffix == '\0' || method->parse(suffix, technique->parameters) ||
+    return g_str_equal(plain, method->name) ||
+           rts_parameters_read(plain, method->name, method->typed, technique->parameters) ||
            rts_fail(error, RTS_ERROR_USAGE, "technique '%s': write %s", name, method->usage);
 }

@@ -1,12 +1,13 @@
 /*
  * History-based techniques. Before each session a technique ranks the tests; the replay runs the best that fit the
  * budget, and then tells the technique their verdicts. Nothing here leads to the history itself, so a technique cannot
- * learn a verdict that it did not select. The one exception is `foresee`, and having it is what makes an oracle.
+ * learn a verdict that it did not select. The one exception is `rank_by_verdicts`, which makes it clairvoyant.
  *
  * A test is an index below the count that `start` was given. Indexes follow the natural order of the tests' names.
  */
 #pragma once
 
+#include "core/parameters.h"
 #include "core/random.h"
 
 /* The tests that may run in a session. */
@@ -39,9 +40,8 @@ typedef struct {
     const char *name;
     const double *defaults; /* of the parameters */
     guint parameter_count;
-    /* Reads what follows the name, as in "divran4", into the parameters. NULL if nothing may follow. */
-    gboolean (*parse)(const char *suffix, double *parameters);
-    const char *usage; /* what parse accepts */
+    RtsParameters typed; /* those that may follow its name, as in "divran4" */
+    const char *usage;   /* how they are written; NULL if there are none */
     /* Whether it ignores the budget and selects the tests that it ranks above 0: one in parameters[0] of them. */
     gboolean divides;
 
@@ -51,8 +51,9 @@ typedef struct {
     /* Sets priorities[i] for candidates->tests[i]. The highest run first, and ties are broken at random. */
     void (*rank)(gpointer state, const RtsCandidates *candidates, double *priorities);
     void (*learn)(gpointer state, const RtsVerdicts *verdicts);
-    /* In place of rank, for oracles: failing[test] says whether the test would fail. */
-    void (*foresee)(const RtsCandidates *candidates, const guint8 *failing, double *priorities);
+    /* In place of rank, for the bounds that the thesis calls oracles: failing[test] says whether the test would fail.
+     */
+    void (*rank_by_verdicts)(const RtsCandidates *candidates, const guint8 *failing, double *priorities);
 } RtsHistoryMethod;
 
 /* A method with values for its parameters. */

@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-#include "harness/history/read/readers.h"
+#include "harness/history/read/report.h"
+#include "harness/history/read/sheet.h"
 #include "harness/history/timeline.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -4,12 +4,12 @@
 
 #include "harness/history/timeline.h"
 
-RtsHistory *history_from(const char *name, const char *text, const RtsReading *reading, GError **error)
+RtsHistory *history_from(const char *name, const char *text, const RtsReadOptions *reading, GError **error)
 {
     g_autoptr(RtsScratch) folder = scratch_new();
     g_autofree char *path = g_build_filename(folder, name, NULL);
     write_file(folder, name, text);
-    return rts_history_read(RTS_WORDS(path), reading != NULL ? reading : &(RtsReading){0}, error);
+    return rts_history_read(RTS_WORDS(path), reading != NULL ? reading : &(RtsReadOptions){0}, error);
 }
 
 char *history_text(const RtsHistory *history)

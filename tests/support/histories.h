@@ -5,7 +5,7 @@
 #include "tests/support/support.h"
 
 /* Reads a file of that name and text. The reading may be NULL. */
-RtsHistory *history_from(const char *name, const char *text, const RtsReading *reading, GError **error);
+RtsHistory *history_from(const char *name, const char *text, const RtsReadOptions *reading, GError **error);
 
 /* "1 2|a PF|b X0": the sessions, then each test with its symbols. The caller frees it. */
 char *history_text(const RtsHistory *history);

@@ -100,7 +100,7 @@ int main(int argc, char **argv)
     g_autoptr(GPtrArray) timelines = g_ptr_array_new_with_free_func((GDestroyNotify)rts_timeline_free);
     for (int i = 1; i < argc; i++) {
         g_autoptr(GError) error = NULL;
-        RtsHistory *history = rts_history_read((const char *const[]){argv[i], NULL}, &(RtsParsedBase){0}, &error);
+        RtsHistory *history = rts_history_read((const char *const[]){argv[i], NULL}, &(RtsReadOptions){0}, &error);
         RtsTimeline *timeline = history != NULL ? rts_timeline_new(history, &RTS_DEFAULT_PREPARATION, &error) : NULL;
         if (timeline == NULL) {
             fprintf(stderr, "%s\n", error->message);

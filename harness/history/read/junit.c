@@ -2,7 +2,7 @@
 #include <expat.h>
 
 #include "core/error.h"
-#include "harness/history/read/readers.h"
+#include "harness/history/read/report.h"
 #include "harness/history/read/words.h"
 
 enum { MOST_DEPTH = 1000, CHUNK = 16 * 1024 };

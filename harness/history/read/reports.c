@@ -58,18 +58,6 @@ char *rts_reports_name(const char *path)
     return without_extension(name);
 }
 
-gboolean rts_report_note(RtsReport *report, guint line, const char *name, RtsStatus status, float duration,
-                         GError **error)
-{
-    guint test = 0;
-    if (!rts_intake_test(report->intake, name, &test, error)) {
-        g_prefix_error(error, "%s:%u: ", report->path, line);
-        return FALSE;
-    }
-    rts_session_note(report->session, test, status, duration);
-    return TRUE;
-}
-
 static gboolean read_report(RtsReport *report, Form form, GError **error)
 {
     g_autofree char *text = NULL;

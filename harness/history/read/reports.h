@@ -1,7 +1,7 @@
 /* Test reports on disk: which files they are, and which of them make a session. */
 #pragma once
 
-#include "harness/history/read/readers.h"
+#include "harness/history/read/report.h"
 
 /* Whether the path is a folder, or a file that is named or starts as a report does. */
 gboolean rts_is_reports(const char *path);

@@ -36,7 +36,7 @@ static void read_header(Table *table, const RtsRow *row)
         table->unit = 1;
 
     /* Under "Result" or "Passed", a 1 is as likely a pass. */
-    const RtsReading *reading = table->sheet->reading;
+    const RtsReadOptions *reading = table->sheet->reading;
     g_autofree char *verdict = rts_word_fold(field(table, row, RTS_ROLE_VERDICT));
     const gboolean names_a_pass = strstr(verdict, "pass") != NULL || strstr(verdict, "succe") != NULL ||
                                   rts_word_status(verdict) == RTS_STATUS_PASSED;

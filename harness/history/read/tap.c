@@ -3,7 +3,7 @@
  * writes a plan for each group of tests, and names the group in a comment after them.
  */
 #include "core/error.h"
-#include "harness/history/read/readers.h"
+#include "harness/history/read/report.h"
 
 typedef struct {
     char *name;

@@ -1,6 +1,6 @@
 /* Automake's .trs: the file's name is the test's, and its global result the verdict. */
 #include "core/error.h"
-#include "harness/history/read/readers.h"
+#include "harness/history/read/report.h"
 #include "harness/history/read/words.h"
 
 gboolean rts_read_trs(RtsReport *report, const char *text, GError **error)

@@ -2,14 +2,11 @@
  * Once a team selects, a test that is absent from last night's report is most often just one that was not selected.
  * So it stays a candidate, until so many tests have run without it that all could have run several times.
  */
-#include "harness/history/tonight.h"
+#include "harness/history/next_session.h"
 
 #include <math.h>
 
 #include "core/error.h"
-#include "harness/history/costs.h"
-#include "harness/history/evaluate.h"
-#include "harness/history/selector.h"
 
 typedef struct {
     guint test_count;
@@ -84,38 +81,40 @@ static void list_named(Memory *memory, const RtsHistory *history, char **names)
             memory->tests[memory->candidates.count++] = test;
 }
 
-static void select_next(Memory *memory, RtsBudget budget, gboolean timed, RtsTonight *tonight)
+static void select_next(Memory *memory, RtsBudget budget, gboolean timed, RtsNextSession *next)
 {
     RtsCandidates candidates = memory->candidates;
-    *tonight = (RtsTonight){.tests = g_array_new(FALSE, FALSE, sizeof(guint)),
-                            .candidate_count = candidates.count,
-                            .forgotten_count = memory->forgotten_count};
-    g_autofree float *costs = rts_costs_expect(memory->costs, candidates.tests, candidates.count, &tonight->total_cost);
-    const double allowed = rts_budget_allows(budget, candidates.count, tonight->total_cost);
+    *next = (RtsNextSession){.tests = g_array_new(FALSE, FALSE, sizeof(guint)),
+                             .candidate_count = candidates.count,
+                             .forgotten_count = memory->forgotten_count};
+    g_autofree float *costs = rts_costs_expect(memory->costs, candidates.tests, candidates.count, &next->total_cost);
+    const double allowed = rts_budget_allows(budget, candidates.count, next->total_cost);
     candidates.costs = budget.kind != RTS_BUDGET_TESTS ? costs : NULL;
     rts_selector_rank(memory->selector, &candidates, NULL);
     rts_selector_pick(memory->selector, &candidates, allowed);
 
     const RtsPicker *picker = memory->selector->picker;
-    qsort(picker->places, picker->count, sizeof(RtsPlace), rts_place_compare);
+    qsort(picker->ranks, picker->count, sizeof(RtsRank), rts_rank_compare);
     for (guint i = 0; i < picker->count; i++) {
-        g_array_append_val(tonight->tests, candidates.tests[rts_place_index(picker->places[i])]);
-        tonight->cost += costs[rts_place_index(picker->places[i])];
+        g_array_append_val(next->tests, candidates.tests[rts_rank_index(picker->ranks[i])]);
+        next->cost += costs[rts_rank_index(picker->ranks[i])];
     }
     for (guint i = 0; candidates.costs != NULL && i < candidates.count; i++)
-        tonight->oversized_count += costs[i] > allowed;
+        next->oversized_count += costs[i] > allowed;
     if (!timed)
-        tonight->cost = tonight->total_cost = NAN;
+        next->cost = next->total_cost = NAN;
 }
 
-gboolean rts_tonight_select(const RtsHistory *history, const RtsHistorySettings *settings,
-                            const RtsHistoryTechnique *technique, RtsTonight *tonight, GError **error)
+gboolean rts_next_session_select(const RtsHistory *history, const RtsHistorySettings *settings, RtsNextSession *next,
+                                 GError **error)
 {
+    const RtsHistoryTechnique *technique = &settings->technique;
     gboolean timed = FALSE;
     for (guint i = 0; i < history->sessions->len; i++)
         timed |= rts_history_session(history, i)->durations != NULL;
-    if (technique->method->foresee != NULL)
-        return rts_fail(error, RTS_ERROR_USAGE, "%s is an oracle: it would need tonight's verdicts", technique->name);
+    if (technique->method->rank_by_verdicts != NULL)
+        return rts_fail(error, RTS_ERROR_USAGE, "%s is an oracle: it would need the verdicts beforehand",
+                        technique->name);
     if (!rts_budget_check(settings->budget.kind, timed, error))
         return FALSE;
 
@@ -141,6 +140,6 @@ gboolean rts_tonight_select(const RtsHistory *history, const RtsHistorySettings 
         list_named(&memory, history, settings->reading.more_tests);
     else
         list_candidates(&memory);
-    select_next(&memory, settings->budget, timed, tonight);
+    select_next(&memory, settings->budget, timed, next);
     return TRUE;
 }

@@ -9,8 +9,8 @@ typedef struct {
     guint forgotten_count;   /* tests taken as removed because they have long been absent */
     guint oversized_count;   /* candidates that take longer than the whole budget */
     double cost, total_cost; /* the time expected of the selected and of all candidates; NaN if the history has none */
-} RtsTonight;
+} RtsNextSession;
 
 /* The candidates are the settings' reading.more_tests, if given, or else the tests that seem to exist still. */
-gboolean rts_tonight_select(const RtsHistory *history, const RtsHistorySettings *settings,
-                            const RtsHistoryTechnique *technique, RtsTonight *tonight, GError **error);
+gboolean rts_next_session_select(const RtsHistory *history, const RtsHistorySettings *settings, RtsNextSession *next,
+                                 GError **error);

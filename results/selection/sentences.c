@@ -1,0 +1,153 @@
+/* What a selection experiment says in words: its findings, its warnings and its notes. */
+#include "results/selection/tables.h"
+
+static const RtsSentence overview = {
+    "SELECT 1 AS topic, trials, techniques, versions, subjects, subject, nullif(note, '') AS note, suite_kind,"
+    " least < most AS uneven, most FROM (SELECT coalesce(sum(suites), 0) AS trials FROM tally WHERE scope = 'all'),"
+    " (SELECT count(*) AS techniques FROM technique), (SELECT count(*) AS subjects FROM subject_detail),"
+    " (SELECT count(*) AS versions FROM version_detail), suite_kind AS k,"
+    " (SELECT min(suites) AS least, coalesce(max(suites), 0) AS most FROM suite_set)"
+    " LEFT JOIN subject_detail ON subjects = 1 ORDER BY k.position",
+    {"{trials} trial{trials:s}: {techniques} technique{techniques:s} on {versions} version{versions:s} of ",
+     "{subject}", " ({note})", "{!subject}{subjects} subjects", ", with ", "{?uneven}up to ",
+     "{most} suite{most:s} of each kind (", "{suite_kind}|, ", ")."}};
+
+#define OF_TECHNIQUES(condition)                                                                                \
+    {                                                                                                           \
+        "SELECT technique AS topic, suite_kind, x.median AS size, y.median AS effectiveness, lost, revealed"    \
+        " FROM (SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed FROM summary_detail"          \
+        " WHERE scope = 'all' GROUP BY 1) JOIN estimate AS x USING (technique)"                                 \
+        " JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE                    \
+        " WHERE (x.measure, y.measure) = ('size', 'effectiveness') AND x.subject IS NULL AND y.subject IS NULL" \
+        " AND " condition " ORDER BY technique != 'safe', t.position, k.position",                              \
+        {                                                                                                       \
+            "{topic} selects, on the median version, ", "{size:percent} of {suite_kind} suites| and ", ". ",    \
+                "{!revealed}No suite reveals a fault, so there is none to lose.",                               \
+                "{?revealed}{!lost}It never loses a fault that the suite finds.",                               \
+                "{?lost}Its median effectiveness is ", "{?lost}{effectiveness:percent}| and ",                  \
+                "{?lost}, and it loses the fault in {lost} of the {revealed} trials whose suite finds it."      \
+        }                                                                                                       \
+    }
+
+static const RtsSentence safe_and_minimization = OF_TECHNIQUES("technique IN ('safe', 'minimization')");
+static const RtsSentence further_techniques =
+    OF_TECHNIQUES("technique NOT IN ('safe', 'minimization')"
+                  " AND (analyses OR technique = 'random25' OR NOT EXISTS (SELECT 1 FROM technique WHERE analyses))");
+
+#define BALANCE(opening, x, style, rows)                                                                       \
+    {                                                                                                          \
+        "WITH pooled AS (SELECT * FROM " rows " AND scope = 'all' AND subject IS NULL)"                        \
+        " SELECT 1 AS topic, suite_kind, e." x " AS e, e." x "_low AS e_low, e." x "_high AS e_high,"          \
+        " m." x " AS m, m." x "_low AS m_low, m." x "_high AS m_high, max(e.reason) OVER () AS reason,"        \
+        " max(m.reason) OVER () AS unmixed FROM pooled AS e JOIN pooled AS m USING (suite_kind)" RTS_JOIN_KIND \
+        " WHERE (e.rule, m.rule) = ('exact', 'mixture') ORDER BY k.position",                                  \
+        {                                                                                                      \
+            (opening), " By the exact rule, " x " is ", "not defined: {reason}",                               \
+                "{!reason}{e:" style "} on {suite_kind} suites| and ", "{!unmixed}; by the mixture rule, ",    \
+                "{!unmixed}{m:" style "}| and ", "."                                                           \
+        }                                                                                                      \
+    }
+
+static const RtsSentence break_even =
+    BALANCE("Random selection matches minimization on half the versions with k more tests.", "k", "tenths",
+            "break_even_detail WHERE technique = 'minimization' AND level = 0.5");
+static const RtsSentence shortfall =
+    BALANCE("Random selection of as many tests as safe is less effective by p, on the median version.", "p",
+            "thousandths", "shortfall WHERE technique = 'safe'");
+
+static const RtsSentence conclusions = {
+    "SELECT count(*) AS judged, sum(always) AS always, sum(ever - always) AS partly, sum(NOT ever) AS never"
+    " FROM (SELECT min(holds) AS always, max(holds) AS ever FROM conclusion WHERE holds NOTNULL GROUP BY position)"
+    " WHERE EXISTS (SELECT 1 FROM paper) HAVING count(*) > 0",
+    {"Of the {judged} conclusions of Graves et al. that this experiment can judge, ",
+     "{always} hold for every kind of suite, {partly} for some, and {never} for none."}};
+
+static const RtsSentence cost = {
+    "WITH safe AS (SELECT * FROM cost JOIN suite_kind USING (suite_kind)"
+    " WHERE technique = 'safe' AND position = 0 AND analysis_seconds NOTNULL),"
+    " ranked AS (SELECT pays_from, row_number() OVER (ORDER BY pays_from) AS rank, count(*) OVER () AS n"
+    " FROM safe WHERE pays_from NOTNULL)"
+    " SELECT sum(analysis_seconds + selected_seconds < suite_seconds) AS paid, count(*) AS subjects, suite_kind,"
+    " (SELECT 1000 * avg(pays_from) FROM ranked WHERE rank IN ((n + 1) / 2, n / 2 + 1)) AS median,"
+    " EXISTS (SELECT 1 FROM cell WHERE analysis_machine NOTNULL) AS mixed FROM safe GROUP BY technique",
+    {"With the measured times, safe costs less than running the whole suite ",
+     "on {paid} of {subjects} subject{subjects:s} ({suite_kind} suites).",
+     " On the median subject it pays once a test takes {median:significant} ms.",
+     "{?mixed} The analyses were timed on another machine than the tests."}};
+
+static const RtsSentence prediction = {
+    "SELECT 100 * avg(abs(predicted_size - mean)) AS usual, 100 * max(abs(predicted_size - mean)) AS worst"
+    " FROM suite_set JOIN estimate USING (subject, suite_kind)"
+    " WHERE technique = 'safe' AND measure = 'size' AND predicted_size NOTNULL GROUP BY technique",
+    {"From coverage alone, safe's mean size on a subject is predicted ",
+     "to within {usual:tenths} points on average, and {worst:tenths} at worst."}};
+
+static const RtsSentence variation = {
+    "SELECT 1 AS topic, measure, source, max(share) AS share FROM variation WHERE share NOTNULL"
+    " GROUP BY measure ORDER BY measure DESC",
+    {"Of the variation in {measure}, the largest part ({share:percent}) is due to {source}.| "}};
+
+#define NOTES "group_concat(subject, ', ') AS names, rtrim(note, '.') AS text FROM subject_detail WHERE note != ''"
+
+const RtsSentence rts_subject_notes = {"SELECT " NOTES " GROUP BY note ORDER BY min(position)", {"{names}: {text}."}};
+
+static const RtsSentence subjects = {
+    "SELECT 1 AS topic, " NOTES " AND (SELECT count(*) FROM subject_detail) > 1 GROUP BY note ORDER BY min(position)",
+    {"The subjects. ", "{names}: {text}.| "}};
+
+const RtsSentence *const rts_selection_findings[] = {&overview,    &safe_and_minimization,
+                                                     &break_even,  &shortfall,
+                                                     &conclusions, &further_techniques,
+                                                     &cost,        &prediction,
+                                                     &variation,   &subjects,
+                                                     NULL};
+
+const RtsSentence rts_subject_descriptions = {
+    "SELECT subject AS topic, s.*, versions, nullif(groups, 0) AS group_count, nullif(flags, '') AS options, suites,"
+    " suite_kind, iif(given, 'given', 'generated') AS source,"
+    " (SELECT count(*) FROM version_detail WHERE subject = s.subject AND revealing) AS revealed"
+    " FROM subject" RTS_JOIN_SUBJECT " LEFT JOIN suite_set USING (subject) ORDER BY position, suite_kind",
+    {"{lines} lines in {functions} functions, with a pool of {pool_size} tests", " in {group_count} groups",
+     ". Some test reveals {revealed} of its {versions} versions. Suites: ", "{!suite_kind}none",
+     "{suites} {suite_kind} ({source})|, ", ". Measured with {compiler}", " {options}", ", on {machine}."}};
+
+const RtsSentence rts_cost_machines = {
+    "SELECT 1 AS topic, other FROM (SELECT 1) LEFT JOIN (SELECT DISTINCT analysis_machine AS other FROM cell"
+    " WHERE analysis_machine NOTNULL)",
+    {"{!other}All times in a row are from one machine.", "{?other}The techniques were timed on ", "{other}| and on ",
+     "{?other}. Tests and parsing were timed on another machine (see the table origins), so compare them with care."}};
+
+static const RtsSentence troubles = {
+    "SELECT * FROM (SELECT dense_rank() OVER (ORDER BY position, trouble) AS topic, subject, trouble, consequence,"
+    " coalesce(name, CAST(test AS TEXT)) AS test, row_number() OVER (kind ORDER BY test) AS rank,"
+    " nullif(max(count(*) OVER kind - 5, 0), 0) AS more FROM trouble JOIN test USING (subject, test)" RTS_JOIN_SUBJECT
+    " WINDOW kind AS (PARTITION BY subject, trouble)) WHERE rank <= 5 ORDER BY topic, rank",
+    {"{subject}: tests that {trouble}: ", "{test}|, ", " and {more} more (see the table trouble)", "; {consequence}"}};
+
+static const RtsSentence flaky_elsewhere = {
+    "SELECT DISTINCT subject, version FROM flaky CROSS JOIN version_detail USING (subject)"
+    " CROSS JOIN revealing USING (subject, version, test)",
+    {"{subject} {version}: a test that reveals it was flaky in another shard; run the experiment whole"}};
+
+static const RtsSentence lacks_suites = {
+    "SELECT subject, suite_kind FROM subject_detail, suite_kind"
+    " WHERE (subject, suite_kind) NOT IN (SELECT subject, suite_kind FROM suite_set)",
+    {"{subject} has no {suite_kind} suites, and is left out of the figures for them"}};
+
+static const RtsSentence lacks_versions = {"SELECT subject FROM subject WHERE versions = 0",
+                                           {"{subject} has no versions"}};
+
+/* A test that takes no changed code and yet crashes, on the base or the version, points to undefined behaviour. */
+static const RtsSentence missed = {
+    "WITH missed AS (SELECT subject, technique, version, min(test) AS test,"
+    " coalesce(max(crashes_on_base OR outcome = 'crash'), 0) AS crash"
+    " FROM technique CROSS JOIN summary_detail AS s USING (technique) LEFT JOIN miss USING (cell)"
+    " LEFT JOIN revealing USING (subject, version, test) WHERE safe AND scope = 'all' AND missed_tests > 0"
+    " GROUP BY 1, 2, 3) SELECT dense_rank() OVER (ORDER BY subject, technique, crash) AS topic, subject, technique,"
+    " version, CAST(test AS TEXT) AS test, crash FROM missed ORDER BY topic",
+    {"{subject}: {technique} claims to be safe, yet leaves out tests that reveal ", "{version}|, ",
+     " (such as test {test})", "{?crash}; one of them crashes, which points to undefined behaviour in the subject",
+     "{!crash}; 'rtslab select --explain' shows what it found, and the fault may be the technique's"}};
+
+const RtsSentence *const rts_selection_warnings[] = {&troubles,       &flaky_elsewhere, &lacks_suites,
+                                                     &lacks_versions, &missed,          NULL};
