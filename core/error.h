@@ -12,7 +12,6 @@ typedef enum {
     RTS_ERROR_TOOL,   /* another program failed */
     RTS_ERROR_SYSTEM, /* a system call failed */
     RTS_ERROR_STORE,  /* a database is damaged, of a later format, or cannot be written */
-    RTS_ERROR_STALE,  /* a cached measurement turned out not to hold */
 } RtsErrorCode;
 
 GQuark rts_error_quark(void);

@@ -96,24 +96,24 @@ static void a_new_version_reruns_only_what_it_must_of_the_base(G_GNUC_UNUSED voi
 {
     g_autoptr(RtsScratch) folder = scratch_new(), outside = scratch_new();
     g_autofree char *pool = g_strdup_printf("cat %s/setting; echo a | $PROGRAM\n"
-                                            "echo >> %s/log; cat %s/setting; echo b | $PROGRAM\n",
+                                            "echo > %s/run-$$; cat %s/setting; echo b | $PROGRAM\n",
                                             outside, outside, outside);
     write_file(outside, "setting", "first");
     write_file(folder, "pool.txt", pool);
     write_file(folder, "src/main.c", PROGRAM("97", "old"));
     rts_record_free(record_of(folder));
-    const char *const settings[] = {"first", "second", "second"};
-    for (guint i = 0; i < G_N_ELEMENTS(settings); i++) {
+    for (guint i = 0; i < 3; i++) {
         g_autofree char *name = g_strdup_printf("v%u", i), *path = g_strdup_printf("versions/%s/main.c", name);
         g_autofree char *source = g_strdup_printf(PROGRAM("97", "new %u"), i);
         write_file(folder, path, source);
-        write_file(outside, "setting", settings[i]);
-        write_file(outside, "log", "");
+        if (i == 1)
+            write_file(outside, "setting", "second");
+        g_free(output_in(outside, RTS_WORDS("sh", "-c", "rm run-*")));
         g_autoptr(RtsRecord) record = record_of(folder);
         assert_int_equal(version_named(record, name)->revealing->words[0], 1);
         assert_int_equal(rts_test_set_count(record->flaky), 0);
-        g_autofree char *log = output_in(outside, RTS_WORDS("cat", "log"));
-        assert_int_equal(strlen(log) == 1, i != 1); /* the version's one run, unless the setting changed */
+        g_autoptr(GPtrArray) files = rts_folder_list(outside, NULL);
+        assert_int_equal(files->len == 2, i != 1); /* the setting and the version's one run, unless that changed */
     }
 }
 

@@ -2,9 +2,9 @@
 SUPERVISOR := harness/execution/processes/runtime
 SERVER := harness/execution/x86_64/runtime
 EXECUTION_COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. $(WARNINGS) $(STRICT) -O2 -s
-EXECUTION_HEADERS := $(wildcard $(SUPERVISOR)/*.h $(SERVER)/*.h) harness/execution/trace.h
+EXECUTION_HEADERS := $(wildcard $(SUPERVISOR)/*.h $(SERVER)/*.h) harness/execution/trace.h harness/watch/mark.h
 
-$(BUILD)/$(SUPERVISOR)/supervisor: $(SUPERVISOR)/supervisor.c $(SERVER)/inject.c $(EXECUTION_HEADERS)
+$(BUILD)/$(SUPERVISOR)/supervisor: $(wildcard $(SUPERVISOR)/*.c) $(SERVER)/inject.c $(EXECUTION_HEADERS)
 	@mkdir -p $(@D)
 	$(EXECUTION_COMPILE) -o $@ $(filter %.c,$^)
 

@@ -24,7 +24,7 @@ static gboolean read_fastest_mode(RtsLaunchMode *mode, GError **error)
 
 static void prepare_process(const RtsSubject *subject)
 {
-    /* A worker holds about fifteen descriptors. */
+    /* A worker holds about twenty descriptors. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MOST_FILES) {
         files.rlim_cur = MIN(files.rlim_max, MOST_FILES);
@@ -59,11 +59,9 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
                                      rts_test_set_new(pool_size),
                                      rts_test_set_new(pool_size),
                                      rts_touches_new()};
-    runner->unchecked = rts_test_set_new(pool_size);
     runner->expected = g_new0(RtsOutcome, pool_size);
     runner->modes = g_new0(RtsLaunchMode, pool_size);
-    runner->long_limits = g_new(RtsUsage, pool_size);
-    runner->short_limits = g_new(RtsUsage, pool_size);
+    runner->limits = g_new(RtsUsage, pool_size);
     runner->agreeing_runs = g_new0(guint, pool_size);
     runner->base_runs = g_new0(guint, pool_size);
     return g_steal_pointer(&runner);
@@ -81,11 +79,9 @@ void rts_runner_free(RtsRunner *runner)
     g_free(runner->baseline.failing);
     g_free(runner->baseline.unwatched);
     g_clear_pointer(&runner->baseline.touches, g_hash_table_unref);
-    g_free(runner->unchecked);
     g_free(runner->expected);
     g_free(runner->modes);
-    g_free(runner->long_limits);
-    g_free(runner->short_limits);
+    g_free(runner->limits);
     g_free(runner->agreeing_runs);
     g_free(runner->base_runs);
     g_mutex_clear(&runner->lock);

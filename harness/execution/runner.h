@@ -12,7 +12,7 @@ typedef struct {
     double *seconds;       /* of each test in a fresh process */
     RtsTestSet *flaky;     /* tests whose outcome is not the same every time; judging a version may find more */
     RtsTestSet *timed_out; /* tests that ran into the time limit */
-    RtsTestSet *crashed;   /* tests that ended by a signal or any limit; for a shell command, with a status above 128 */
+    RtsTestSet *crashed;   /* tests that met any limit, or in which a signal ended a process of the build's code */
     RtsTestSet *failing;   /* tests that exited with a status other than 0 */
     RtsTestSet *unwatched; /* tests that may have touched any file */
     GHashTable *touches;   /* the files of the build that the others touched; see rts_touches_new */
@@ -33,8 +33,8 @@ const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error);
 GBytes *rts_runner_save_base(const RtsRunner *runner);
 
 /*
- * In place of running the base; `flaky` adds tests that were found to vary since. NULL if the bytes are damaged.
- * Judging then fails with RTS_ERROR_STALE if the base no longer does what it did.
+ * In place of running the base, while its dependencies hold; `flaky` adds tests that were found to vary since. The
+ * result has no touches. NULL if the bytes are damaged.
  */
 const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, const RtsTestSet *flaky);
 
@@ -47,7 +47,7 @@ RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GByteAr
 /*
  * Takes the trace that one test left, with all that its processes wrote from their very start, and must leave its head
  * and items zero. `faithful` tells whether the probed run ended as the base's did, which is FALSE too if a limit cut it
- * short. Workers call it at the same time.
+ * short, or if one of its processes may not have found the trace. Workers call it at the same time.
  */
 typedef void (*RtsTraceReader)(guint test, guint8 *trace, gboolean faithful, gpointer data);
 
@@ -58,7 +58,7 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTr
 /* How the work was done so far. */
 typedef struct {
     guint64 fresh_runs, forked_runs, in_process_runs;
-    guint64 stopped_runs;   /* fresh ones that ran into a limit */
+    guint64 stopped_runs;   /* those that ran into a limit, or were proved to loop */
     guint slowed_versions;  /* judged again in a slower mode, because fresh processes disagreed with a sample */
     double tracing_seconds; /* of processor time, ours and that of the probed programs */
 } RtsRunnerCounts;

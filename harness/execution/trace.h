@@ -9,6 +9,9 @@
 #define RTS_TRACE_DESCRIPTOR 51
 #define RTS_TRACE_LOST "/rtslab-has-no-trace"
 
+/* A process that finds its trace neither way looks for this file, which tells the watcher. */
+#define RTS_TRACE_LOST "/rtslab-has-no-trace"
+
 /* Low enough for an instruction to name. */
 #define RTS_TRACE_ADDRESS 0x60000000UL
 

@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "harness/watch/mark.h"
 #include "harness/watch/paths.h"
 
 typedef enum {
@@ -100,9 +101,10 @@ static gboolean add_rules(scmp_filter_ctx rules, int *numbers)
     gboolean added = seccomp_attr_set(rules, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_NOTIFY) == 0;
     for (guint i = 0; added && i < G_N_ELEMENTS(calls); i++) {
         numbers[i] = seccomp_syscall_resolve_name(calls[i].name);
-        const struct scmp_arg_cmp by_name = {calls[i].flags, SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0};
-        added = numbers[i] < 0 ||
-                seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, numbers[i], calls[i].action == STATS, &by_name) == 0;
+        const struct scmp_arg_cmp unmarked_and_by_name[] = {{5, SCMP_CMP_NE, RTS_UNWATCHED_CALL, 0},
+                                                            {calls[i].flags, SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0}};
+        added = numbers[i] < 0 || seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, numbers[i],
+                                                         calls[i].action == STATS ? 2 : 1, unmarked_and_by_name) == 0;
     }
     return added;
 }

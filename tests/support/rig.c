@@ -2,7 +2,7 @@
 
 static RtsBuild build(const Rig *rig, const RigPlan *plan, const char *name, const char *flags)
 {
-    RtsBuild made = {.folder = g_build_filename(rig->folder, name, NULL)};
+    RtsBuild made = {.folder = g_build_filename(rig->folder, name, NULL), .dependencies = rts_dependencies_new()};
     made.program = g_build_filename(made.folder, "program", NULL);
     assert_true(rts_folder_make(made.folder, NULL));
     g_autofree char *top = g_get_current_dir();
@@ -49,6 +49,8 @@ void rig_free(Rig *rig)
 {
     rts_runner_free(rig->runner);
     rts_subject_free(rig->subject);
+    rts_dependencies_free(rig->base.dependencies);
+    rts_dependencies_free(rig->version.dependencies);
     g_free(rig->base.folder);
     g_free(rig->base.program);
     g_free(rig->version.folder);

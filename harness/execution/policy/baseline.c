@@ -1,46 +1,62 @@
-/* Running the base: what each test should do, what it may use, and the fastest mode in which it does the same. */
+/*
+ * Running the base: what each test should do, what it may use, which files it touches, and the fastest mode in which it
+ * does the same. Watching can disturb a test, so what it should do comes from a plain run in a fresh process, and a
+ * watched run is believed only if it ends alike.
+ */
 #include "harness/execution/policy/flaky.h"
 
-/* A version's limits are a multiple of what the base used, and a little. See time_outs.h for the two kinds. */
-static const RtsUsage long_slack = {.cpu = 0.5, .asleep = 2, .output = 1 << 20};
-static const RtsUsage short_slack = {.cpu = 0.005, .asleep = 0.05, .output = 1 << 20};
-enum { LONG_FACTOR = 10, SHORT_FACTOR = 5 };
+#include "core/error.h"
 
 static const RtsUsage default_limits = {.cpu = 10, .asleep = 10, .memory = (gsize)2 << 30, .output = 64 << 20};
+
+/* A version may take these seconds, and a multiple of what the base took. Sleep is cheap, and counts for less. */
+#define DEFAULT_VERSION_SECONDS 0.5
+enum { BASE_FACTOR = 10, SLEEP_FACTOR = 4, SPARE_OUTPUT = 1 << 20 };
 
 /* What may be spent on runs that look for flaky tests before any version gives a reason. */
 #define SPARE_SECONDS 0.5
 
-static RtsUsage scale_limits(const RtsOutcome *base, const RtsUsage *slack, guint factor)
+enum { WATCHED_ATTEMPTS = 2 };
+
+static RtsUsage version_limits(const RtsSubject *subject, const RtsOutcome *base)
 {
+    const double seconds = subject->version_time_limit > 0 ? subject->version_time_limit : DEFAULT_VERSION_SECONDS;
     RtsUsage limits = default_limits;
-    limits.cpu = slack->cpu + factor * base->used.cpu;
-    limits.asleep = slack->asleep + factor * base->seconds;
+    limits.cpu = seconds + BASE_FACTOR * base->used.cpu;
+    limits.asleep = SLEEP_FACTOR * seconds + BASE_FACTOR * base->seconds;
     /* Only a version that ends much sooner differs for certain from a base that did not end. */
     if (base->end == RTS_END_TIME)
-        limits.cpu = limits.asleep = MIN(long_slack.cpu, base->seconds / 2);
+        limits.cpu = limits.asleep = MIN(seconds, base->seconds / 2);
     if (!rts_outcome_is_cut_short(base))
-        limits.output = slack->output + factor * base->used.output;
+        limits.output = SPARE_OUTPUT + BASE_FACTOR * base->used.output;
     return limits;
-}
-
-/* A shell reports a signal as 128 more. */
-static gboolean has_crashed(const RtsTest *test, const RtsOutcome *outcome)
-{
-    return outcome->end != RTS_END_EXIT || (test->command != NULL && outcome->code > 128);
 }
 
 void rts_baseline_expect(RtsRunner *runner, guint test)
 {
     const RtsOutcome *outcome = &runner->expected[test];
     runner->baseline.seconds[test] = outcome->seconds;
-    runner->long_limits[test] = scale_limits(outcome, &long_slack, LONG_FACTOR);
-    runner->short_limits[test] = rts_outcome_is_cut_short(outcome) ? runner->long_limits[test]
-                                                                   : scale_limits(outcome, &short_slack, SHORT_FACTOR);
+    runner->limits[test] = version_limits(runner->subject, outcome);
     if (outcome->end == RTS_END_TIME)
         rts_test_set_add(runner->baseline.timed_out, test);
-    if (has_crashed(runner->subject->pool->tests->pdata[test], outcome))
+    if (outcome->has_crashed || rts_outcome_is_cut_short(outcome) || rts_ends_in_crash(runner, test, outcome))
         rts_test_set_add(runner->baseline.crashed, test);
+    if (outcome->end == RTS_END_EXIT && outcome->code != 0)
+        rts_test_set_add(runner->baseline.failing, test);
+}
+
+void rts_baseline_warn(const RtsRunner *runner)
+{
+    guint32 left_files = 0;
+    for (guint test = 0; test < runner->pool_size; test++)
+        left_files |= runner->expected[test].left_files;
+    char *const *files = runner->subject->oracle.files;
+    for (guint i = 0; files[i] != NULL; i++)
+        if (!(left_files >> i % 32 & 1))
+            rts_warn("%s: no test writes the oracle's file %s on the base; %s", runner->subject->name, files[i],
+                     strpbrk(files[i], "*?[\"'~$") != NULL
+                         ? "the name is taken as it stands, with no patterns, quotes or variables"
+                         : "it is looked for in the tests' working directory");
 }
 
 static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **error)
@@ -49,9 +65,9 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
     if (runner->subject->time_limit > 0)
         limits.cpu = limits.asleep = runner->subject->time_limit;
     for (guint test = 0; test < runner->pool_size; test++)
-        runner->long_limits[test] = limits;
+        runner->limits[test] = limits;
     const RtsDispatch dispatch = {
-        runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->long_limits, .outcomes = runner->expected}};
+        runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->limits, .outcomes = runner->expected}};
     if (!rts_dispatch_run_in(&dispatch, RTS_LAUNCH_FRESH, all, error))
         return FALSE;
     for (guint test = 0; test < runner->pool_size; test++) {
@@ -64,33 +80,94 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
     return TRUE;
 }
 
+static RtsDispatch watching(RtsRunner *runner, RtsScrutiny scrutiny, RtsOutcome *outcomes)
+{
+    return (RtsDispatch){runner,
+                         RTS_ANY_WORKER,
+                         {.build = runner->base,
+                          .limits = runner->limits,
+                          .outcomes = outcomes,
+                          .scrutiny = scrutiny,
+                          .touches = runner->baseline.touches}};
+}
+
+static void give_up_watching(const RtsDispatch *dispatch, guint test, const char *cause)
+{
+    RtsRunner *runner = dispatch->runner;
+    if (rts_test_set_count(runner->baseline.unwatched) == 0)
+        rts_warn("%s: cannot see which files test %u uses (%s), so no measurement of this subject is cached",
+                 runner->subject->name, test + 1, cause);
+    rts_test_set_add(runner->baseline.unwatched, test);
+    rts_dispatch_note_blind_spot(dispatch, cause);
+}
+
+/* Whether the run ended as expected, in which case it is believed. */
+static gboolean accept_run(const RtsDispatch *dispatch, guint test)
+{
+    RtsRunner *runner = dispatch->runner;
+    const RtsOutcome *outcome = &dispatch->pass.outcomes[test];
+    if (outcome->blind_spot != NULL)
+        give_up_watching(dispatch, test, outcome->blind_spot);
+    if (outcome->end == RTS_END_NONE || outcome->digest != runner->expected[test].digest)
+        return FALSE;
+    runner->agreeing_runs[test]++;
+    runner->expected[test].has_crashed |= outcome->has_crashed;
+    rts_baseline_expect(runner, test);
+    return TRUE;
+}
+
 /* Tries a mode on the tests that may take it. One on which the base differs there always gets a fresh process. */
-static gboolean try_mode(RtsRunner *runner, RtsLaunchMode mode, GError **error)
+static gboolean try_mode(RtsRunner *runner, RtsLaunchMode mode, RtsScrutiny scrutiny, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     for (guint test = 0; test < runner->pool_size; test++)
         if (MIN(runner->modes[test], MAX(runner->fastest_mode, mode)) == mode)
             rts_test_set_add(tests, test);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    const RtsDispatch dispatch = {
-        runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->long_limits, .outcomes = outcomes}};
+    const RtsDispatch dispatch = watching(runner, scrutiny, outcomes);
     if (!rts_dispatch_run_in(&dispatch, mode, tests, error))
         return FALSE;
-    for (RTS_EACH_TEST(test, tests)) {
-        if (outcomes[test].end == RTS_END_NONE)
-            runner->modes[test] = mode - 1;
-        else if (outcomes[test].digest != runner->expected[test].digest)
-            runner->modes[test] = RTS_LAUNCH_FRESH;
-        else
-            runner->agreeing_runs[test]++;
-    }
+    for (RTS_EACH_TEST(test, tests))
+        if (!accept_run(&dispatch, test))
+            runner->modes[test] = outcomes[test].end == RTS_END_NONE ? mode - 1 : RTS_LAUNCH_FRESH;
     return TRUE;
 }
 
-/* Even where versions must fork, a run in process shows which tests have no source of chance. */
+/* Even where versions must fork, a run in process shows what a test touches, and that it has no source of chance. */
 static gboolean choose_modes(RtsRunner *runner, GError **error)
 {
-    return try_mode(runner, RTS_LAUNCH_IN_PROCESS, error) && try_mode(runner, RTS_LAUNCH_FORK, error);
+    return try_mode(runner, RTS_LAUNCH_IN_PROCESS, RTS_RUN_WATCHED, error) &&
+           try_mode(runner, RTS_LAUNCH_FORK, RTS_RUN_PLAIN, error);
+}
+
+/* Runs the tests in fresh processes, and leaves in the set those that end otherwise than expected. */
+static gboolean try_watching(const RtsDispatch *dispatch, RtsTestSet *tests, GError **error)
+{
+    if (!rts_dispatch_run_in(dispatch, RTS_LAUNCH_FRESH, tests, error))
+        return FALSE;
+    for (RTS_EACH_TEST(test, tests))
+        if (accept_run(dispatch, test))
+            rts_test_set_remove(tests, test);
+    return TRUE;
+}
+
+/* A test that differs when it is followed is flaky, or wants ptrace for itself, or was disturbed. */
+static gboolean watch_processes(RtsRunner *runner, RtsTestSet *tests, GError **error)
+{
+    g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
+    const RtsDispatch followed = watching(runner, RTS_RUN_FOLLOWED, outcomes);
+    const RtsDispatch watched = watching(runner, RTS_RUN_WATCHED, outcomes);
+    if (!try_watching(&followed, tests, error))
+        return FALSE;
+    for (guint i = 0; i < WATCHED_ATTEMPTS; i++)
+        if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, RTS_LAUNCH_FRESH, tests, 1, error) ||
+            !try_watching(&watched, tests, error))
+            return FALSE;
+    if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, RTS_LAUNCH_FRESH, tests, RTS_AGREEING_RUNS, error))
+        return FALSE;
+    for (RTS_EACH_TEST(test, tests))
+        give_up_watching(&watched, test, "it ends otherwise when it is watched");
+    return TRUE;
 }
 
 /* So that a test that prints the time prints another. */
@@ -102,20 +179,21 @@ static void await_next_second(gint64 since)
         g_usleep((gulong)MIN(left, G_USEC_PER_SEC + coarse_clock_lag));
 }
 
-static gboolean look_for_flaky(RtsRunner *runner, gint64 first_run_end, GError **error)
+/* The tests that do not end in process run again, and in the next second they are watched. */
+static gboolean examine_others(RtsRunner *runner, gint64 first_run_end, GError **error)
 {
-    g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
+    g_autoptr(RtsTestSet) others = rts_test_set_new(runner->pool_size);
     for (guint test = 0; test < runner->pool_size; test++)
-        if (!rts_is_deterministic(runner, test) && runner->expected[test].end != RTS_END_TIME)
-            rts_test_set_add(tests, test);
-    const double cost = rts_base_seconds(runner, tests);
-    if (cost == 0)
+        if (!rts_is_deterministic(runner, test))
+            rts_test_set_add(others, test);
+    if (rts_test_set_count(others) == 0)
         return TRUE;
-    const guint spare_runs = (guint)MIN(SPARE_SECONDS / cost, (double)RTS_AGREEING_RUNS);
-    if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, tests, spare_runs, error))
+    g_autoptr(RtsTestSet) repeated = rts_test_set_copy(others);
+    const guint spare_runs = (guint)MIN(SPARE_SECONDS / rts_base_seconds(runner, others), (double)RTS_AGREEING_RUNS);
+    if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, repeated, spare_runs, error))
         return FALSE;
     await_next_second(first_run_end);
-    return rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, tests, 1, error);
+    return watch_processes(runner, others, error);
 }
 
 const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error)
@@ -125,5 +203,8 @@ const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error)
     if (!run_first(runner, all, error))
         return NULL;
     const gint64 first_run_end = g_get_real_time();
-    return choose_modes(runner, error) && look_for_flaky(runner, first_run_end, error) ? &runner->baseline : NULL;
+    if (!choose_modes(runner, error) || !examine_others(runner, first_run_end, error))
+        return NULL;
+    rts_baseline_warn(runner);
+    return &runner->baseline;
 }

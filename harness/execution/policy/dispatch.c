@@ -1,6 +1,5 @@
 #include "harness/execution/policy/dispatch.h"
 
-#include <gsl/gsl_randist.h>
 #include <stdatomic.h>
 
 enum { SHARES_PER_WORKER = 16 };
@@ -60,7 +59,7 @@ static void count_runs(const Shares *shares)
     for (guint i = 0; i < shares->count; i++) {
         const RtsOutcome *outcome = &shares->pass->outcomes[shares->tests[i]];
         *by_mode[outcome->mode] += outcome->end != RTS_END_NONE;
-        counts->stopped_runs += outcome->mode == RTS_LAUNCH_FRESH && rts_outcome_is_cut_short(outcome);
+        counts->stopped_runs += rts_outcome_is_cut_short(outcome) ? 1 : 0;
     }
 }
 
@@ -68,6 +67,7 @@ gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, co
 {
     RtsPass pass = dispatch->pass;
     pass.mode = mode;
+    pass.lock = &dispatch->runner->lock;
     Shares shares = {.dispatch = dispatch, .pass = &pass};
     g_autofree guint *members = rts_test_set_members(tests, &shares.count);
     const RtsJobs jobs = dispatch->worker == RTS_ANY_WORKER ? dispatch->runner->jobs : RTS_JOBS(1);
@@ -82,12 +82,29 @@ gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, co
     return TRUE;
 }
 
-static gboolean is_due(const RtsDispatch *dispatch, guint test, RtsLaunchMode mode)
+RtsDispatch rts_dispatch_again(const RtsDispatch *dispatch, RtsOutcome *outcomes)
 {
-    const RtsOutcome *outcome = &dispatch->pass.outcomes[test];
-    if (outcome->mode == RTS_LAUNCH_IN_PROCESS && outcome->end == RTS_END_SIGNAL)
-        return mode == RTS_LAUNCH_FRESH;
-    return outcome->end == RTS_END_NONE && mode <= dispatch->runner->modes[test];
+    RtsDispatch again = *dispatch;
+    again.pass.outcomes = outcomes;
+    again.pass.scrutiny = RTS_RUN_PLAIN;
+    return again;
+}
+
+/* The server has seen what such a test uses, unless a process of its own gets further. */
+static gboolean confirm_crashes(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error)
+{
+    RtsOutcome *outcomes = dispatch->pass.outcomes;
+    g_autoptr(RtsTestSet) due = rts_test_set_new(tests->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        if (outcomes[test].mode == RTS_LAUNCH_IN_PROCESS && outcomes[test].end == RTS_END_SIGNAL)
+            rts_test_set_add(due, test);
+    const RtsDispatch plain = rts_dispatch_again(dispatch, outcomes);
+    if (!rts_dispatch_run_in(&plain, RTS_LAUNCH_FRESH, due, error))
+        return FALSE;
+    for (RTS_EACH_TEST(test, due))
+        if (outcomes[test].end == RTS_END_SIGNAL || dispatch->pass.scrutiny == RTS_RUN_PLAIN)
+            rts_test_set_remove(due, test);
+    return rts_dispatch_run_in(dispatch, RTS_LAUNCH_FRESH, due, error);
 }
 
 gboolean rts_dispatch_run(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error)
@@ -97,23 +114,12 @@ gboolean rts_dispatch_run(const RtsDispatch *dispatch, const RtsTestSet *tests, 
     for (int mode = (int)dispatch->pass.mode; mode >= RTS_LAUNCH_FRESH; mode--) {
         g_autoptr(RtsTestSet) due = rts_test_set_new(tests->pool_size);
         for (RTS_EACH_TEST(test, tests))
-            if (is_due(dispatch, test, (RtsLaunchMode)mode))
+            if (dispatch->pass.outcomes[test].end == RTS_END_NONE && mode <= (int)dispatch->runner->modes[test])
                 rts_test_set_add(due, test);
         if (!rts_dispatch_run_in(dispatch, (RtsLaunchMode)mode, due, error))
             return FALSE;
     }
-    return TRUE;
-}
-
-gboolean rts_dispatch_run_to_end(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error)
-{
-    if (!rts_dispatch_run(dispatch, tests, error))
-        return FALSE;
-    g_autoptr(RtsTestSet) late = rts_test_set_new(tests->pool_size);
-    for (RTS_EACH_TEST(test, tests))
-        if (dispatch->pass.outcomes[test].end == RTS_END_TIME && dispatch->pass.outcomes[test].mode != RTS_LAUNCH_FRESH)
-            rts_test_set_add(late, test);
-    return rts_dispatch_run_in(dispatch, RTS_LAUNCH_FRESH, late, error);
+    return confirm_crashes(dispatch, tests, error);
 }
 
 RtsTestSet *rts_dispatch_differing(const RtsDispatch *dispatch, const RtsTestSet *tests)
@@ -125,13 +131,8 @@ RtsTestSet *rts_dispatch_differing(const RtsDispatch *dispatch, const RtsTestSet
     return differing;
 }
 
-void rts_tests_add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random)
+void rts_dispatch_note_blind_spot(const RtsDispatch *dispatch, const char *cause)
 {
-    guint count = 0;
-    g_autofree guint *members = rts_test_set_members(tests, &count);
-    g_autofree guint *chosen = g_new(guint, size);
-    if (count > 0)
-        gsl_ran_choose(random, chosen, MIN(size, count), members, count, sizeof *members);
-    for (guint i = 0; i < MIN(size, count); i++)
-        rts_test_set_add(sample, chosen[i]);
+    if (dispatch->pass.build->dependencies != NULL)
+        rts_dependencies_add(dispatch->pass.build->dependencies, &(RtsEvent){.kind = RTS_EVENT_BLIND, .path = cause});
 }

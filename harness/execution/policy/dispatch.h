@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/files.h"
-#include "core/random.h"
 #include "harness/execution/processes/workers.h"
+#include "harness/execution/runner.h"
 
 struct RtsRunner {
     const RtsSubject *subject;
@@ -18,21 +18,27 @@ struct RtsRunner {
     /* For each test; fixed once the base has run. */
     RtsOutcome *expected; /* the base's, in a fresh process */
     RtsLaunchMode *modes; /* the fastest in which the base ends as expected */
-    RtsUsage *long_limits, *short_limits;
+    RtsUsage *limits;     /* of a version */
 
     GMutex lock; /* of all below */
     RtsBaseline baseline;
-    guint *agreeing_runs;  /* how often each test has ended as expected, on any build */
-    guint *base_runs;      /* and on the base */
-    RtsTestSet *unchecked; /* from the baseline cache, and not yet run on the base again */
+    guint *agreeing_runs; /* how often each test has ended as expected, on any build */
+    guint *base_runs;     /* and on the base */
     RtsRunnerCounts counts;
 };
 
 /* Notes what follows from the test's expected outcome: its cost, its limits, and its place in the baseline. */
 void rts_baseline_expect(RtsRunner *runner, guint test);
 
-/* Runs the base on those of the tests that this process has not seen it end. A difference is an RTS_ERROR_STALE. */
-gboolean rts_baseline_check_cached(RtsRunner *runner, const RtsTestSet *tests, GError **error);
+/* A shell reports a signal as 128 more. */
+static inline gboolean rts_ends_in_crash(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
+{
+    const RtsTest *described = runner->subject->pool->tests->pdata[test];
+    return outcome->end == RTS_END_SIGNAL || (described->command != NULL && outcome->code > 128);
+}
+
+/* Says what is amiss with the expected outcomes as a whole. */
+void rts_baseline_warn(const RtsRunner *runner);
 
 /* A build's turn on one worker or, with RTS_ANY_WORKER, on as many as there are idle cores for. */
 typedef struct {
@@ -46,18 +52,18 @@ gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, co
 
 /*
  * Runs each test in the fastest mode that it allows, and in slower ones until it has an end. A crash in process is run
- * again in a fresh process. A time-out in any mode is left to the caller.
+ * again in a fresh process.
  */
 gboolean rts_dispatch_run(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error);
 
-/* The same, but a test that times out in a faster mode gets a fresh process too. */
-gboolean rts_dispatch_run_to_end(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error);
+/* The same build in plain runs, with other outcomes. */
+RtsDispatch rts_dispatch_again(const RtsDispatch *dispatch, RtsOutcome *outcomes);
 
 /* Those of the tests whose outcome is not the base's. The caller frees the set. */
 RtsTestSet *rts_dispatch_differing(const RtsDispatch *dispatch, const RtsTestSet *tests);
 
-/* Adds to `sample` so many of the tests, or all if there are fewer. */
-void rts_tests_add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random);
+/* Notes that what the build's tests use is not wholly known, so that no measurement of it is kept. */
+void rts_dispatch_note_blind_spot(const RtsDispatch *dispatch, const char *cause);
 
 /* What goes between the parentheses of a `for`. The loop may take tests out of the set. */
 #define RTS_EACH_TEST(test, set)            \

@@ -43,11 +43,11 @@ gboolean rts_flaky_repeat_base(RtsRunner *runner, guint worker, RtsLaunchMode mo
         return TRUE;
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
     const RtsDispatch dispatch = {
-        runner, worker, {.build = runner->base, .mode = mode, .limits = runner->long_limits, .outcomes = outcomes}};
+        runner, worker, {.build = runner->base, .mode = mode, .limits = runner->limits, .outcomes = outcomes}};
     g_autoptr(RtsTestSet) due = rts_test_set_copy(tests);
     rts_test_set_remove_all(due, runner->baseline.timed_out);
     for (guint i = 0; i < times; i++) {
-        if (!rts_dispatch_run_to_end(&dispatch, due, error))
+        if (!rts_dispatch_run(&dispatch, due, error))
             return FALSE;
         g_autoptr(RtsTestSet) differing = rts_dispatch_differing(&dispatch, due);
         note_base_runs(&dispatch, due, differing);
@@ -112,14 +112,15 @@ static gboolean settle_base(const RtsDispatch *dispatch, const RtsTestSet *tests
     }
 }
 
-/* A limit has been confirmed already, and on a deterministic test a process of its own has the last word. */
+/* A plain run that met a limit has the last word, and on a deterministic test so has any in a process of its own. */
 static RtsTestSet *worth_rerunning(const RtsDispatch *dispatch, const RtsTestSet *revealing)
 {
     RtsTestSet *tests = rts_test_set_new(revealing->pool_size);
     for (RTS_EACH_TEST(test, revealing)) {
         const RtsOutcome *outcome = &dispatch->pass.outcomes[test];
-        if (!rts_outcome_is_cut_short(outcome) &&
-            (outcome->mode == RTS_LAUNCH_IN_PROCESS || !rts_is_deterministic(dispatch->runner, test)))
+        const gboolean may_vary =
+            outcome->mode == RTS_LAUNCH_IN_PROCESS || !rts_is_deterministic(dispatch->runner, test);
+        if (outcome->is_watched || (may_vary && !rts_outcome_is_cut_short(outcome)))
             rts_test_set_add(tests, test);
     }
     return tests;
@@ -132,20 +133,26 @@ static gboolean find_intermittent(const RtsDispatch *dispatch, const RtsDispatch
     g_autoptr(RtsTestSet) tests = worth_rerunning(dispatch, revealing);
     const double cost = rts_base_seconds(dispatch->runner, tests);
     for (guint turn = 0; turn == 0 || (turn < MOST_RERUNS && turn * cost < SPARE_SECONDS); turn++) {
-        if (!rts_dispatch_run_to_end(again, tests, error))
+        if (!rts_dispatch_run(again, tests, error))
             return FALSE;
         for (RTS_EACH_TEST(test, tests)) {
-            const RtsHash digest = again->pass.outcomes[test].digest;
-            if (digest == dispatch->runner->expected[test].digest)
+            RtsOutcome *first = &dispatch->pass.outcomes[test];
+            const RtsOutcome *later = &again->pass.outcomes[test];
+            if (rts_outcome_is_cut_short(first) && !rts_outcome_is_cut_short(later))
+                rts_dispatch_note_blind_spot(dispatch, "a watched run met a limit");
+            if (later->digest == dispatch->runner->expected[test].digest)
                 rts_test_set_add(intermittent, test);
-            if (rts_test_set_contains(intermittent, test) || rts_is_deterministic(dispatch->runner, test))
+            else if (first->is_watched)
+                *first = *later;
+            if (rts_test_set_contains(intermittent, test) || rts_is_deterministic(dispatch->runner, test) ||
+                rts_outcome_is_cut_short(later))
                 rts_test_set_remove(tests, test);
         }
     }
     return TRUE;
 }
 
-/* The base agrees with itself on these tests, as far as was seen, and the version is not. */
+/* The base agrees with itself on these tests, as far as was seen, and the version does not. */
 static gboolean drop_flukes(const RtsDispatch *again, const RtsTestSet *intermittent, RtsTestSet *revealing,
                             GError **error)
 {
@@ -176,9 +183,7 @@ gboolean rts_flaky_exclude(const RtsDispatch *dispatch, RtsTestSet *revealing, G
     RtsRunner *runner = dispatch->runner;
     note_agreements(runner, revealing);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    RtsDispatch again = *dispatch;
-    again.pass.outcomes = outcomes;
-    again.pass.limits = runner->long_limits;
+    const RtsDispatch again = rts_dispatch_again(dispatch, outcomes);
     g_autoptr(RtsTestSet) intermittent = rts_test_set_new(runner->pool_size);
     if (!find_intermittent(dispatch, &again, revealing, intermittent, error) ||
         !settle_base(dispatch, revealing, intermittent, error))

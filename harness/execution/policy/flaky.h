@@ -1,7 +1,7 @@
 /*
  * Finding the tests whose outcome varies on the base. Runs are spent where they can change a verdict: on the tests that
- * seem to reveal a version. A test that the base ends in process has no source of chance (runtime/calls.c), short of
- * reading memory that it never wrote, and needs few.
+ * seem to reveal a version. A test that the base ends in process has no source of chance (x86_64/runtime/calls.c),
+ * short of reading memory that it never wrote, and needs few.
  */
 #pragma once
 
@@ -22,6 +22,7 @@ gboolean rts_flaky_repeat_base(RtsRunner *runner, guint worker, RtsLaunchMode mo
 
 /*
  * Takes from `revealing` the tests that vary on the base, and those whose difference hardly ever shows again. The
- * dispatch holds the version's outcomes for the whole pool.
+ * dispatch holds the version's outcomes for the whole pool; those of watched runs give way to plain ones that differ
+ * too.
  */
 gboolean rts_flaky_exclude(const RtsDispatch *dispatch, RtsTestSet *revealing, GError **error);

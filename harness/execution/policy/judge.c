@@ -1,37 +1,55 @@
-/* Judging a version. Its tests run in the fastest mode that they allow, and fresh processes check a sample. */
+/*
+ * Judging a version. Its tests run watched, in the fastest mode that they allow, and fresh processes check a sample. A
+ * test reveals the version only if it also differs in a plain run, or in process, where watching cannot disturb it.
+ */
 #include "harness/execution/policy/flaky.h"
-#include "harness/execution/policy/time_outs.h"
+
+#include <gsl/gsl_randist.h>
+
+#include "core/random.h"
+#include "core/record.h"
 
 enum {
     LEAST_SAMPLE = 5, /* of the tests that seem to reveal the version, and as many of the others */
     TESTS_PER_FURTHER_SAMPLE = 2000,
 };
 
-static RtsTestSet *draw_sample(const RtsDispatch *dispatch, const RtsTestSet *tests, gsl_rng *random)
+static void add_sample(RtsTestSet *sample, const RtsTestSet *tests, guint size, gsl_rng *random)
+{
+    guint count = 0;
+    g_autofree guint *members = rts_test_set_members(tests, &count);
+    g_autofree guint *chosen = g_new(guint, size);
+    if (count > 0)
+        gsl_ran_choose(random, chosen, MIN(size, count), members, count, sizeof *members);
+    for (guint i = 0; i < MIN(size, count); i++)
+        rts_test_set_add(sample, chosen[i]);
+}
+
+/* Each version has a sample of its own, which follows from what it does. */
+static RtsTestSet *draw_sample(const RtsDispatch *dispatch, const RtsTestSet *tests)
 {
     g_autoptr(RtsTestSet) agreeing = rts_test_set_new(tests->pool_size);
     for (RTS_EACH_TEST(test, tests))
-        if (dispatch->pass.outcomes[test].mode != RTS_LAUNCH_FRESH)
+        if (dispatch->pass.outcomes[test].mode != RTS_LAUNCH_FRESH && dispatch->pass.outcomes[test].end != RTS_END_TIME)
             rts_test_set_add(agreeing, test);
     g_autoptr(RtsTestSet) differing = rts_dispatch_differing(dispatch, agreeing);
     rts_test_set_remove_all(agreeing, differing);
+    const RtsHash seed = rts_hash_bytes(0, differing->words, rts_test_set_byte_count(tests->pool_size));
+    g_autoptr(gsl_rng) random = rts_random_new(seed, "fresh sample", NULL);
     RtsTestSet *sample = rts_test_set_new(tests->pool_size);
     const guint size = LEAST_SAMPLE + tests->pool_size / TESTS_PER_FURTHER_SAMPLE;
-    rts_tests_add_sample(sample, agreeing, size, random);
-    rts_tests_add_sample(sample, differing, size, random);
+    add_sample(sample, agreeing, size, random);
+    add_sample(sample, differing, size, random);
     return sample;
 }
 
 /* Sets *holds to whether fresh processes give the same verdicts, leaving aside the tests that vary on the base. */
-static gboolean check_sample(const RtsDispatch *dispatch, const RtsTestSet *tests, gsl_rng *random, gboolean *holds,
-                             GError **error)
+static gboolean check_sample(const RtsDispatch *dispatch, const RtsTestSet *tests, gboolean *holds, GError **error)
 {
     RtsRunner *runner = dispatch->runner;
-    g_autoptr(RtsTestSet) sample = draw_sample(dispatch, tests, random);
+    g_autoptr(RtsTestSet) sample = draw_sample(dispatch, tests);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    RtsDispatch checking = *dispatch;
-    checking.pass.outcomes = outcomes;
-    checking.pass.limits = runner->long_limits;
+    const RtsDispatch checking = rts_dispatch_again(dispatch, outcomes);
     if (!rts_dispatch_run_in(&checking, RTS_LAUNCH_FRESH, sample, error))
         return FALSE;
     for (RTS_EACH_TEST(test, sample)) {
@@ -46,23 +64,26 @@ static gboolean check_sample(const RtsDispatch *dispatch, const RtsTestSet *test
     return TRUE;
 }
 
-/* Each version has a sample of its own, which follows from what it does. */
-static gsl_rng *random_for(const RtsDispatch *dispatch, const RtsTestSet *tests)
+/* A test that could not be watched on the base is not tried again. */
+static gboolean run_once(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error)
 {
-    g_autoptr(RtsTestSet) differing = rts_dispatch_differing(dispatch, tests);
-    const RtsHash seed = rts_hash_bytes(0, differing->words, rts_test_set_byte_count(tests->pool_size));
-    return rts_random_new(seed, "fresh sample", NULL);
+    g_autoptr(RtsTestSet) watched = rts_test_set_copy(tests), unwatched = rts_test_set_copy(tests);
+    rts_test_set_remove_all(watched, dispatch->runner->baseline.unwatched);
+    rts_test_set_remove_all(unwatched, watched);
+    const RtsDispatch plain = rts_dispatch_again(dispatch, dispatch->pass.outcomes);
+    if (!rts_dispatch_run(dispatch, watched, error) || !rts_dispatch_run(&plain, unwatched, error))
+        return FALSE;
+    for (RTS_EACH_TEST(test, tests))
+        if (dispatch->pass.outcomes[test].blind_spot != NULL)
+            rts_dispatch_note_blind_spot(dispatch, dispatch->pass.outcomes[test].blind_spot);
+    return TRUE;
 }
 
-static gboolean run_version(RtsDispatch *dispatch, RtsTestSet *tests, GError **error)
+static gboolean run_version(RtsDispatch *dispatch, const RtsTestSet *tests, GError **error)
 {
     for (;; dispatch->pass.mode--) {
-        if (!rts_dispatch_run(dispatch, tests, error))
-            return FALSE;
-        g_autoptr(gsl_rng) random = random_for(dispatch, tests);
         gboolean holds = FALSE;
-        if (!rts_time_outs_confirm(dispatch, tests, random, error) ||
-            !check_sample(dispatch, tests, random, &holds, error))
+        if (!run_once(dispatch, tests, error) || !check_sample(dispatch, tests, &holds, error))
             return FALSE;
         if (holds)
             return TRUE;
@@ -71,22 +92,55 @@ static gboolean run_version(RtsDispatch *dispatch, RtsTestSet *tests, GError **e
     }
 }
 
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, G_GNUC_UNUSED GByteArray *symptoms,
-                             GError **error)
+/* A test may differ because the loader could not start one of its programs, which a followed run makes an error. */
+static gboolean check_loading(const RtsDispatch *dispatch, const RtsTestSet *differing, GError **error)
+{
+    g_autoptr(RtsTestSet) due = rts_test_set_new(differing->pool_size);
+    for (RTS_EACH_TEST(test, differing))
+        if (dispatch->pass.outcomes[test].mode != RTS_LAUNCH_IN_PROCESS &&
+            dispatch->pass.outcomes[test].end == RTS_END_EXIT)
+            rts_test_set_add(due, test);
+    g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, differing->pool_size);
+    RtsDispatch followed = rts_dispatch_again(dispatch, outcomes);
+    followed.pass.scrutiny = RTS_RUN_FOLLOWED;
+    return rts_dispatch_run_in(&followed, RTS_LAUNCH_FRESH, due, error);
+}
+
+/* Which of the limits on time and memory a test meets first depends on the machine, so both count as a time-out. */
+static RtsSymptom symptom_of(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
+{
+    const RtsOutcome *expected = &runner->expected[test];
+    if (rts_outcome_is_cut_short(outcome))
+        return outcome->end == RTS_END_OUTPUT ? RTS_SYMPTOM_OUTPUT : RTS_SYMPTOM_TIME_OUT;
+    if (outcome->end == expected->end && outcome->code == expected->code)
+        return RTS_SYMPTOM_OUTPUT;
+    if (rts_ends_in_crash(runner, test, outcome))
+        return RTS_SYMPTOM_CRASH;
+    return runner->subject->oracle.status || rts_outcome_is_cut_short(expected) ? RTS_SYMPTOM_STATUS
+                                                                                : RTS_SYMPTOM_OUTPUT;
+}
+
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GByteArray *symptoms, GError **error)
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     g_autoptr(RtsTestSet) flaky = rts_runner_flaky(runner);
     rts_test_set_fill(tests);
     rts_test_set_remove_all(tests, flaky);
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
-    RtsDispatch dispatch = {
-        runner,
-        RTS_ANY_WORKER,
-        {.build = version, .mode = runner->fastest_mode, .limits = runner->short_limits, .outcomes = outcomes}};
+    RtsDispatch dispatch = {runner,
+                            RTS_ANY_WORKER,
+                            {.build = version,
+                             .mode = runner->fastest_mode,
+                             .limits = runner->limits,
+                             .outcomes = outcomes,
+                             .scrutiny = RTS_RUN_WATCHED}};
     if (!run_version(&dispatch, tests, error))
         return NULL;
     g_autoptr(RtsTestSet) revealing = rts_dispatch_differing(&dispatch, tests);
-    return rts_baseline_check_cached(runner, revealing, error) && rts_flaky_exclude(&dispatch, revealing, error)
-               ? g_steal_pointer(&revealing)
-               : NULL;
+    if (!check_loading(&dispatch, revealing, error) || !rts_flaky_exclude(&dispatch, revealing, error))
+        return NULL;
+    for (RTS_EACH_TEST(test, revealing))
+        if (symptoms != NULL)
+            g_byte_array_append(symptoms, &(guint8){(guint8)symptom_of(runner, test, &outcomes[test])}, 1);
+    return g_steal_pointer(&revealing);
 }

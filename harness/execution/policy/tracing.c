@@ -17,7 +17,8 @@ static gboolean hand_over(guint test, guint8 *trace, gpointer data)
     RtsOutcome *outcome = &tracing->outcomes[test];
     const gboolean ended =
         outcome->end == RTS_END_EXIT || (outcome->end == RTS_END_SIGNAL && outcome->mode != RTS_LAUNCH_IN_PROCESS);
-    const gboolean faithful = ended && outcome->digest == tracing->expected[test].digest;
+    const gboolean faithful = ended && outcome->digest == tracing->expected[test].digest && !outcome->lost_trace &&
+                              outcome->blind_spot == NULL;
     if (!ended && outcome->mode != RTS_LAUNCH_FRESH) {
         outcome->end = RTS_END_NONE;
         return FALSE;
@@ -32,13 +33,21 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTr
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     rts_test_set_fill(tests);
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
-    g_autofree RtsUsage *limits = g_memdup2(runner->long_limits, runner->pool_size * sizeof *limits);
+    g_autofree RtsUsage *limits = g_memdup2(runner->limits, runner->pool_size * sizeof *limits);
     for (guint test = 0; test < runner->pool_size; test++) {
         limits[test].cpu *= runner->expected[test].end == RTS_END_TIME ? 1 : TIME_FACTOR;
         limits[test].memory *= MEMORY_FACTOR;
     }
     Tracing tracing = {runner->expected, outcomes, reader, data};
-    const RtsDispatch dispatch = {
-        runner, RTS_ANY_WORKER, {probed, runner->fastest_mode, limits, outcomes, *shape, hand_over, &tracing, NULL, 0}};
+    const RtsDispatch dispatch = {runner,
+                                  RTS_ANY_WORKER,
+                                  {.build = probed,
+                                   .mode = runner->fastest_mode,
+                                   .limits = limits,
+                                   .outcomes = outcomes,
+                                   .scrutiny = RTS_RUN_WATCHED,
+                                   .trace_shape = *shape,
+                                   .traced = hand_over,
+                                   .data = &tracing}};
     return rts_dispatch_run(&dispatch, tests, error);
 }

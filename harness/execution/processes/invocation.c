@@ -5,16 +5,16 @@
 
 #include "core/error.h"
 #include "core/files.h"
-#include "harness/execution/processes/runtime/protocol.h"
 #include "harness/execution/processes/workdir.h"
 #include "harness/execution/trace.h"
 
 #define PAD "RTSLAB_PAD="
 
 enum {
-    LEAST_PADS = 2, /* the first is empty, so that a read past the last argument finds the same in any pool */
-    MOST_FRAMED_WORDS = 64,
-    MOST_FRAMED_BYTES = 4096,
+    MOST_FRAMED_WORDS = 32,
+    MOST_FRAMED_BYTES = 2048,
+    FRAME_WORDS = MOST_FRAMED_WORDS + 2, /* the first pad is empty, as in any other test */
+    FRAME_BYTES = MOST_FRAMED_BYTES + FRAME_WORDS * sizeof PAD,
     MOST_WORD_BYTES = 128 * 1024 - 1, /* the kernel's */
     MOST_TEST_BYTES = 1 << 20,
     ENVIRONMENT_STEP = 2048,
@@ -24,13 +24,7 @@ enum {
 static void add_word(RtsInvocation *invocation, const char *word)
 {
     g_string_append_len(invocation->words, word, (gssize)strlen(word) + 1);
-    invocation->word_count++;
-}
-
-static char *make_pad(gsize filling)
-{
-    g_autofree char *dots = g_strnfill(filling, '.');
-    return g_strconcat(PAD, dots, NULL);
+    invocation->argument_count++;
 }
 
 static gboolean describe(RtsInvocation *invocation, const RtsTest *test, const char *program)
@@ -46,34 +40,25 @@ static gboolean describe(RtsInvocation *invocation, const RtsTest *test, const c
             return FALSE;
         add_word(invocation, *arguments);
     }
-    invocation->argument_count = invocation->word_count;
     invocation->is_framed =
-        !needs_shell && invocation->word_count <= MOST_FRAMED_WORDS && invocation->words->len <= MOST_FRAMED_BYTES;
-    return invocation->word_count <= RTS_MOST_WORDS && invocation->words->len <= MOST_TEST_BYTES;
+        !needs_shell && invocation->argument_count <= MOST_FRAMED_WORDS && invocation->words->len <= MOST_FRAMED_BYTES;
+    return invocation->argument_count <= RTS_MOST_WORDS && invocation->words->len <= MOST_TEST_BYTES;
 }
 
-static gsize padded_size(const RtsInvocation *test, guint word_count)
+gboolean rts_invocation_write(const RtsInvocation *test, char *text, gsize room, RtsJob *job)
 {
-    return test->words->len + (word_count - test->word_count) * sizeof PAD;
-}
-
-static void frame(RtsInvocation *tests, guint count)
-{
-    guint word_count = 0;
-    gsize size = 0;
-    for (const RtsInvocation *test = tests; test < tests + count; test++)
-        if (test->is_framed)
-            word_count = MAX(word_count, test->word_count + LEAST_PADS);
-    for (const RtsInvocation *test = tests; test < tests + count; test++)
-        if (test->is_framed)
-            size = MAX(size, padded_size(test, word_count));
-    for (RtsInvocation *test = tests; test < tests + count; test++) {
-        while (test->is_framed && test->word_count < word_count) {
-            g_autofree char *pad =
-                make_pad(test->word_count + 1 == word_count ? size - padded_size(test, word_count) : 0);
-            add_word(test, pad);
-        }
-    }
+    job->argument_count = test->argument_count;
+    job->word_count = test->is_framed ? FRAME_WORDS : test->argument_count;
+    job->word_bytes = test->is_framed ? FRAME_BYTES : (guint32)test->words->len;
+    if (job->word_bytes > room)
+        return FALSE;
+    char *next = mempcpy(text, test->words->str, test->words->len), *last = text + job->word_bytes - 1;
+    for (guint i = job->argument_count; i < job->word_count; i++)
+        next = mempcpy(next, PAD, sizeof PAD);
+    if (test->is_framed) /* the last pad makes up the bytes */
+        memset(next - 1, '.', (gsize)(last - (next - 1)));
+    *last = '\0';
+    return TRUE;
 }
 
 static gboolean find_libraries(GPtrArray *folders, const char *build_folder, GError **error)
@@ -100,7 +85,6 @@ static gboolean describe_all(RtsInvocations *invocations, GError **error)
                             "%s:%u: the test is too long to start: at most %d words, of 128 KB each and 1 MB in all",
                             pool->path, test->line, RTS_MOST_WORDS);
     }
-    frame(invocations->tests, pool->tests->len);
     return TRUE;
 }
 
@@ -109,6 +93,9 @@ RtsInvocations *rts_invocations_new(const RtsSubject *subject, const RtsBuild *b
     g_assert(g_str_has_prefix(base->program, base->folder));
     RtsInvocations *invocations = g_new0(RtsInvocations, 1);
     invocations->subject = subject;
+    invocations->base = base;
+    if (base->dependencies != NULL)
+        rts_dependencies_add_variables(base->dependencies, (const char *const[]){"PATH", "LD_LIBRARY_PATH", NULL});
     invocations->program = g_strdup(base->program + strlen(base->folder));
     invocations->libraries = g_ptr_array_new_with_free_func(g_free);
     invocations->tests = g_new0(RtsInvocation, subject->pool->tests->len);
@@ -133,7 +120,7 @@ void rts_invocations_free(RtsInvocations *invocations)
 static RtsFeed *read_feed(const char *input, const char *folder)
 {
     const gboolean is_null = g_str_equal(input, "/dev/null");
-    if (g_path_is_absolute(input) && !is_null)
+    if ((g_path_is_absolute(input) && !is_null) || strstr(input, "..") != NULL)
         return NULL;
     g_autofree char *path = g_build_filename(folder, RTS_WORKDIR_INPUTS, input, NULL);
     const int file = open(is_null ? input : path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -202,6 +189,7 @@ GStrv rts_invocations_environment(const RtsInvocations *invocations, const char 
             size += strlen(environment[count++]);
         }
     }
-    environment[count] = make_pad(ENVIRONMENT_STEP - size % ENVIRONMENT_STEP);
+    g_autofree char *dots = g_strnfill(ENVIRONMENT_STEP - size % ENVIRONMENT_STEP, '.');
+    environment[count] = g_strconcat(PAD, dots, NULL);
     return environment;
 }

@@ -25,11 +25,12 @@ static RtsHash hash_output(RtsHash hash, const RtsRunFolders *run, const void *b
 }
 
 /* A missing file differs from an empty one, and a folder stands for all that it holds. */
-static RtsHash hash_file(RtsHash hash, const RtsRunFolders *run, const char *name)
+static RtsHash hash_file(RtsHash hash, const RtsRunFolders *run, const char *name, gboolean *is_there)
 {
     g_autofree char *path = g_build_filename(run->worker, RTS_WORKDIR_INPUTS, name, NULL);
     struct stat status;
-    if (stat(path, &status) != 0)
+    *is_there = stat(path, &status) == 0;
+    if (!*is_there)
         return rts_hash_number(hash, 0);
     hash = rts_hash_number(hash, status.st_mode & S_IFMT);
     if (S_ISDIR(status.st_mode))
@@ -50,7 +51,10 @@ void rts_oracle_digest(const RtsOracle *oracle, const RtsRunFolders *run, const 
     RtsHash hash = oracle->status ? rts_hash_number(outcome->end, (guint64)outcome->code) : 0;
     for (guint i = 0; i < 2; i++)
         hash = hash_output(hash, run, streams[i].bytes, streams[i].size);
-    for (GStrv name = oracle->files; *name != NULL; name++)
-        hash = hash_file(hash, run, *name);
+    for (guint i = 0; oracle->files[i] != NULL; i++) {
+        gboolean is_there = FALSE;
+        hash = hash_file(hash, run, oracle->files[i], &is_there);
+        outcome->left_files |= (guint32)is_there << i % 32;
+    }
     outcome->digest = hash;
 }

@@ -30,6 +30,11 @@ typedef struct {
     RtsHash digest; /* of all that the oracle compares; two runs agree if this does */
     RtsUsage used;
     double seconds;
+    guint32 left_files;     /* bit i % 32: the oracle's file i was there in the end */
+    gboolean is_watched;    /* in a process of its own, where that may have disturbed it */
+    gboolean has_crashed;   /* it was followed, and a signal ended a process with code of the build */
+    gboolean lost_trace;    /* it was watched, and a probed program could not find the trace */
+    const char *blind_spot; /* it was watched, but could use files unseen after this call; or NULL */
 } RtsOutcome;
 
 static inline gboolean rts_outcome_is_cut_short(const RtsOutcome *outcome)

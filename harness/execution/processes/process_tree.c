@@ -1,14 +1,10 @@
 #include "harness/execution/processes/process_tree.h"
 
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "core/hash.h"
-
-enum { PROCESS_CHARGE = 2 << 20, PAUSE_MICROSECONDS = 10, MOST_PAUSES = 10000 };
+enum { PROCESS_CHARGE = 2 << 20 };
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
 enum { STATE = 0, CHILDREN_USER_TICKS = 13, CHILDREN_SYSTEM_TICKS = 14, RESIDENT_PAGES = 21 };
@@ -28,10 +24,9 @@ static void add_thread(RtsProcessTree *tree, GPid process, const char *thread)
     g_auto(GStrv) fields = g_strsplit(name_end != NULL ? name_end + 2 : "", " ", -1);
     if (g_strv_length(fields) <= RESIDENT_PAGES)
         return;
-    const gboolean is_awake = *fields[STATE] == 'R' || *fields[STATE] == 'D';
-    if (is_awake || !tree->awake)
-        tree->busiest = (GPid)g_ascii_strtoll(thread, NULL, 10);
-    tree->awake |= is_awake;
+    /* One that waits for the watcher is not asleep. */
+    g_autofree char *awaited = *fields[STATE] == 'S' ? read_about(process, thread, "wchan") : g_strdup("");
+    tree->awake |= *fields[STATE] == 'R' || *fields[STATE] == 'D' || g_str_has_prefix(awaited, "seccomp");
     if (g_ascii_strtoll(thread, NULL, 10) != process)
         return;
     const double ticks =
@@ -73,39 +68,4 @@ RtsProcessTree rts_process_tree_measure(GPid parent)
     add_thread(&alone, parent, main_thread);
     tree.awake |= alone.awake;
     return tree;
-}
-
-/* False if the thread is gone. One that is in a system call is placed by its stack too, which tells the callers apart.
- */
-static gboolean find_halt(GPid thread, guint32 *halt)
-{
-    g_autofree char *name = g_strdup_printf("%d", thread);
-    for (guint i = 0; i < MOST_PAUSES; i++, g_usleep(PAUSE_MICROSECONDS)) {
-        g_autofree char *text = read_about(thread, name, "syscall");
-        if (g_str_has_prefix(text, "running"))
-            continue;
-        g_auto(GStrv) fields =
-            g_strsplit(text, " ", -1); /* the call or -1, any arguments, the stack, the instruction */
-        const guint count = g_strv_length(fields);
-        if (count >= 3)
-            *halt = (guint32)rts_hash_text(rts_hash_text(0, count > 3 ? fields[count - 2] : NULL), fields[count - 1]);
-        return count >= 3;
-    }
-    return FALSE;
-}
-
-guint32 *rts_process_tree_find_halts(GPid parent, guint count)
-{
-    guint32 *halts = g_new0(guint32, count);
-    const GPid thread = rts_process_tree_measure(parent).busiest;
-    gboolean is_there = thread > 0;
-    for (guint i = 0; i < count && is_there; i++) {
-        if (i > 0) {
-            kill(thread, SIGCONT);
-            g_usleep(PAUSE_MICROSECONDS);
-        }
-        kill(thread, SIGSTOP);
-        is_there = find_halt(thread, &halts[i]);
-    }
-    return halts;
 }

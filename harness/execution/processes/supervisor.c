@@ -88,7 +88,6 @@ static gboolean open_files(RtsSupervisor *supervisor, int *theirs, GError **erro
     if ((THEIR(SUPERVISOR) =
              rts_memory_file_new(supervisor_image, (gsize)(supervisor_image_end - supervisor_image), error)) < 0 ||
         (THEIR(SERVER) = rts_memory_file_new(server_image, (gsize)(server_image_end - server_image), error)) < 0 ||
-
         (THEIR(MAILBOX) = rts_memory_file_new(NULL, sizeof(RtsMailbox), error)) < 0)
         return FALSE;
     void *mailbox = mmap(NULL, sizeof(RtsMailbox), PROT_READ | PROT_WRITE, MAP_SHARED, THEIR(MAILBOX), 0);
@@ -100,12 +99,16 @@ static gboolean open_files(RtsSupervisor *supervisor, int *theirs, GError **erro
     return TRUE;
 }
 
-static gboolean spawn(RtsSupervisor *supervisor, const RtsSupervisorSetup *setup, const int *theirs, GError **error)
+typedef struct {
+    RtsSupervisor *supervisor;
+    const RtsSupervisorSetup *setup;
+    const int *theirs;
+    GError **error;
+} Spawning;
+
+static void spawn(gpointer data)
 {
-    supervisor->mailbox->mode = setup->mode;
-    g_strlcpy(supervisor->mailbox->folder, setup->folder, sizeof supervisor->mailbox->folder);
-    if (setup->first != NULL)
-        rts_supervisor_add(supervisor, setup->first);
+    const Spawning *spawning = data;
     int numbers[FILE_COUNT];
     for (int i = 0; i < FILE_COUNT; i++)
         numbers[i] = RTS_FD_FIRST + i;
@@ -113,9 +116,26 @@ static gboolean spawn(RtsSupervisor *supervisor, const RtsSupervisorSetup *setup
     const char *const argv[] = {path, "rtslab-super", NULL};
     /* With these flags GLib has no need to copy our whole process. */
     const GSpawnFlags flags = G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO;
-    return g_spawn_async_with_pipes_and_fds(NULL, argv, (const char *const *)setup->environment, flags, NULL, NULL, -1,
-                                            -1, -1, theirs, numbers, FILE_COUNT, &supervisor->process, NULL, NULL, NULL,
-                                            error);
+    g_spawn_async_with_pipes_and_fds(NULL, argv, (const char *const *)spawning->setup->environment, flags, NULL, NULL,
+                                     -1, -1, -1, spawning->theirs, numbers, FILE_COUNT, &spawning->supervisor->process,
+                                     NULL, NULL, NULL, spawning->error);
+}
+
+static void start(Spawning *spawning)
+{
+    RtsSupervisor *supervisor = spawning->supervisor;
+    const RtsSupervisorSetup *setup = spawning->setup;
+    supervisor->mailbox->mode = setup->mode;
+    g_strlcpy(supervisor->mailbox->folder, setup->folder, sizeof supervisor->mailbox->folder);
+    if (setup->first != NULL) {
+        RtsInvocation first = *setup->first;
+        first.input = "/dev/null";
+        rts_supervisor_add(supervisor, &first);
+    }
+    if (setup->watcher != NULL)
+        supervisor->watch = rts_watch_start(spawn, spawning, setup->watcher, setup->watcher_data);
+    else
+        spawn(spawning);
 }
 
 /* Whether the bell rang, rather than closed. */
@@ -180,12 +200,12 @@ static gint64 next_pause(gint64 waited, const RtsUsage *limits, const RtsUsage *
 }
 
 /* Returns when the bell has something to say, or with the limit that was passed. */
-static RtsEnd watch(RtsSupervisor *supervisor, GPid parent, gboolean reads, const RtsUsage *limits, RtsUsage *used)
+static RtsEnd enforce(RtsSupervisor *supervisor, GPid parent, gboolean reads, const RtsUsage *limits, RtsUsage *used)
 {
     gint64 pause = FIRST_LOOK, stalled = 0;
     for (gint64 waited = 0;; waited += pause, pause = next_pause(waited, limits, used)) {
         const gsize output_before = used->output;
-        const gint64 deadline = (waited > 0 ? g_get_monotonic_time() : supervisor->watched_since) + pause;
+        const gint64 deadline = (waited > 0 ? g_get_monotonic_time() : supervisor->limited_since) + pause;
         if (wait_until(supervisor, deadline, reads && waited > 0, limits, used))
             return RTS_END_NONE;
         const RtsProcessTree tree = rts_process_tree_measure(parent);
@@ -207,8 +227,8 @@ static guint find_last_job(RtsSupervisor *supervisor)
     for (gboolean has_rung = FALSE;;) {
         guint32 turn = mailbox->turn;
         const guint job = MIN(turn, supervisor->job_count - 1);
-        supervisor->watched_since = MIN(mailbox->jobs[job].start_time / 1000, g_get_monotonic_time());
-        const gint64 first_look = supervisor->watched_since + FIRST_LOOK;
+        supervisor->limited_since = MIN(mailbox->jobs[job].start_time / 1000, g_get_monotonic_time());
+        const gint64 first_look = supervisor->limited_since + FIRST_LOOK;
         if (has_rung || job + 1 == supervisor->job_count ||
             (first_look <= g_get_monotonic_time() &&
              atomic_compare_exchange_strong(&mailbox->turn, &turn, turn + RTS_LAST_TURN)))
@@ -220,8 +240,8 @@ static guint find_last_job(RtsSupervisor *supervisor)
 guint rts_supervisor_begin(RtsSupervisor *supervisor)
 {
     RtsMailbox *mailbox = supervisor->mailbox;
-    supervisor->watched_since = g_get_monotonic_time();
-    mailbox->jobs[0].start_time = supervisor->watched_since * 1000;
+    supervisor->limited_since = g_get_monotonic_time();
+    mailbox->jobs[0].start_time = supervisor->limited_since * 1000;
     mailbox->job_count = supervisor->job_count;
     send(supervisor->bell, "", 1, MSG_NOSIGNAL);
     const guint last = mailbox->mode != RTS_LAUNCH_IN_PROCESS ? find_last_job(supervisor) : 0;
@@ -237,8 +257,8 @@ guint rts_supervisor_begin(RtsSupervisor *supervisor)
 gboolean rts_supervisor_await(RtsSupervisor *supervisor, const RtsUsage *limits, RtsOutcome *outcome)
 {
     const gboolean in_process = supervisor->mailbox->mode == RTS_LAUNCH_IN_PROCESS;
-    outcome->end =
-        watch(supervisor, in_process ? supervisor->process : supervisor->mailbox->parent, TRUE, limits, &outcome->used);
+    outcome->end = enforce(supervisor, in_process ? supervisor->process : supervisor->mailbox->parent, TRUE, limits,
+                           &outcome->used);
     if (outcome->end != RTS_END_NONE)
         return TRUE;
     read_streams(supervisor, limits, &outcome->used);
@@ -254,25 +274,17 @@ void rts_supervisor_clear(RtsSupervisor *supervisor)
     supervisor->text_size = 0;
 }
 
-static guint32 add_text(RtsSupervisor *supervisor, const void *text, gsize size)
-{
-    memcpy(supervisor->mailbox->text + supervisor->text_size, text, size);
-    supervisor->text_size += size;
-    return (guint32)(supervisor->text_size - size);
-}
-
 static RtsJob *add_job(RtsSupervisor *supervisor, const RtsInvocation *test, const void *input, gsize input_size)
 {
-    if (supervisor->job_count == RTS_MOST_JOBS ||
-        supervisor->text_size + test->words->len + input_size > RTS_TEXT_BYTES)
+    char *text = supervisor->mailbox->text;
+    RtsJob job = {.input = (guint32)supervisor->text_size, .words = (guint32)(supervisor->text_size + input_size)};
+    if (supervisor->job_count == RTS_MOST_JOBS || job.words > RTS_TEXT_BYTES ||
+        !rts_invocation_write(test, text + job.words, RTS_TEXT_BYTES - job.words, &job))
         return NULL;
-    RtsJob *job = &supervisor->mailbox->jobs[supervisor->job_count++];
-    *job = (RtsJob){.word_bytes = (guint32)test->words->len,
-                    .word_count = test->word_count,
-                    .argument_count = test->argument_count};
-    job->input = add_text(supervisor, input, input_size);
-    job->words = add_text(supervisor, test->words->str, test->words->len);
-    return job;
+    memcpy(text + job.input, input, input_size);
+    supervisor->text_size = job.words + job.word_bytes;
+    supervisor->mailbox->jobs[supervisor->job_count] = job;
+    return &supervisor->mailbox->jobs[supervisor->job_count++];
 }
 
 gboolean rts_supervisor_add(RtsSupervisor *supervisor, const RtsInvocation *test)
@@ -296,9 +308,9 @@ static gboolean await_start(RtsSupervisor *supervisor, GError **error)
 {
     const RtsUsage limits = {.cpu = 1, .asleep = 1, .memory = G_MAXUINT, .output = 0};
     RtsUsage used = {0};
-    supervisor->watched_since = g_get_monotonic_time();
+    supervisor->limited_since = g_get_monotonic_time();
     const gboolean started =
-        watch(supervisor, supervisor->process, FALSE, &limits, &used) == RTS_END_NONE && hear_bell(supervisor);
+        enforce(supervisor, supervisor->process, FALSE, &limits, &used) == RTS_END_NONE && hear_bell(supervisor);
     read_streams(supervisor, &limits, &used);
     return (started && used.output == 0) ||
            rts_fail(error, RTS_ERROR_SYSTEM, "cannot start the process that runs the tests; it needs Linux's /proc");
@@ -311,10 +323,10 @@ RtsSupervisor *rts_supervisor_start(const RtsSupervisorSetup *setup, GError **er
         (RtsSupervisor){.streams = {g_byte_array_new(), g_byte_array_new()}, .pipes = {-1, -1}, .write_ends = {-1, -1}};
     int theirs[FILE_COUNT];
     memset(theirs, -1, sizeof theirs);
-    const gboolean spawned = open_channels(supervisor, setup, theirs, error) && open_files(supervisor, theirs, error) &&
-                             spawn(supervisor, setup, theirs, error);
+    if (open_channels(supervisor, setup, theirs, error) && open_files(supervisor, theirs, error))
+        start(&(Spawning){supervisor, setup, theirs, error});
     close_all(theirs, FILE_COUNT);
-    return spawned && await_start(supervisor, error) ? g_steal_pointer(&supervisor) : NULL;
+    return supervisor->process > 0 && await_start(supervisor, error) ? g_steal_pointer(&supervisor) : NULL;
 }
 
 double rts_supervisor_stop(RtsSupervisor *supervisor)
@@ -325,6 +337,7 @@ double rts_supervisor_stop(RtsSupervisor *supervisor)
         kill(supervisor->process, SIGCONT); /* a test may have stopped its parent */
         TEMP_FAILURE_RETRY(wait4(supervisor->process, NULL, 0, &usage));
     }
+    g_clear_pointer(&supervisor->watch, rts_watch_end);
     close_all(supervisor->pipes, RTS_STREAM_COUNT);
     close_all(supervisor->write_ends, RTS_STREAM_COUNT);
     for (guint i = 0; i < RTS_STREAM_COUNT; i++)

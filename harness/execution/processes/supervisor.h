@@ -1,4 +1,4 @@
-/* rtslab's side of a supervisor (runtime/supervisor.c): handing it jobs, and watching them against their limits. */
+/* rtslab's side of a supervisor (runtime/supervisor.c): handing it jobs, and holding them to their limits. */
 #pragma once
 
 #include "harness/execution/processes/invocation.h"
@@ -11,8 +11,9 @@ typedef struct {
     GByteArray *streams[RTS_STREAM_COUNT]; /* what the jobs with a process of their own wrote */
     guint job_count;
     gsize text_size;
-    gint64 watched_since; /* the start of the job, or the jobs, that limits apply to */
+    gint64 limited_since; /* the start of the job, or the jobs, that limits apply to */
     GPid process;
+    RtsWatch *watch; /* or NULL */
     int bell;
     int lifeline;
     int pipes[RTS_STREAM_COUNT];      /* -1 for a stream that the oracle ignores */
@@ -27,6 +28,8 @@ typedef struct {
     int writes;                 /* see rts_workdir_writes */
     const char *trace;          /* the file for a probed build, or NULL */
     const RtsInvocation *first; /* a server is started as this test would be */
+    RtsWatcher watcher;         /* or NULL */
+    gpointer watcher_data;
 } RtsSupervisorSetup;
 
 RtsSupervisor *rts_supervisor_start(const RtsSupervisorSetup *setup, GError **error);

@@ -25,6 +25,8 @@ enum {
 struct RtsWorkdir {
     char *folder;
     char *inputs; /* its real path */
+    RtsDependencies *dependencies;
+    guint link_depth; /* how many links out of the inputs the copying has followed */
     char *build_folder;
     int events; /* -1 if the kernel has too few watches left; the fingerprint then tells of a write */
     RtsHash fingerprint;
@@ -93,6 +95,13 @@ static guint depth_of(const char *entry)
     return slashes > 2 ? slashes - 2 : 0;
 }
 
+static void depend(const RtsEvent *event, gpointer workdir)
+{
+    const RtsWorkdir *owner = workdir;
+    if (owner->dependencies != NULL && rts_path_within(event->path, owner->inputs) == NULL)
+        rts_dependencies_add(owner->dependencies, event);
+}
+
 static gboolean copy_input(RtsWorkdir *workdir, const char *entry, GError **error);
 
 static gboolean copy_folder(RtsWorkdir *workdir, const char *from, const char *entry, GError **error)
@@ -114,7 +123,10 @@ static gboolean copy_input(RtsWorkdir *workdir, const char *entry, GError **erro
     struct stat status;
     if (lstat(from, &status) != 0)
         return errno == ENOENT || errno == ENOTDIR || rts_fail_errno(error, "%s", from);
-    if (S_ISLNK(status.st_mode)) {
+    const gboolean is_link = S_ISLNK(status.st_mode);
+    if (is_link || workdir->link_depth > 0)
+        rts_watch_report(&(RtsEvent){.kind = RTS_EVENT_READ, .path = from}, depend, workdir);
+    if (is_link) {
         g_autofree char *text = g_file_read_link(from, NULL);
         if (text != NULL && stays_inside(text, depth_of(entry)))
             return symlink(text, to) == 0 || rts_fail_errno(error, "%s", to);
@@ -125,9 +137,11 @@ static gboolean copy_input(RtsWorkdir *workdir, const char *entry, GError **erro
         return rts_fail(error, RTS_ERROR_INPUT, "%s: folders are nested more than %d deep", from, DEEPEST);
     if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
         return TRUE;
+    workdir->link_depth += (guint)is_link;
     const gboolean copied = S_ISREG(status.st_mode)
                                 ? copy_file(from, &status, to, error)
                                 : rts_folder_make(to, error) && copy_folder(workdir, from, entry, error);
+    workdir->link_depth -= (guint)is_link;
     watch(workdir, entry, S_ISDIR(status.st_mode));
     return copied;
 }
@@ -270,10 +284,11 @@ RtsScratch *rts_workdir_scratch_new(const char *inputs, guint jobs, GError **err
     return suits_memory(inputs, jobs) ? rts_scratch_in(MEMORY_FOLDER, error) : rts_scratch_new(error);
 }
 
-RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **error)
+RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, RtsDependencies *dependencies, GError **error)
 {
     g_autoptr(RtsWorkdir) workdir = g_new0(RtsWorkdir, 1);
     workdir->folder = g_strdup(folder);
+    workdir->dependencies = dependencies;
     workdir->watched = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     workdir->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (inputs != NULL && (workdir->inputs = realpath(inputs, NULL)) == NULL) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/files.h"
+#include "harness/watch/dependencies.h"
 
 #define RTS_WORKDIR_INPUTS "inputs"
 #define RTS_WORKDIR_PROGRAM "program"
@@ -14,8 +15,11 @@ typedef struct RtsWorkdir RtsWorkdir;
 /* A place for so many workers' folders: in memory, if the inputs are many and fit with ease and TMPDIR is not set. */
 RtsScratch *rts_workdir_scratch_new(const char *inputs, guint jobs, GError **error);
 
-/* Makes the folder, with a copy of the inputs, which may be NULL. No link in the copy leads out of it. */
-RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, GError **error);
+/*
+ * Makes the folder, with a copy of the inputs, which may be NULL. No link in the copy leads out of it: what such a link
+ * leads to is copied, and added to the dependencies, if there are any.
+ */
+RtsWorkdir *rts_workdir_new(const char *folder, const char *inputs, RtsDependencies *dependencies, GError **error);
 
 /* Removes the folder too. */
 void rts_workdir_free(RtsWorkdir *workdir);

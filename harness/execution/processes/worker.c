@@ -1,35 +1,42 @@
 /*
- * A worker hands its supervisor a batch of tests, and turns what comes back into outcomes. One supervisor, for fresh
- * processes, lives as long as the worker; one with a server or a trace serves one build, and ends with the pass. After
- * a test that ran into a limit or left a child, the supervisor is stopped, which kills the process tree, and the next
- * batch gets a new one. A test that a faster launch mode cannot take is left without an end, for a slower one.
+ * A worker hands its supervisor a batch of tests, and turns what comes back into outcomes. The supervisors of fresh
+ * processes, a plain and a watched one, live as long as the worker; one with a server or a trace ends with the pass.
+ * After a test that ran into a limit or left a child, the supervisor is stopped, which kills the process tree, and the
+ * next batch gets a new one. A test that a faster launch mode cannot take is left without an end, for a slower one.
  */
 #include "harness/execution/processes/worker.h"
 
+#include <errno.h>
 #include <sys/wait.h>
 
 #include "core/clock.h"
 #include "core/error.h"
-#include "harness/execution/processes/process_tree.h"
+#include "core/tool.h"
+#include "harness/execution/processes/file_use.h"
+#include "harness/execution/processes/supervisor.h"
 #include "harness/execution/processes/trace_file.h"
 #include "harness/execution/processes/workdir.h"
 
-/* A test that times out in process only moves to a fresh one, so there it gets a share of its time, less some seconds.
- */
-#define IN_PROCESS_SHARE 0.4
-#define IN_PROCESS_DISCOUNT 0.002
 #define WATCHDOG_SECONDS 1
+
+/* A supervisor, while there is one. */
+typedef struct {
+    RtsSupervisor *supervisor;
+    RtsFileUse use;
+} Launcher;
+
+enum { PLAIN, WATCHED, SPECIAL, LAUNCHERS };
 
 struct RtsWorker {
     const RtsInvocations *invocations;
     guint number;
     char *folder;
     RtsWorkdir *workdir;
-    RtsSupervisor *plain; /* starts fresh processes of any build without probes */
+    Launcher launchers[LAUNCHERS]; /* the special one has a server, or starts a probed build */
     guint last_batch_size;
 
     /* For one pass. */
-    RtsSupervisor *special; /* has a server, or starts a probed build */
+    Launcher *launcher;
     gboolean has_no_server;
     RtsTraceFile *trace;
     double seconds;
@@ -42,18 +49,23 @@ RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch
     worker->number = number;
     /* The names are equally long, and a test that writes to ../.. still meets no other worker. */
     worker->folder = g_strdup_printf("%s/%04u/home", scratch, number);
+    for (guint i = 0; i < LAUNCHERS; i++)
+        worker->launchers[i].use =
+            (RtsFileUse){.scratch = scratch, .pool_size = invocations->subject->pool->tests->len};
     return worker;
 }
 
-static void stop(RtsWorker *worker, RtsSupervisor **supervisor)
+static void stop(RtsWorker *worker, Launcher *launcher)
 {
-    if (*supervisor != NULL)
-        worker->seconds += rts_supervisor_stop(g_steal_pointer(supervisor));
+    if (launcher->supervisor != NULL)
+        worker->seconds += rts_supervisor_stop(g_steal_pointer(&launcher->supervisor));
 }
 
 double rts_worker_finish(RtsWorker *worker)
 {
-    stop(worker, &worker->special);
+    stop(worker, &worker->launchers[SPECIAL]);
+    for (guint i = 0; i < LAUNCHERS; i++)
+        worker->launchers[i].use.pass = NULL;
     g_clear_pointer(&worker->trace, rts_trace_file_free);
     worker->has_no_server = FALSE;
     const double seconds = worker->seconds;
@@ -64,7 +76,10 @@ double rts_worker_finish(RtsWorker *worker)
 void rts_worker_free(RtsWorker *worker)
 {
     rts_worker_finish(worker);
-    stop(worker, &worker->plain);
+    for (guint i = 0; i < LAUNCHERS; i++) {
+        stop(worker, &worker->launchers[i]);
+        rts_file_use_reset(&worker->launchers[i].use);
+    }
     g_clear_pointer(&worker->workdir, rts_workdir_free);
     g_free(worker->folder);
     g_free(worker);
@@ -72,23 +87,39 @@ void rts_worker_free(RtsWorker *worker)
 
 static gboolean prepare(RtsWorker *worker, const RtsPass *pass, GError **error)
 {
+    const gboolean is_special = pass->mode != RTS_LAUNCH_FRESH || pass->traced != NULL;
+    worker->launcher = &worker->launchers[is_special ? SPECIAL : pass->scrutiny != RTS_RUN_PLAIN ? WATCHED : PLAIN];
+    worker->launcher->use.pass = pass;
     if (worker->workdir == NULL)
-        worker->workdir = rts_workdir_new(worker->folder, worker->invocations->subject->inputs, error);
-    return worker->workdir != NULL && rts_workdir_link(worker->workdir, pass->build->folder, error) &&
-           (pass->traced == NULL || worker->trace != NULL ||
-            (worker->trace = rts_trace_file_new(pass->trace_shape.size, error)) != NULL);
+        worker->workdir = rts_workdir_new(worker->folder, worker->invocations->subject->inputs,
+                                          worker->invocations->base->dependencies, error);
+    if (worker->workdir == NULL || !rts_workdir_link(worker->workdir, pass->build->folder, error))
+        return FALSE;
+    if (pass->traced != NULL && worker->trace == NULL)
+        worker->trace = rts_trace_file_new(pass->trace_shape.size, error);
+    return pass->traced == NULL || worker->trace != NULL;
 }
 
-static RtsSupervisor *start_supervisor(const RtsWorker *worker, RtsLaunchMode mode, const RtsInvocation *first,
-                                       GError **error)
+static gboolean start_supervisor(RtsWorker *worker, const RtsPass *pass, const RtsInvocation *first, GError **error)
 {
     const char *trace = worker->trace != NULL ? worker->trace->path : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
     g_autofree char *inputs = g_build_filename(worker->folder, RTS_WORKDIR_INPUTS, NULL);
-    const RtsSupervisorSetup setup = {
-        mode,  inputs, environment, &worker->invocations->subject->oracle, rts_workdir_writes(worker->workdir),
-        trace, first};
-    return rts_supervisor_start(&setup, error);
+    /* A test that ends in process starts no program that could lose the trace. */
+    const gboolean is_watched =
+        pass->scrutiny != RTS_RUN_PLAIN && (trace == NULL || pass->mode != RTS_LAUNCH_IN_PROCESS);
+    const RtsSupervisorSetup setup = {.mode = pass->mode,
+                                      .folder = inputs,
+                                      .environment = environment,
+                                      .oracle = &worker->invocations->subject->oracle,
+                                      .writes = rts_workdir_writes(worker->workdir),
+                                      .trace = trace,
+                                      .first = first,
+                                      .watcher = is_watched ? rts_file_use_note : NULL,
+                                      .watcher_data = &worker->launcher->use};
+    rts_file_use_reset(&worker->launcher->use);
+    worker->launcher->supervisor = rts_supervisor_start(&setup, error);
+    return worker->launcher->supervisor != NULL;
 }
 
 static void clear_trace(RtsWorker *worker)
@@ -98,33 +129,41 @@ static void clear_trace(RtsWorker *worker)
 }
 
 /* A build that cannot be a server is no error; the worker then has none for this pass. */
-static gboolean start_server(RtsWorker *worker, RtsLaunchMode mode, guint test, GError **error)
+static gboolean start_server(RtsWorker *worker, const RtsPass *pass, guint test, GError **error)
 {
-    if (worker->special != NULL || worker->has_no_server)
-        return TRUE;
-    worker->special = start_supervisor(worker, mode, &worker->invocations->tests[test], NULL);
+    start_supervisor(worker, pass, &worker->invocations->tests[test], NULL);
     if (worker->trace != NULL)
         rts_trace_file_keep_start_up(worker->trace);
     gboolean has_written = FALSE;
     if (!rts_workdir_restore(worker->workdir, &has_written, error))
         return FALSE;
     if (has_written)
-        stop(worker, &worker->special);
-    worker->has_no_server = worker->special == NULL;
+        stop(worker, worker->launcher);
+    worker->has_no_server = worker->launcher->supervisor == NULL;
     return TRUE;
 }
 
-static void begin(RtsWorker *worker, RtsSupervisor *supervisor)
+static RtsSupervisor *begin(RtsWorker *worker, const RtsPass *pass, const guint *tests)
 {
+    RtsSupervisor *supervisor = worker->launcher->supervisor;
+    RtsMailbox *mailbox = supervisor->mailbox;
     rts_supervisor_clear(supervisor);
+    worker->launcher->use.mailbox = mailbox;
+    worker->launcher->use.tests = tests;
+    mailbox->trace_shape = pass->trace_shape;
+    g_snprintf(mailbox->followed, sizeof mailbox->followed, "%s/", pass->build->folder);
+    if (pass->scrutiny != RTS_RUN_FOLLOWED)
+        *mailbox->followed = '\0';
     if (worker->trace != NULL)
         rts_trace_file_put_start_up(worker->trace);
+    return supervisor;
 }
 
 static void read_status(const RtsJob *job, RtsOutcome *outcome)
 {
     outcome->end = WIFEXITED(job->status) ? RTS_END_EXIT : RTS_END_SIGNAL;
     outcome->code = WIFEXITED(job->status) ? WEXITSTATUS(job->status) : WTERMSIG(job->status);
+    outcome->has_crashed = job->has_crashed != 0;
     outcome->used.cpu = MAX(outcome->used.cpu, (double)job->cpu_time / 1e9);
     outcome->seconds = MIN((double)job->wall_time / 1e9, outcome->used.cpu + outcome->used.asleep);
 }
@@ -135,6 +174,8 @@ static void conclude(RtsWorker *worker, const RtsPass *pass, guint test, const R
     RtsOutcome *outcome = &pass->outcomes[test];
     outcome->mode = pass->mode;
     outcome->worker = worker->number;
+    outcome->is_watched = pass->scrutiny != RTS_RUN_PLAIN && pass->mode != RTS_LAUNCH_IN_PROCESS;
+    rts_file_use_conclude(&worker->launcher->use, test);
     const RtsRunFolders folders = {worker->folder, pass->build->folder};
     if (outcome->end != RTS_END_NONE)
         rts_oracle_digest(&worker->invocations->subject->oracle, &folders, streams, outcome);
@@ -143,11 +184,31 @@ static void conclude(RtsWorker *worker, const RtsPass *pass, guint test, const R
         clear_trace(worker);
 }
 
-static guint fail_to_run(const RtsWorker *worker, guint test, const char *cause, GError **error)
+/* The loader tells best what it lacks. */
+static char *ask_loader(const RtsWorker *worker, const RtsPass *pass, const char *program)
+{
+    g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, NULL);
+    const char *script = "LD_TRACE_LOADED_OBJECTS=1 LD_WARN=1 LD_BIND_NOW=1 \"$0\" 2>&1 | grep -v '(0x' | head -n 3";
+    const RtsToolCall call = {.argv = RTS_WORDS("sh", "-c", script, program), .environment = environment};
+    g_autofree char *said = NULL;
+    const char *name = rts_path_within(program, pass->build->folder);
+    return g_strdup_printf("the loader cannot start %s: %s", name != NULL ? name : program,
+                           rts_tool_run(&call, &said, NULL) ? g_strstrip(said) : "");
+}
+
+/* `job` is NULL if the supervisor never answered. A build's program that cannot be started is the build's fault. */
+static guint fail_to_run(const RtsWorker *worker, const RtsPass *pass, guint test, const RtsJob *job,
+                         const char *unloaded, GError **error)
 {
     const RtsPool *pool = worker->invocations->subject->pool;
     const RtsTest *failed = pool->tests->pdata[test];
-    rts_fail(error, RTS_ERROR_SYSTEM, "%s:%u: cannot run test %u: %s", pool->path, failed->line, test + 1, cause);
+    g_autofree char *cause = job == NULL                      ? g_strdup("its parent process was killed")
+                             : job->state == RTS_JOB_UNLOADED ? ask_loader(worker, pass, unloaded)
+                                                              : g_strdup(g_strerror(job->status));
+    const gboolean is_builds = job != NULL && (job->state == RTS_JOB_UNLOADED || job->status == ENOENT ||
+                                               job->status == EACCES || job->status == ENOEXEC);
+    rts_fail(error, is_builds ? RTS_ERROR_BUILD : RTS_ERROR_SYSTEM, "%s:%u: cannot run test %u: %s", pool->path,
+             failed->line, test + 1, cause);
     return 0;
 }
 
@@ -177,38 +238,35 @@ static void view_output(GByteArray *const *streams, const guint32 *ends, gsize *
  * Runs the first few tests, each in a process of its own, and returns how many; 0 on an error. Afterwards nothing of
  * them is left, and perhaps no supervisor either.
  */
-static guint run_batch(RtsWorker *worker, RtsSupervisor **supervisor, const RtsPass *pass, const guint *tests,
-                       guint count, GError **error)
+static guint run_batch(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)
 {
-    begin(worker, *supervisor);
-    for (guint i = 0; i < count && rts_supervisor_add(*supervisor, &worker->invocations->tests[tests[i]]);)
+    RtsSupervisor *supervisor = begin(worker, pass, tests);
+    for (guint i = 0; i < count && rts_supervisor_add(supervisor, &worker->invocations->tests[tests[i]]);)
         i++;
-    const guint last = rts_supervisor_begin(*supervisor);
+    const guint last = rts_supervisor_begin(supervisor);
     RtsOutcome *outcome = &pass->outcomes[tests[last]];
-    const gboolean answered = rts_supervisor_await(*supervisor, &pass->limits[tests[last]], outcome);
-    const RtsJob *jobs = (*supervisor)->mailbox->jobs, last_job = jobs[last];
+    const gboolean answered = rts_supervisor_await(supervisor, &pass->limits[tests[last]], outcome);
+    const RtsJob *jobs = supervisor->mailbox->jobs, last_job = jobs[last];
     gsize starts[RTS_STREAM_COUNT] = {0};
     RtsOutput views[RTS_STREAM_COUNT];
     for (guint i = 0; i < last; i++) {
-        view_output((*supervisor)->streams, jobs[i].output_sizes, starts, views);
+        view_output(supervisor->streams, jobs[i].output_sizes, starts, views);
         read_status(&jobs[i], &pass->outcomes[tests[i]]);
         pass->outcomes[tests[i]].used.output = views[0].size + views[1].size;
         conclude(worker, pass, tests[i], views, NULL);
     }
-    view_output((*supervisor)->streams, NULL, starts, views);
-    g_autoptr(GByteArray) out = g_byte_array_ref((*supervisor)->streams[0]);
-    g_autoptr(GByteArray) err = g_byte_array_ref((*supervisor)->streams[1]);
-    if (pass->halts != NULL && outcome->end == RTS_END_TIME)
-        pass->halts->pdata[tests[last]] = rts_process_tree_find_halts((*supervisor)->mailbox->parent, pass->halt_count);
+    view_output(supervisor->streams, NULL, starts, views);
+    g_autoptr(GByteArray) out = g_byte_array_ref(supervisor->streams[0]);
+    g_autoptr(GByteArray) err = g_byte_array_ref(supervisor->streams[1]);
+    g_autofree char *unloaded = g_strndup(supervisor->mailbox->unloaded, sizeof supervisor->mailbox->unloaded);
     if (!answered || outcome->end != RTS_END_NONE || last_job.left_children)
-        stop(worker, supervisor);
+        stop(worker, worker->launcher);
     if (outcome->end != RTS_END_NONE)
         outcome->seconds = outcome->used.cpu + outcome->used.asleep;
     else if (answered && last_job.state == RTS_JOB_ENDED)
         read_status(&last_job, outcome);
     else if (pass->mode == RTS_LAUNCH_FRESH)
-        return fail_to_run(worker, tests[last],
-                           answered ? g_strerror(last_job.status) : "its parent process was killed", error);
+        return fail_to_run(worker, pass, tests[last], answered ? &last_job : NULL, unloaded, error);
     conclude(worker, pass, tests[last], views, NULL);
     worker->last_batch_size = last + 1;
     return rts_workdir_restore(worker->workdir, NULL, error) ? last + 1 : 0;
@@ -233,12 +291,12 @@ static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *test
 {
     for (guint i = 0; i < count; i++) {
         RtsInvocation *test = &worker->invocations->tests[tests[i]];
-        const double cpu = pass->limits[tests[i]].cpu * IN_PROCESS_SHARE - IN_PROCESS_DISCOUNT;
+        const double cpu = pass->limits[tests[i]].cpu;
         g_autofree RtsFeed *loose = NULL;
         const RtsFeed *feed = rts_invocation_feed(test, worker->folder, &loose);
-        if (feed == NULL || !rts_supervisor_add_in_process(worker->special, test, feed, cpu))
+        if (feed == NULL || !rts_supervisor_add_in_process(worker->launcher->supervisor, test, feed, cpu))
             return i;
-        limits->cpu += cpu;
+        limits->cpu += 2 * cpu; /* the server does not count what it spends itself */
     }
     return count;
 }
@@ -246,10 +304,8 @@ static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *test
 /* Runs the first few tests in the server's process, and returns how many are dealt with, which is at least one. */
 static guint run_in_process(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count)
 {
-    RtsSupervisor *supervisor = worker->special;
-    begin(worker, supervisor);
+    RtsSupervisor *supervisor = begin(worker, pass, tests);
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = pass->limits[*tests].memory};
-    supervisor->mailbox->trace_shape = pass->trace_shape;
     count = post_jobs(worker, pass, tests, count, &limits);
     RtsOutcome whole = {0};
     if (count > 0)
@@ -269,32 +325,24 @@ static guint run_in_process(RtsWorker *worker, const RtsPass *pass, const guint 
         return done;
     /* The next test could not be posted, or the server died or hung on it. It is left to a slower mode. */
     if (!is_well)
-        stop(worker, &worker->special);
+        stop(worker, worker->launcher);
     clear_trace(worker);
     return done + 1;
-}
-
-static guint run_fresh(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)
-{
-    RtsSupervisor **supervisor = pass->traced != NULL ? &worker->special : &worker->plain;
-    if (*supervisor == NULL)
-        *supervisor = start_supervisor(worker, RTS_LAUNCH_FRESH, NULL, error);
-    return *supervisor != NULL ? run_batch(worker, supervisor, pass, tests, count, error) : 0;
 }
 
 /* Returns how many of the tests are dealt with; 0 on an error. */
 static guint run_some(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)
 {
-    if (pass->mode == RTS_LAUNCH_FRESH)
-        return run_fresh(worker, pass, tests, MIN(count, batch_size(worker, pass)), error);
-    if (!start_server(worker, pass->mode, *tests, error))
+    if (worker->launcher->supervisor == NULL && !worker->has_no_server &&
+        !(pass->mode == RTS_LAUNCH_FRESH ? start_supervisor(worker, pass, NULL, error)
+                                         : start_server(worker, pass, *tests, error)))
         return 0;
-    if (worker->special == NULL)
+    if (worker->has_no_server)
         return count;
     count = MIN(count, batch_size(worker, pass));
     if (pass->mode == RTS_LAUNCH_IN_PROCESS)
         return run_in_process(worker, pass, tests, count);
-    return run_batch(worker, &worker->special, pass, tests, count, error);
+    return run_batch(worker, pass, tests, count, error);
 }
 
 gboolean rts_worker_run(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)

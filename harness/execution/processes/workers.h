@@ -1,6 +1,7 @@
 /* A subject's workers, which threads take for one pass at a time. */
 #pragma once
 
+#include "core/parallel.h"
 #include "harness/execution/processes/worker.h"
 
 #define RTS_ANY_WORKER G_MAXUINT

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -47,6 +48,12 @@ int main(int argc, char **argv)
     for (int i = 0; strcmp(how, "count") == 0 && i < 100; i++)
         for (volatile int j = 0; j < 400000; j++)
             continue;
+    if (strcmp(how, "linger") == 0)
+        compute(450000);
+    if (strcmp(how, "child") == 0 && fork() == 0)
+        abort();
+    if (strcmp(how, "child") == 0)
+        wait(NULL);
     if (strcmp(how, "nap") == 0)
         usleep(150000);
     if (strcmp(how, "complain") == 0)

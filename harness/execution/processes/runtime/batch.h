@@ -1,7 +1,6 @@
 /*
  * Tests with a process of their own follow one another without a word to rtslab, for as long as they leave nothing to
- * clear away and their output fits the pipes. The supervisor and the fork server both include this, after defining
- * KERNEL.
+ * clear away and their output fits the pipes. The supervisor and the fork server both include this.
  */
 #pragma once
 
@@ -12,19 +11,24 @@
 
 #include "harness/execution/processes/runtime/protocol.h"
 
+/* The server has no C library, and brings its own. */
+#ifndef BATCH_CALL
+#define BATCH_CALL(name, ...) name(__VA_ARGS__)
+#endif
+
 enum { MOST_HELD_OUTPUT = 32 << 10 };
 
 static inline int64_t now(void)
 {
     struct timespec time = {0};
-    KERNEL(clock_gettime, CLOCK_MONOTONIC, &time);
+    BATCH_CALL(clock_gettime, CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
 static inline uint32_t count_unread(int file)
 {
     uint32_t size = 0;
-    KERNEL(ioctl, file, FIONREAD, &size);
+    BATCH_CALL(ioctl, file, FIONREAD, &size);
     return size;
 }
 
@@ -35,7 +39,7 @@ static inline bool pass_turn(RtsMailbox *mailbox, uint32_t turn)
     bool goes_on = turn + 1 < mailbox->job_count && job->state == RTS_JOB_ENDED && !job->left_children &&
                    count_unread(RTS_FD_WRITES) == 0;
     for (int stream = 0; stream < 2; stream++) {
-        KERNEL(fcntl, RTS_FD_STDOUT + stream, F_SETFL, 0); /* the test may have changed them */
+        BATCH_CALL(fcntl, RTS_FD_STDOUT + stream, F_SETFL, 0); /* the test may have changed them */
         job->output_sizes[stream] = count_unread(RTS_FD_STDOUT + stream);
         goes_on &= job->output_sizes[stream] <= MOST_HELD_OUTPUT;
     }

@@ -45,7 +45,8 @@ typedef enum {
     RTS_JOB_FAILED,    /* the test never started; status is an errno */
     RTS_JOB_DECLINED,  /* it needs a process of its own */
     RTS_JOB_CRASHED,   /* in process */
-    RTS_JOB_TIMED_OUT, /* it used up its time in process */
+    RTS_JOB_TIMED_OUT, /* it used up its time in process, or was proved to loop */
+    RTS_JOB_UNLOADED,  /* it was followed, and the loader gave up the mailbox's `unloaded` program */
 } RtsJobState;
 
 typedef struct {
@@ -60,6 +61,7 @@ typedef struct {
     RtsJobState state;
     int32_t status;
     uint32_t left_children;
+    uint32_t has_crashed;     /* it was followed, and a signal ended a process with code of the build */
     uint32_t output_sizes[2]; /* in process, of this job; else of all up to this one. Each follows the one before. */
     uint32_t trace_size;      /* likewise, if its trace was moved to the mailbox; only the last job may have none */
     int64_t start_time;
@@ -83,7 +85,7 @@ typedef struct {
     uint32_t is_file;
 } RtsRegion;
 
-/* What a callee may save or read at a program's entry point, in the order of enter() in server.c. */
+/* What a callee may save or read at a program's entry point, in the order of enter() in x86_64/runtime/server.c. */
 typedef struct {
     uint64_t rip, rsp, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r13, r14, r15;
 } RtsRegisters;
@@ -99,14 +101,16 @@ typedef struct {
     RtsRegion regions[RTS_MOST_REGIONS]; /* all its private writable memory; the stack is the last */
 } RtsEntry;
 
-/* rtslab adds this to the turn of a job that it wants to watch, and no other then follows. */
+/* rtslab adds this to the turn of a job that it wants to hold to its limits, and no other then follows. */
 enum { RTS_LAST_TURN = 1 << 30 };
 
 typedef struct {
     RtsLaunchMode mode;
     RtsEntry entry;
-    char folder[4096]; /* the working directory */
-    int32_t parent;    /* the process whose children the tests are */
+    char folder[4096];   /* the working directory */
+    char followed[4096]; /* the build's folder and a slash, if fresh processes are to be followed; see follow.h */
+    char unloaded[4096];
+    int32_t parent; /* the process whose children the tests are */
     uint32_t job_count;
     volatile uint32_t done_count; /* in process. It can stay below job_count, when the output is full. */
     _Atomic uint32_t turn;        /* else the job that is running, or was the last to; see batch.h */

@@ -13,22 +13,24 @@
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#define KERNEL(name, ...) name(__VA_ARGS__)
 #include "harness/execution/processes/runtime/batch.h"
+#include "harness/execution/processes/runtime/follow.h"
 #include "harness/execution/x86_64/runtime/inject.h"
+
+/* The list of our children is opened beforehand: once rtslab is gone, a watched process can open nothing. */
+enum { CHILDREN_FILE = RTS_FD_END };
 
 static void kill_children(void)
 {
     char list[4096];
-    const int file = open("/proc/thread-self/children", O_RDONLY);
-    const ssize_t size = read(file, list, sizeof list);
-    close(file);
+    const ssize_t size = pread(CHILDREN_FILE, list, sizeof list, 0);
     pid_t child = 0;
     for (ssize_t i = 0; i < size; i++) {
         if (list[i] != ' ') {
@@ -45,9 +47,10 @@ static void kill_children(void)
 static _Noreturn void leave(int signal_number)
 {
     (void)signal_number;
-    do
+    for (pid_t stopped = 0; stopped >= 0; stopped = wait(NULL)) {
         kill_children();
-    while (wait(NULL) > 0);
+        ptrace(PTRACE_DETACH, stopped, NULL, SIGKILL); /* one that is followed stops even as it dies */
+    }
     _exit(0);
 }
 
@@ -128,6 +131,8 @@ static _Noreturn void become_test(const RtsMailbox *mailbox, RtsJob *job, char *
         sigprocmask(SIG_SETMASK, &none, NULL);
         if (mailbox->mode != RTS_LAUNCH_FRESH)
             inject_prepare();
+        else if (*mailbox->followed != '\0')
+            ptrace(PTRACE_TRACEME, 0, NULL, NULL);
         execve(mailbox->text + job->words, words, words + job->argument_count + 1);
     }
     job->state = RTS_JOB_FAILED;
@@ -160,7 +165,7 @@ static void run_fresh(RtsMailbox *mailbox, RtsJob *job)
     const pid_t child = start(mailbox, job);
     struct rusage usage;
     int status = 0;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0 || job->state == RTS_JOB_FAILED)
+    if (child < 0 || wait_following(mailbox, job, child, &status, &usage) < 0 || job->state == RTS_JOB_FAILED)
         return;
     job->wall_time = now() - started;
     job->cpu_time = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
@@ -182,10 +187,12 @@ static _Noreturn void supervise_server(RtsMailbox *mailbox)
 int main(void)
 {
     prctl(PR_SET_NAME, "rtslab-super");
-    hold_lifeline();
     fix_inherited_state();
+    const int children = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    const bool has_list = dup3(children, CHILDREN_FILE, O_CLOEXEC) == CHILDREN_FILE;
+    hold_lifeline();
     RtsMailbox *mailbox = mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, RTS_FD_MAILBOX, 0);
-    if (mailbox == MAP_FAILED || access("/proc/thread-self/children", R_OK) != 0)
+    if (mailbox == MAP_FAILED || !has_list)
         return 1;
     dup2(RTS_FD_STDOUT, 1);
     dup2(RTS_FD_STDERR, 2);

@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#define BATCH_CALL KERNEL
 #include "harness/execution/processes/runtime/batch.h"
 
 /* Initialised variables are copied back whole, so with more than this a real fork is faster. */

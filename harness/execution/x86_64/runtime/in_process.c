@@ -1,6 +1,7 @@
 /*
  * Tests in the server's own process. A test ends when it exits or makes a system call that the server cannot stand in
- * for (calls.c), when it crashes, or on a tick of the clock. The server then puts everything back and enters the next.
+ * for (calls.c), when it crashes, or when a tick of the clock finds it out of time or in a loop (loops.c). The server
+ * then puts everything back and enters the next.
  */
 #include "harness/execution/x86_64/runtime/in_process.h"
 
@@ -15,7 +16,12 @@
 
 enum {
     TICK_MICROSECONDS = 1000,
-    VECTOR_STATE = 0xe7, /* x87, SSE, AVX and AVX-512, with their rounding modes */
+    QUICK_TICK_MICROSECONDS = 100, /* after each of the first samples of a test's state */
+    QUICK_SAMPLES = 200,
+    SAMPLING_SHARE = 4,      /* sampling takes at most this part of the time that the test itself has taken */
+    MOST_SLOW_CALLS = 10000, /* with more, a test would be notably slower than in a process of its own */
+    SINGLE_STEP = 0x100,     /* the flag that traps after the next instruction */
+    VECTOR_STATE = 0xe7,     /* x87, SSE, AVX and AVX-512, with their rounding modes */
     HAS_RESTORER = 0x04000000,
 };
 
@@ -50,6 +56,7 @@ static _Noreturn void start_next(bool goes_on)
         PROCESS->output_sizes[0] = PROCESS->output_sizes[1] = PROCESS->moved_trace_size = 0;
     }
     *TEST = (Test){.is_running = true};
+    *EFFORT = (Effort){0};
     __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
     enter(current_job());
 }
@@ -72,7 +79,7 @@ static void end_test(RtsJobState state, int status)
 static void on_call(int number, siginfo_t *about, void *context)
 {
     (void)number;
-    require(about->si_arch == AUDIT_ARCH_X86_64);
+    require(about->si_arch == AUDIT_ARCH_X86_64 && EFFORT->slow_call_count++ < MOST_SLOW_CALLS);
     redirect_call(((ucontext_t *)context)->uc_mcontext.gregs, about->si_syscall);
 }
 
@@ -86,21 +93,53 @@ static void on_crash(int number, siginfo_t *about, void *context)
 {
     const RtsRegion *clock = &MAILBOX->entry.clock_code;
     require(!is_in_server(context) && (uint64_t)about->si_addr - clock->start >= clock->end - clock->start);
+    require(!(TEST->handled_signals >> (number - 1) & 1));
     conclude(RTS_JOB_CRASHED, number);
 }
 
+static int64_t processor_time(void)
+{
+    struct timespec time = {0};
+    KERNEL(clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void set_clock(long first_tick)
+{
+    const struct itimerval clock = {{0, TICK_MICROSECONDS}, {0, first_tick}};
+    KERNEL(setitimer, ITIMER_REAL, &clock);
+}
+
+/* Two ticks may find a test in one state because it did not run between them, so it is sampled only after a step. */
 static void on_tick(int number, siginfo_t *about, void *context)
 {
     (void)number, (void)about;
     if (is_in_server(context))
         return;
-    struct timespec time = {0};
-    KERNEL(clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
-    const int64_t now = time.tv_sec * 1000000000 + time.tv_nsec;
-    if (TEST->first_tick == 0)
-        TEST->first_tick = now;
-    if (now - TEST->first_tick > current_job()->cpu_limit)
+    const int64_t now = processor_time();
+    if (EFFORT->first_tick == 0)
+        EFFORT->first_tick = now;
+    const int64_t own_time = now - EFFORT->first_tick - EFFORT->sampling_time;
+    if (own_time > current_job()->cpu_limit)
         conclude(RTS_JOB_TIMED_OUT, 0);
+    const bool is_due = own_time > EFFORT->sampling_time * (EFFORT->sample_count < QUICK_SAMPLES ? 1 : SAMPLING_SHARE);
+    if (is_due && !MAILBOX->entry.is_probed)
+        ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] |= SINGLE_STEP;
+}
+
+static void on_step(int number, siginfo_t *about, void *context)
+{
+    if (about->si_code != TRAP_TRACE)
+        on_crash(number, about, context);
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~SINGLE_STEP;
+    if (is_in_server(context))
+        return;
+    const int64_t start = processor_time();
+    if (has_state_recurred(context))
+        conclude(RTS_JOB_TIMED_OUT, 0);
+    EFFORT->sampling_time += processor_time() - start;
+    if (EFFORT->sample_count++ < QUICK_SAMPLES)
+        set_clock(QUICK_TICK_MICROSECONDS);
 }
 
 __attribute__((naked)) static void return_from_handler(void)
@@ -123,13 +162,13 @@ static void handle_signals(void)
     const stack_t stack = {.ss_sp = PROCESS + 1, .ss_size = RTS_SERVER_STACK - (size_t)(PROCESS + 1)};
     if (KERNEL(sigaltstack, &stack) != 0)
         give_up();
-    const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
         handle(crashes[i], on_crash);
+    handle(SIGTRAP, on_step);
     handle(SIGSYS, on_call);
     handle(SIGALRM, on_tick);
-    const struct itimerval clock = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
-    KERNEL(setitimer, ITIMER_REAL, &clock);
+    set_clock(TICK_MICROSECONDS);
 }
 
 /* The clock is read without a system call, by an instruction or by code that the kernel lends to every process. */

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 enum { STREAM_COUNT = 3, SIGNAL_COUNT = 64, MOST_MAPPINGS = 64, MOST_SHADOWS = 16, MOST_SPANS = 256 };
+enum { REMEMBERED_STATES = 512 };
 
 /* The kernel's, which differs from the C library's. */
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 typedef struct {
     long number;
     long arguments[6];
-} Call;
+} SystemCall;
 
 /* What the running test has done; all zero at its start. */
 typedef struct {
@@ -38,12 +39,21 @@ typedef struct {
     uint32_t lent_shadows;
     uint32_t mapping_count;
     long input_position;
-    int64_t first_tick; /* the processor time when the clock first ticked on it */
 } Test;
+
+/* What the server has spent on the running test, which the test cannot tell; all zero at its start. */
+typedef struct {
+    int64_t first_tick;    /* the processor time when the clock first ticked on it */
+    int64_t sampling_time; /* of looking for a loop */
+    uint32_t sample_count;
+    uint32_t slow_call_count; /* of those that came as a signal */
+} Effort;
 
 typedef struct {
     _Alignas(64) char vector_registers[4096];
     Test test;
+    Effort effort;
+    uint64_t states[REMEMBERED_STATES];              /* hashes; see loops.c */
     void (*end_test)(RtsJobState state, int status); /* and start the next */
     uint32_t test_count;
     uint32_t stub_count;
@@ -71,6 +81,7 @@ typedef struct {
 
 #define PROCESS ((Process *)(SERVER + 1))
 #define TEST (&PROCESS->test)
+#define EFFORT (&PROCESS->effort)
 
 static inline long page_end(long address)
 {
@@ -88,7 +99,7 @@ static inline _Noreturn void conclude(RtsJobState state, int status)
     __builtin_unreachable();
 }
 
-static inline long pass_on(const Call *call)
+static inline long pass_on(const SystemCall *call)
 {
     const long *a = call->arguments;
     return call_kernel(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
@@ -115,17 +126,23 @@ bool add_to_snapshot(const Mapping *mapping);
 
 /* calls.c */
 void forbid_calls(void);
-long stand_in(const Call *call);
+long stand_in(const SystemCall *call);
 void close_files(void);
 
 /* streams.c */
 void take_over_streams(void);
-long call_on_stream(const Call *call, int file);
+long call_on_stream(const SystemCall *call, int file);
 
 /* memory.c */
 void take_over_heap(void);
-long call_on_memory(const Call *call);
+long call_on_memory(const SystemCall *call);
 void undo_memory_calls(bool has_new_pages);
+
+/* The running test's, which a signal handler may then read too. */
+RtsRegion reach_heap(void);
+
+/* loops.c. Whether the test, which has taken a step since the last call, was in this very state at an earlier one. */
+bool has_state_recurred(const ucontext_t *context);
 
 /* shortcuts.c. `registers` are those of a test that the kernel stopped at a system call. */
 void prepare_shortcuts(void);

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/watch/mark.h"
+
 #ifdef __x86_64__
 
 enum { BREAKPOINT = 0xcc, SYSCALL_THEN_BREAKPOINT = 0xcc050f, CODE_SEGMENT_64 = 0x33 };
@@ -81,7 +83,7 @@ static bool imports_memory_calls(const char *path, size_t size)
 {
     if (strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0 || strncmp(path, "/lib", strlen("/lib")) == 0)
         return false;
-    const int file = open(path, O_RDONLY);
+    const int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY, 0, 0, (long)RTS_UNWATCHED_CALL);
     const char *const names[] = {"mprotect", "madvise", "mlock", "prctl", "syscall"};
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);

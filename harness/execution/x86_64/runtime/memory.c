@@ -69,7 +69,7 @@ static long lend_shadow(long address, long size)
     return 0;
 }
 
-static long map(const Call *call)
+static long map(const SystemCall *call)
 {
     const long *a = call->arguments;
     require(!(a[3] & (MAP_FIXED | MAP_GROWSDOWN)) && (a[3] & MAP_TYPE) == MAP_PRIVATE &&
@@ -87,7 +87,7 @@ static long map(const Call *call)
     return mapping.start;
 }
 
-static Mapping *find_mapping(const Call *call)
+static Mapping *find_mapping(const SystemCall *call)
 {
     for (Mapping *mapping = PROCESS->mappings; mapping < PROCESS->mappings + TEST->mapping_count; mapping++)
         if (mapping->start == call->arguments[0] && mapping->size == call->arguments[1])
@@ -95,7 +95,7 @@ static Mapping *find_mapping(const Call *call)
     conclude(RTS_JOB_DECLINED, 0);
 }
 
-static long remap(const Call *call)
+static long remap(const SystemCall *call)
 {
     Mapping *mapping = find_mapping(call);
     require((int)call->arguments[3] == MREMAP_MAYMOVE);
@@ -105,14 +105,14 @@ static long remap(const Call *call)
     return address;
 }
 
-static long unmap(const Call *call)
+static long unmap(const SystemCall *call)
 {
     Mapping *mapping = find_mapping(call);
     *mapping = PROCESS->mappings[--TEST->mapping_count];
     return pass_on(call);
 }
 
-long call_on_memory(const Call *call)
+long call_on_memory(const SystemCall *call)
 {
     switch (call->number) {
     case SYS_brk:
@@ -131,6 +131,14 @@ long call_on_memory(const Call *call)
         require(call->number == SYS_mincore && call->arguments[0] == RTS_TRACE_ADDRESS);
         return pass_on(call);
     }
+}
+
+RtsRegion reach_heap(void)
+{
+    if (!TEST->has_heap)
+        return (RtsRegion){0};
+    open_heap(true);
+    return kept_heap();
 }
 
 static void wipe_heap(bool has_new_pages)

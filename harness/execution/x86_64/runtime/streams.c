@@ -51,7 +51,7 @@ static long write_pieces(int file, const struct iovec *pieces, int count)
     return size;
 }
 
-long call_on_stream(const Call *call, int file)
+long call_on_stream(const SystemCall *call, int file)
 {
     const long *a = call->arguments;
     const bool is_input = file == STDIN_FILENO;

@@ -1,0 +1,27 @@
+/* Some tests to run on one build, and where to put what comes of them. */
+#pragma once
+
+#include "harness/build/build.h"
+#include "harness/execution/processes/outcome.h"
+
+typedef enum {
+    RTS_RUN_PLAIN,
+    RTS_RUN_WATCHED,  /* what tests use outside the subject is added to the build's dependencies, unless it is probed */
+    RTS_RUN_FOLLOWED, /* watched too; for fresh processes. See runtime/follow.h. */
+} RtsScrutiny;
+
+typedef struct {
+    const RtsBuild *build;
+    RtsLaunchMode mode;
+    const RtsUsage *limits; /* for each test of the pool */
+    RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this mode. */
+
+    RtsScrutiny scrutiny;
+    GHashTable *touches; /* if given, it gets what watched tests use of the build, under the lock */
+    GMutex *lock;
+
+    /* For a probed build. `traced` follows each run, and either takes the trace and leaves it all zero, or refuses. */
+    RtsTraceShape trace_shape;
+    gboolean (*traced)(guint test, guint8 *trace, gpointer data);
+    gpointer data;
+} RtsPass;
