@@ -7,7 +7,6 @@
 
 #define RTS_TRACE_VARIABLE "RTSLAB_TRACE"
 #define RTS_TRACE_DESCRIPTOR 51
-#define RTS_TRACE_LOST "/rtslab-has-no-trace"
 
 /* A process that finds its trace neither way looks for this file, which tells the watcher. */
 #define RTS_TRACE_LOST "/rtslab-has-no-trace"

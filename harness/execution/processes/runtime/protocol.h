@@ -95,6 +95,7 @@ typedef struct {
     RtsRegisters registers;
     RtsRegion clock_code;   /* the vDSO */
     RtsRegion library_code; /* the C library's, if that is shared */
+    RtsRegion loader_code;
     uint32_t is_probed;
     uint32_t may_hide_changes; /* to its memory, which the list of its mappings would not show */
     uint32_t region_count;

@@ -76,10 +76,17 @@ static void end_test(RtsJobState state, int status)
     start_next(goes_on);
 }
 
+static bool is_within(const RtsRegion *region, const void *address)
+{
+    return (uint64_t)address - region->start < region->end - region->start;
+}
+
+/* A library that the server opened for the loader would count as read. */
 static void on_call(int number, siginfo_t *about, void *context)
 {
     (void)number;
     require(about->si_arch == AUDIT_ARCH_X86_64 && EFFORT->slow_call_count++ < MOST_SLOW_CALLS);
+    require(!is_within(&MAILBOX->entry.loader_code, about->si_call_addr));
     redirect_call(((ucontext_t *)context)->uc_mcontext.gregs, about->si_syscall);
 }
 
@@ -91,8 +98,7 @@ static bool is_in_server(const ucontext_t *context)
 /* The server itself trips only over a bad pointer in a system call, which the kernel would merely refuse. */
 static void on_crash(int number, siginfo_t *about, void *context)
 {
-    const RtsRegion *clock = &MAILBOX->entry.clock_code;
-    require(!is_in_server(context) && (uint64_t)about->si_addr - clock->start >= clock->end - clock->start);
+    require(!is_in_server(context) && !is_within(&MAILBOX->entry.clock_code, about->si_addr));
     require(!(TEST->handled_signals >> (number - 1) & 1));
     conclude(RTS_JOB_CRASHED, number);
 }

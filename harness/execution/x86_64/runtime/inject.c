@@ -113,6 +113,8 @@ static bool list_regions(pid_t subject, RtsEntry *entry)
             entry->clock_code = (RtsRegion){start, end, false};
         if (strstr(name, "/libc.so.6") != NULL && rights[2] == 'x')
             entry->library_code = (RtsRegion){start, end, true};
+        if (strstr(name, "/ld-linux") != NULL && rights[2] == 'x')
+            entry->loader_code = (RtsRegion){start, end, true};
         if (rights[1] != 'w' || start == RTS_TRACE_ADDRESS)
             continue;
         is_private = rights[3] == 'p' && entry->region_count < RTS_MOST_REGIONS;
