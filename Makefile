@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 JOBS := $(shell nproc)
 
 LLVM ?= $(patsubst %/include/clang-c/Index.h,%,$(lastword $(sort $(wildcard /usr/lib/llvm-??/include/clang-c/Index.h))))
-LIBRARIES := glib-2.0 libseccomp sqlite3 gsl libxxhash libzstd expat
+LIBRARIES := glib-2.0 libseccomp sqlite3 gsl libxxhash libzstd expat jansson
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla $(WERROR)
 STRICT := -Wconversion -Wcast-qual -Wwrite-strings
 POPCOUNT := $(if $(filter x86_64,$(shell uname -m)),-mpopcnt)

@@ -150,6 +150,7 @@ typedef enum {
     RTS_AMBIENT_INTERFACE,   /* its other external definitions, which reach only the tests that run foreign code */
     RTS_AMBIENT_FOREIGN,     /* it has such code, which may use any name: not our C, dlsym, --wrap */
     RTS_AMBIENT_CONSTRUCTOR, /* the key of one function among its RTS_AMBIENT_STARTUP, to name it by */
+    RTS_AMBIENT_TEST,        /* only in a version: the test of this name changed; the hash is its index in the base */
     RTS_AMBIENT_KINDS,
 } RtsAmbientKind;
 

@@ -19,6 +19,29 @@ void rts_version_origin_clear(RtsVersionOrigin *origin)
     *origin = (RtsVersionOrigin){0};
 }
 
+void rts_rerun_free(RtsRerun *rerun)
+{
+    g_free(rerun->folder);
+    g_free(rerun->test);
+    g_free(rerun->filter);
+    g_strfreev(rerun->setups);
+    g_free(rerun);
+}
+
+static void listed_test_clear(gpointer data)
+{
+    RtsListedTest *test = data;
+    g_free(test->name);
+    g_clear_pointer(&test->rerun, rts_rerun_free);
+}
+
+GArray *rts_listed_tests_new(void)
+{
+    GArray *tests = g_array_new(FALSE, FALSE, sizeof(RtsListedTest));
+    g_array_set_clear_func(tests, listed_test_clear);
+    return tests;
+}
+
 RtsVersion *rts_version_new(const char *name)
 {
     RtsVersion *version = g_new0(RtsVersion, 1);
@@ -36,6 +59,7 @@ void rts_version_free(RtsVersion *version)
     rts_test_set_free(version->revealing);
     g_strfreev(version->faults);
     g_strfreev(version->uncompiled);
+    g_clear_pointer(&version->tests, g_array_unref);
     g_byte_array_unref(version->symptoms);
     rts_version_origin_clear(&version->origin);
     g_clear_pointer(&version->dependencies, g_bytes_unref);
@@ -73,15 +97,20 @@ RtsRecord *rts_record_new(const char *name, guint pool_size)
     return record;
 }
 
+void rts_origin_clear(RtsOrigin *origin)
+{
+    g_free(origin->rtslab);
+    g_free(origin->compiler);
+    g_free(origin->libclang);
+    g_free(origin->flags);
+    g_free(origin->machine);
+    g_free(origin->note);
+}
+
 void rts_record_free(RtsRecord *record)
 {
     g_free(record->name);
-    g_free(record->origin.rtslab);
-    g_free(record->origin.compiler);
-    g_free(record->origin.libclang);
-    g_free(record->origin.flags);
-    g_free(record->origin.machine);
-    g_free(record->origin.note);
+    rts_origin_clear(&record->origin);
     g_ptr_array_unref(record->groups);
     rts_test_set_free(record->flaky);
     rts_test_set_free(record->timed_out);

@@ -37,6 +37,26 @@ typedef struct {
     char *commit;
 } RtsVersionOrigin;
 
+/* How to run a test without rtslab. */
+typedef struct {
+    char *folder; /* within the build: where its runner is called; or NULL */
+    char *test;   /* the name that its runner knows, or else shell text */
+    char *filter; /* of a case: the settings NAME=VALUE, a line each, with which its program runs it alone; or NULL */
+    GStrv setups; /* the `test` of each that must run before it */
+} RtsRerun;
+
+void rts_rerun_free(RtsRerun *rerun);
+
+/* A test that a version's own build lists. */
+typedef struct {
+    char *name;
+    RtsHash hash;    /* of its command and properties */
+    RtsRerun *rerun; /* NULL in a stored record */
+} RtsListedTest;
+
+/* An empty array of them. */
+GArray *rts_listed_tests_new(void);
+
 typedef struct RtsRecord RtsRecord;
 
 typedef struct {
@@ -53,6 +73,7 @@ typedef struct {
     double graph_seconds; /* preprocessing and parsing what changed: a part of every code-based analysis */
     double build_seconds; /* NaN if not known */
     GBytes *dependencies; /* what was seen outside the subject beyond the record's own; NULL in a stored record */
+    GArray *tests;        /* RtsListedTest: its own pool, where builds list their tests; else NULL */
     /* In a chain of commits: */
     char *parent;       /* the version that this one is set against, or NULL for the base */
     RtsRecord *as_base; /* its own tests, which `revealing` then counts, and their profile; or NULL */
@@ -70,6 +91,8 @@ typedef struct {
     RtsHash pool;
 } RtsOrigin;
 
+void rts_origin_clear(RtsOrigin *origin);
+
 struct RtsRecord {
     char *name; /* of the subject */
     RtsOrigin origin;
@@ -79,7 +102,7 @@ struct RtsRecord {
     GPtrArray *groups;      /* RtsTestSet; empty if the pool has none */
     RtsTestSet *flaky;      /* tests whose outcome varies on the base; they reveal nothing */
     RtsTestSet *timed_out;  /* tests that run into the time limit on the base */
-    RtsTestSet *failing;    /* tests that exit with a status other than 0 on the base */
+    RtsTestSet *failing;    /* tests that fail on the base: by their runner's rules, or else by their status */
     GPtrArray *test_names;  /* for each test: its name, or NULL */
     RtsHash *test_hashes;   /* of each test's command and properties; 0 if not known */
     double *test_seconds;   /* each test in a fresh process on the base */

@@ -99,6 +99,7 @@ void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
         [RTS_AMBIENT_CONTENT] = "tests read this file or list this folder, and it changed",
         [RTS_AMBIENT_INTERFACE] = "a definition in it changed that dlsym, an alias or code that is not our C may use",
         [RTS_AMBIENT_CONSTRUCTOR] = "this function is new among those that run at start or exit",
+        [RTS_AMBIENT_TEST] = "this test's command or properties changed",
     };
     g_autoptr(RtsTestSet) tests = rts_test_set_new(change->pool_size), foreign = tests_running_foreign_code(change);
     for (RtsAmbientKind kind = 0; kind < RTS_AMBIENT_KINDS; kind++) {
@@ -106,7 +107,10 @@ void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
         for (guint i = 0; changed != NULL && i < changed->len; i++) {
             const RtsAmbient *ambient = changed->pdata[i];
             rts_test_set_clear(tests);
-            add_touching(tests, change->profile, ambient->path, kind == RTS_AMBIENT_CONTENT);
+            if (kind == RTS_AMBIENT_TEST)
+                rts_test_set_add(tests, (guint)(ambient->hash % change->pool_size));
+            else
+                add_touching(tests, change->profile, ambient->path, kind == RTS_AMBIENT_CONTENT);
             if (kind == RTS_AMBIENT_INTERFACE)
                 rts_test_set_intersect(tests, tests, foreign);
             if (rts_test_set_count(tests) == 0)

@@ -23,7 +23,7 @@ static void every_place_outside_macros_is_found(G_GNUC_UNUSED void **state)
                    "int main(int c, char **v) {\nchar room[4];\nif (v == NULL)\nc--;\nreturn TWICE(c - 1) << TOP;\n}\n"
                    "#line 70 \"made.y\"\nint made(void) { return 1; }\n"),
                   "src/b.c", "#include \"a.h\"\n", "src/a.h", "static int both(int a) { return a || !a; }\n")));
-    g_autoptr(GPtrArray) mutations = rts_mutations_find(built.builder, NULL, 2, NULL);
+    g_autoptr(GPtrArray) mutations = rts_mutations_find(built.subject, built.builder, NULL, 2, NULL);
     g_autoptr(GString) found = g_string_new(NULL);
     for (guint i = 0; i < mutations->len; i++) {
         const RtsMutation *mutation = mutations->pdata[i];

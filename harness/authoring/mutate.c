@@ -14,6 +14,7 @@
 #include "harness/authoring/mutation.h"
 #include "harness/authoring/reach.h"
 #include "harness/execution/runner.h"
+#include "harness/runners/listing.h"
 #include "harness/subject/patch.h"
 
 typedef enum { UNTRIED, QUALIFIED, SPENT } State;
@@ -255,20 +256,35 @@ static gboolean seed_faults(Seeder *seeder, GError **error)
     return TRUE;
 }
 
+/* Builds the base, finds its mutations, and runs its tests. A mutant has the base's pool. */
+static gboolean prepare(Seeder *seeder, GError **error)
+{
+    RtsSubject *subject = seeder->subject;
+    seeder->builder = rts_builder_new(subject, seeder->jobs, error);
+    if (seeder->builder == NULL)
+        return FALSE;
+    const RtsBuild *base = rts_builder_base(seeder->builder);
+    seeder->mutations =
+        rts_mutations_find(subject, seeder->builder, seeder->options->files, seeder->options->jobs, error);
+    if (seeder->mutations != NULL && subject->pool == NULL)
+        subject->pool = rts_pool_list_base(subject, base, error);
+    if (seeder->mutations == NULL || subject->pool == NULL)
+        return FALSE;
+    if (seeder->options->least_revealing > subject->pool->tests->len)
+        return rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", subject->pool->tests->len);
+    seeder->runner = rts_runner_new(subject, base, seeder->jobs, error);
+    if (seeder->runner == NULL || rts_runner_run_base(seeder->runner, error) == NULL)
+        return FALSE;
+    seeder->scratch = rts_scratch_new(error);
+    return seeder->scratch != NULL;
+}
+
 gboolean rts_subject_mutate(const char *folder, const RtsMutateOptions *options, GError **error)
 {
     g_autoptr(RtsCores) cores = rts_cores_new(options->jobs);
     g_auto(Seeder)
         seeder = {.options = options, .jobs = {options->jobs, cores}, .subject = rts_subject_open(folder, error)};
-    if (seeder.subject == NULL)
-        return FALSE;
-    if (options->least_revealing > seeder.subject->pool->tests->len)
-        return rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", seeder.subject->pool->tests->len);
-    if ((seeder.builder = rts_builder_new(seeder.subject, seeder.jobs, error)) == NULL ||
-        (seeder.mutations = rts_mutations_find(seeder.builder, options->files, options->jobs, error)) == NULL ||
-        (seeder.runner = rts_runner_new(seeder.subject, rts_builder_base(seeder.builder), seeder.jobs, error)) ==
-            NULL ||
-        rts_runner_run_base(seeder.runner, error) == NULL || (seeder.scratch = rts_scratch_new(error)) == NULL)
+    if (seeder.subject == NULL || !prepare(&seeder, error))
         return FALSE;
     if (options->most_reaching > 0 &&
         !rts_mutations_keep_reached(seeder.mutations, folder, options->most_reaching, options->jobs, error))

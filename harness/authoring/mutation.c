@@ -12,6 +12,7 @@
 #include "harness/frontend/parse.h"
 
 typedef struct {
+    const RtsSubject *subject;
     const RtsBuilder *builder;
     char *const *files;
     GPtrArray **found; /* for each unit */
@@ -43,8 +44,8 @@ static char *own_path(const Finder *finder, CXFile file)
         return NULL;
     const char *path = real + strlen(folder) + 1;
     g_autofree char *original = g_build_filename(rts_builder_sources(finder->builder), path, NULL);
-    gboolean is_wanted = finder->files == NULL;
-    for (char *const *pattern = finder->files; !is_wanted && *pattern != NULL; pattern++)
+    gboolean is_wanted = finder->files == NULL && !rts_subject_is_test_code(finder->subject, path);
+    for (char *const *pattern = finder->files; !is_wanted && pattern != NULL && *pattern != NULL; pattern++)
         is_wanted = fnmatch(*pattern, path, FNM_LEADING_DIR) == 0;
     return is_wanted && g_file_test(original, G_FILE_TEST_IS_REGULAR) ? g_strdup(path) : NULL;
 }
@@ -100,13 +101,14 @@ static int compare_mutations(gconstpointer first, gconstpointer second)
     return (a->start != b->start ? a->start < b->start : a->end < b->end) ? -1 : 1;
 }
 
-GPtrArray *rts_mutations_find(const RtsBuilder *builder, char *const *files, guint jobs, GError **error)
+GPtrArray *rts_mutations_find(const RtsSubject *subject, const RtsBuilder *builder, char *const *files, guint jobs,
+                              GError **error)
 {
     const guint count = rts_builder_base(builder)->units->len;
     g_autofree GPtrArray **found = g_new(GPtrArray *, count);
     for (guint i = 0; i < count; i++)
         found[i] = g_ptr_array_new();
-    Finder finder = {builder, files, found};
+    Finder finder = {subject, builder, files, found};
     const gboolean searched = rts_parallel_for(RTS_JOBS(jobs), count, search_unit, &finder, error);
     g_autoptr(GPtrArray) all = g_ptr_array_new(), distinct = g_ptr_array_new_with_free_func(mutation_free);
     for (guint i = 0; i < count; i++)

@@ -17,7 +17,8 @@ typedef struct {
  * Every mutation of the functions in the base's own files, in the order of their places. Macros and generated files
  * are left alone. `files` has patterns for the paths to take, or is NULL.
  */
-GPtrArray *rts_mutations_find(const RtsBuilder *builder, char *const *files, guint jobs, GError **error);
+GPtrArray *rts_mutations_find(const RtsSubject *subject, const RtsBuilder *builder, char *const *files, guint jobs,
+                              GError **error);
 
 /* A unified diff of the sources with these mutations, of which no two are in one function. */
 char *rts_mutations_diff(const GPtrArray *mutations, const char *sources, const char *scratch_file, GError **error);

@@ -14,11 +14,9 @@ typedef struct {
     const char *inputs;
     const char *each; /* the test to make of each input, whose name replaces {} */
     const char *pool; /* a file to take as it is */
+    const char *list_tests;
     guint jobs;
 } RtsProject;
 
 /* Makes the subject, builds it once, and prints what it chose. */
 gboolean rts_project_import(const RtsProject *project, const char *destination, GError **error);
-
-/* The lines of a pool with the tests that CMake left in a folder of the build: none if there are none. */
-char *rts_ctest_pool(const RtsBuild *build, const char *cmake_folder, const char *program, GError **error);

@@ -102,7 +102,7 @@ static gboolean run_command(const Wrapped *wrapped, const RtsBuildJob *job, cons
     environment = g_environ_setenv(environment, "PWD", job->build->folder, TRUE);
     if (runtime != NULL)
         environment = g_environ_setenv(environment, RTS_RUNTIME_VARIABLE, runtime, TRUE);
-    const RtsToolCall call = {.argv = RTS_WORDS("sh", "-c", wrapped->subject->build),
+    const RtsToolCall call = {.argv = RTS_WORDS("sh", "-c", wrapped->subject->build_script),
                               .folder = job->build->folder,
                               .environment = environment,
                               .seconds = &job->build->seconds};

@@ -1,7 +1,9 @@
 #include <stdio.h>
 
 #include "core/error.h"
+#include "core/parameters.h"
 #include "harness/cli/command.h"
+#include "harness/cli/selection.h"
 #include "harness/record/load.h"
 #include "harness/record/troubles.h"
 #include "techniques/findings.h"
@@ -35,27 +37,30 @@ static void explain(const RtsFindings *findings, const RtsTestSet *selected, con
         const guint through = rts_test_set_count_common(tests, selected);
         fprintf(stderr, "%s (%u %s)\n", finding->reason, through, through == 1 ? "test" : "tests");
     }
-    fprintf(stderr, "%s selects %u of %u tests: %s\n", technique, rts_test_set_count(selected), selected->pool_size,
-            findings->technique->summary);
+    fprintf(stderr, "%s selects %u of the base's %u tests: %s\n", technique, rts_test_set_count(selected),
+            selected->pool_size, findings->technique->summary);
 }
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {
-    g_autofree char *chosen = NULL;
+    g_autofree char *chosen = NULL, *format_name = NULL;
     gboolean explains = FALSE;
     gint64 seed = 1;
     int jobs = rts_command_default_jobs();
     const GOptionEntry options[] = {
         {"technique", 't', 0, G_OPTION_ARG_FILENAME, &chosen, "The technique (default: safe)", "NAME"},
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name, "numbers (the default), names or command", "NAME"},
         {"explain", 0, 0, G_OPTION_ARG_NONE, &explains, "Also name the changed places, on standard error", NULL},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "For techniques that draw at random (default: 1)", "N"},
         RTS_JOBS_OPTION(&jobs),
         G_OPTION_ENTRY_NULL,
     };
     g_auto(GStrv) operands = rts_command_parse(command, words, options, 2, 2, error);
-    if (operands == NULL || !rts_command_check_jobs(jobs, error))
+    RtsSelectionFormat format = RTS_PRINT_NUMBERS;
+    if (operands == NULL || !rts_command_check_jobs(jobs, error) ||
+        !rts_selection_format_find(format_name, &format, error))
         return FALSE;
-    g_autofree char *name = g_ascii_strdown(chosen != NULL ? chosen : "safe", -1);
+    g_autofree char *name = rts_parameters_spell(chosen != NULL ? chosen : "safe");
     g_autoptr(GError) unknown = NULL;
     const RtsTechnique *technique = rts_technique_find(name, &unknown);
     if (technique == NULL)
@@ -71,20 +76,15 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     g_autoptr(RtsFindings) findings = rts_technique_analyse(name, &change);
     g_autoptr(gsl_rng) random = rts_random_new((guint64)seed, "select", record->name, version->name, name, NULL);
     g_autoptr(RtsTestSet) selected = rts_technique_select_from_pool(findings, random);
-    for (guint test = rts_test_set_next(selected, 0); test < record->pool_size;
-         test = rts_test_set_next(selected, test + 1))
-        printf("%u\n", test + 1);
-    if (explains) {
-        fflush(stdout);
+    if (explains)
         explain(findings, selected, name);
-    }
-    return TRUE;
+    return rts_selection_print(operands[0], record, selected, format, explains, error);
 }
 
 const RtsCommand rts_command_select = {
     .name = "select",
     .operands = "SUBJECT VERSION",
-    .summary = "Print the numbers of the tests to rerun for a version or a working tree.",
+    .summary = "Print the tests to rerun for a version or a working tree.",
     .example = "rtslab select subjects/examples/tabulate v3 --technique safe-fine --explain",
     .run = run,
 };

@@ -34,9 +34,9 @@ static gboolean identify_sources(const char *folder, RtsSubjectIdentity *identit
     RtsHash sources = 0, tests = 0;
     if (subject == NULL || !rts_subject_hash(subject, &sources, &tests, error))
         return FALSE;
-    identity->pool_size = subject->pool->tests->len;
+    identity->pool_size = subject->pool != NULL ? subject->pool->tests->len : 0;
     identity->base = rts_hash_measuring(rts_hash_text(rts_hash_number(sources, tests), subject->note));
-    for (guint i = 0; i < subject->pool->tests->len; i++)
+    for (guint i = 0; i < identity->pool_size; i++)
         identity->base = rts_hash_text(identity->base, ((const RtsTest *)subject->pool->tests->pdata[i])->name);
     for (guint i = 0; i < subject->variants->len; i++) {
         const RtsVariant *variant = subject->variants->pdata[i];

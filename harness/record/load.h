@@ -17,8 +17,8 @@ typedef struct {
 RtsRecord *rts_record_load(const char *folder, const RtsLoadOptions *options, GError **error);
 
 typedef struct {
-    RtsHash base; /* changes with anything that the base's measurements depend on */
-    guint pool_size;
+    RtsHash base;       /* changes with anything that the base's measurements depend on */
+    guint pool_size;    /* 0 if only a build tells */
     GPtrArray *names;   /* of all versions, in order */
     GArray *identities; /* RtsHash for each: changes with that version's content */
 } RtsSubjectIdentity;

@@ -1,15 +1,20 @@
 #include "harness/record/measure.h"
 
 #include "core/clock.h"
+#include "core/error.h"
 #include "core/files.h"
 #include "harness/frontend/frontend.h"
 #include "harness/probes/profiler.h"
+#include "harness/runners/command.h"
+#include "harness/runners/listing.h"
 
 struct RtsMeter {
     const RtsSubject *subject;
     char *outcomes_path;
     RtsJobs jobs;
     RtsBuilder *builder;
+    RtsPool *listed; /* the base's pool, unless the subject has one */
+    RtsSubject with_pool;
     RtsParsedBase *parsed;
     GHashTable *unit_numbers; /* from the name of a unit of the base to its number, plus 1 */
     RtsRunner *runner;
@@ -30,6 +35,7 @@ void rts_meter_free(RtsMeter *meter)
     g_clear_pointer(&meter->runner, rts_runner_free);
     g_clear_pointer(&meter->parsed, rts_parsed_base_free);
     g_hash_table_unref(meter->unit_numbers);
+    g_clear_pointer(&meter->listed, rts_pool_free);
     g_clear_pointer(&meter->builder, rts_builder_free);
     g_free(meter->outcomes_path);
     g_free(meter);
@@ -40,6 +46,25 @@ static gboolean build_base(RtsMeter *meter, GError **error)
     if (meter->builder == NULL)
         meter->builder = rts_builder_new(meter->subject, meter->jobs, error);
     return meter->builder != NULL;
+}
+
+const RtsPool *rts_meter_pool(RtsMeter *meter, GError **error)
+{
+    if (meter->subject->pool != NULL)
+        return meter->subject->pool;
+    if (meter->listed == NULL && build_base(meter, error))
+        meter->listed = rts_pool_list_base(meter->subject, rts_builder_base(meter->builder), error);
+    return meter->listed;
+}
+
+/* The record's tests must be those of the pool, which may have been listed again since. */
+static gboolean check_pool(const RtsPool *pool, const RtsRecord *record, GError **error)
+{
+    gboolean is_same = pool->tests->len == record->pool_size;
+    for (guint i = 0; is_same && i < record->pool_size; i++)
+        is_same = g_strcmp0(((const RtsTest *)pool->tests->pdata[i])->name, record->test_names->pdata[i]) == 0;
+    return is_same || rts_fail(error, RTS_ERROR_INPUT, "%s: %s lists other tests each time that the base is built",
+                               record->name, pool->path);
 }
 
 static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
@@ -58,7 +83,12 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
 {
     if (meter->baseline != NULL)
         return TRUE;
-    meter->runner = rts_runner_new(meter->subject, rts_builder_base(meter->builder), meter->jobs, error);
+    const RtsPool *pool = rts_meter_pool(meter, error);
+    if (pool == NULL || !check_pool(pool, record, error))
+        return FALSE;
+    meter->with_pool = *meter->subject;
+    meter->with_pool.pool = meter->listed != NULL ? meter->listed : meter->subject->pool;
+    meter->runner = rts_runner_new(&meter->with_pool, rts_builder_base(meter->builder), meter->jobs, error);
     if (meter->runner == NULL)
         return FALSE;
     g_autoptr(GBytes) saved = record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
@@ -72,32 +102,33 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
                           error);
 }
 
-/* A function in a header counts once, however many units include it. */
-static void add_distinct(GHashTable *functions, const RtsFunction *function)
+/* A function in a header counts once, however many units include it. Test code does not count. */
+static void add_distinct(GHashTable *functions, const RtsSubject *subject, const RtsFunction *function)
 {
-    g_hash_table_add(functions, RTS_HASH_KEY(rts_hash_text(rts_hash_text(0, function->file), function->name)));
+    if (!rts_subject_is_test_code(subject, function->file))
+        g_hash_table_add(functions, RTS_HASH_KEY(rts_hash_text(rts_hash_text(0, function->file), function->name)));
 }
 
-static guint count_functions(const RtsProgram *program)
+static guint count_functions(const RtsSubject *subject, const RtsProgram *program)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < program->functions->len; i++)
-        add_distinct(functions, RTS_FUNCTION(program, i));
+        add_distinct(functions, subject, RTS_FUNCTION(program, i));
     return g_hash_table_size(functions);
 }
 
 /* Those added, deleted, or with other tokens. */
-static guint count_modified(const RtsProgram *base, const RtsProgram *version)
+static guint count_modified(const RtsSubject *subject, const RtsProgram *base, const RtsProgram *version)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < base->functions->len; i++) {
         const RtsFunction *function = RTS_FUNCTION(base, i), *counterpart = rts_program_find(version, function->key);
         if (counterpart == NULL || counterpart->text != function->text)
-            add_distinct(functions, function);
+            add_distinct(functions, subject, function);
     }
     for (guint i = 0; i < version->functions->len; i++)
         if (rts_program_find(base, RTS_FUNCTION(version, i)->key) == NULL)
-            add_distinct(functions, RTS_FUNCTION(version, i));
+            add_distinct(functions, subject, RTS_FUNCTION(version, i));
     return g_hash_table_size(functions);
 }
 
@@ -105,7 +136,7 @@ static void describe_code(const RtsMeter *meter, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
     record->base = rts_link(build, (const RtsParsedUnit *const *)meter->parsed->units->pdata, NULL);
-    record->functions = count_functions(record->base);
+    record->functions = count_functions(meter->subject, record->base);
     record->lines = build->lines;
     record->build_seconds = build->seconds;
     record->origin.compiler = g_strdup(build->compiler);
@@ -121,7 +152,7 @@ static void describe_tests(const RtsMeter *meter, RtsRecord *record)
     rts_test_set_add_all(record->failing, meter->baseline->failing);
     memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
     rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
-    const GPtrArray *groups = meter->subject->pool->groups;
+    const GPtrArray *groups = meter->with_pool.pool->groups;
     for (guint i = 0; i < groups->len; i++)
         g_ptr_array_add(record->groups, rts_test_set_copy(groups->pdata[i]));
 }
@@ -223,6 +254,23 @@ static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, co
     return rts_link(build, units, base);
 }
 
+/* Techniques learn from an ambient that a test of the base has another command or other properties now. */
+static void describe_own_pool(const RtsMeter *meter, const RtsRecord *record, const RtsPool *pool, RtsVersion *version)
+{
+    version->tests = rts_listed_tests_new();
+    for (guint i = 0; i < pool->tests->len; i++) {
+        const RtsListedTest test = {g_strdup(((const RtsTest *)pool->tests->pdata[i])->name),
+                                    rts_pool_test_hash(pool, i), rts_pool_rerun(pool, i, meter->subject->runner)};
+        g_array_append_val(version->tests, test);
+    }
+    g_autoptr(GHashTable) index = rts_pool_index(pool);
+    for (guint i = 0; i < record->pool_size; i++) {
+        const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(index, record->test_names->pdata[i]));
+        if (number > 0 && g_array_index(version->tests, RtsListedTest, number - 1).hash != record->test_hashes[i])
+            rts_program_add_ambient(version->program, RTS_AMBIENT_TEST, record->test_names->pdata[i], i);
+    }
+}
+
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,
                                 RtsDependencies *known, GError **error)
 {
@@ -235,10 +283,15 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     if (version->program == NULL)
         return NULL;
     version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
-    version->functions_modified = count_modified(record->base, version->program);
+    version->functions_modified = count_modified(meter->subject, record->base, version->program);
     version->build_seconds = build->seconds;
     version->uncompiled = g_strdupv(build->uncompiled);
     version->lines_changed = build->lines_changed;
+    g_autoptr(RtsPool) pool = meter->subject->pool == NULL ? rts_pool_list(meter->subject, build, error) : NULL;
+    if (pool != NULL)
+        describe_own_pool(meter, record, pool, version);
+    else if (meter->subject->pool == NULL)
+        return NULL;
     if (meter->judging &&
         (version->revealing = rts_runner_judge(meter->runner, build, version->symptoms, error)) == NULL)
         return NULL;

@@ -13,6 +13,9 @@ RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, Rt
 void rts_meter_free(RtsMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 
+/* The base's tests. Where builds list them, the base is built for that. */
+const RtsPool *rts_meter_pool(RtsMeter *meter, GError **error);
+
 /*
  * Fills in what the record lacks of the base, and of these parts of its profile, and adds to the dependencies. Call it
  * at most once, and first.

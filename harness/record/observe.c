@@ -39,6 +39,7 @@ typedef struct {
     RtsStore *cache;               /* NULL once the base turns out to depend on what cannot be checked */
     RtsDependencies *dependencies; /* the base's */
     GMutex lock;                   /* over the cache and record->flaky */
+    RtsOrigin origin;              /* until a new record takes it */
     RtsRecord *record;
     GPtrArray *unmeasured; /* Slot */
     RtsJobs jobs;
@@ -60,17 +61,32 @@ static char *cache_path(const RtsOrigin *origin, GError **error)
     return rts_folder_make(folder, error) ? g_strdup_printf("%s/%016" G_GINT64_MODIFIER "x.db", folder, key) : NULL;
 }
 
-/* The names are no part of the cache's key, nor is the description. */
-static void describe_subject(const RtsSubject *subject, RtsRecord *record)
+static void name_tests(const RtsPool *pool, RtsRecord *record)
 {
-    g_free(record->origin.note);
-    record->origin.note = g_strdup(subject->note);
     for (guint i = 0; i < record->pool_size; i++) {
-        const RtsTest *test = subject->pool->tests->pdata[i];
         g_free(record->test_names->pdata[i]);
-        record->test_names->pdata[i] = g_strdup(test->name);
-        record->test_hashes[i] = rts_pool_test_hash(subject->pool, i);
+        record->test_names->pdata[i] = g_strdup(((const RtsTest *)pool->tests->pdata[i])->name);
+        record->test_hashes[i] = rts_pool_test_hash(pool, i);
     }
+}
+
+/* The description and the names in pool.txt are no part of the cache's key, so a cached record gets them anew. */
+static gboolean start_record(Observation *observation, GError **error)
+{
+    const RtsSubject *subject = observation->subject;
+    const RtsPool *pool = observation->record != NULL ? subject->pool : rts_meter_pool(observation->meter, error);
+    if (observation->record == NULL && pool == NULL)
+        return FALSE;
+    if (observation->record == NULL) {
+        observation->record = rts_record_new(subject->name, pool->tests->len);
+        observation->record->origin = observation->origin;
+        observation->origin = (RtsOrigin){0};
+    }
+    g_free(observation->record->origin.note);
+    observation->record->origin.note = g_strdup(subject->note);
+    if (pool != NULL)
+        name_tests(pool, observation->record);
+    return TRUE;
 }
 
 /* Takes the cached base, or else leaves an empty cache. Another process that still has the old one cannot write to it.
@@ -85,7 +101,6 @@ static gboolean open_cache(Observation *observation, const char *path, GError **
     if (cached != NULL && cached->dependencies != NULL)
         observation->dependencies = rts_dependencies_load(cached->dependencies);
     if (observation->dependencies != NULL) {
-        rts_record_free(observation->record);
         observation->record = g_steal_pointer(&cached);
         return TRUE;
     }
@@ -100,8 +115,9 @@ static gboolean open_cache(Observation *observation, const char *path, GError **
 
 static gboolean complete_base(Observation *observation, GError **error)
 {
+    if (!start_record(observation, error))
+        return FALSE;
     RtsRecord *record = observation->record;
-    describe_subject(observation->subject, record);
     if (record->profile != NULL && !(observation->options->parts & ~record->profile->parts))
         return TRUE;
     g_autoptr(RtsProgress) progress = rts_progress_start(1, "%s: profiling the base", record->name);
@@ -238,13 +254,9 @@ static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, 
 {
     g_autoptr(RtsCores) own = options->jobs.cores == NULL ? rts_cores_new(options->jobs.count) : NULL;
     g_autoptr(GPtrArray) unmeasured = g_ptr_array_new();
-    Observation observation = {subject,
-                               options,
-                               judging,
-                               .unmeasured = unmeasured,
-                               .jobs = {options->jobs.count, own != NULL ? own : options->jobs.cores},
-                               .record = rts_record_new(subject->name, subject->pool->tests->len)};
-    RtsOrigin *origin = &observation.record->origin;
+    Observation observation = {subject, options, judging, .unmeasured = unmeasured,
+                               .jobs = {options->jobs.count, own != NULL ? own : options->jobs.cores}};
+    RtsOrigin *origin = &observation.origin;
     g_autofree char *path = rts_origin_describe(origin, subject, error) ? cache_path(origin, error) : NULL;
     g_autofree char *outcomes = g_strconcat(path, ".outcomes", NULL);
     g_autoptr(RtsMeter) meter = observation.meter = rts_meter_new(subject, outcomes, observation.jobs);
@@ -252,6 +264,7 @@ static RtsRecord *observe(const RtsSubject *subject, const GPtrArray *variants, 
         g_clear_pointer(&observation.record, rts_record_free);
     g_clear_pointer(&observation.cache, rts_store_close);
     g_clear_pointer(&observation.dependencies, rts_dependencies_free);
+    rts_origin_clear(origin);
     return observation.record;
 }
 

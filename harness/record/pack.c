@@ -399,3 +399,39 @@ gboolean rts_verdicts_unpack(GVariant *packed, guint pool_size, RtsVersion *vers
     return count == 0 || (version->symptoms->len == count && version->revealing != NULL &&
                           rts_test_set_count(version->revealing) == count);
 }
+
+GVariant *rts_listing_pack(const GArray *tests, gboolean with_reruns)
+{
+    GVariantBuilder all;
+    g_variant_builder_init(&all, G_VARIANT_TYPE(RTS_LISTING_TYPE));
+    for (guint i = 0; i < tests->len; i++) {
+        const RtsListedTest *test = &g_array_index(tests, RtsListedTest, i);
+        const RtsRerun *rerun = with_reruns && test->rerun != NULL ? test->rerun : &(RtsRerun){0};
+        g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+        if (rerun->test != NULL)
+            g_strv_builder_add_many(texts, rerun->folder != NULL ? rerun->folder : "", rerun->test,
+                                    rerun->filter != NULL ? rerun->filter : "", NULL);
+        for (char **setup = rerun->setups; setup != NULL && *setup != NULL; setup++)
+            g_strv_builder_add(texts, *setup);
+        g_auto(GStrv) list = g_strv_builder_end(texts);
+        g_variant_builder_add(&all, "(t^ay^aay)", test->hash, test->name, list);
+    }
+    return g_variant_builder_end(&all);
+}
+
+GArray *rts_listing_unpack(GVariant *packed)
+{
+    GArray *tests = rts_listed_tests_new();
+    for (gsize i = 0; i < g_variant_n_children(packed); i++) {
+        RtsListedTest test = {0};
+        g_auto(GStrv) texts = NULL;
+        g_variant_get_child(packed, i, "(t^ay^aay)", &test.hash, &test.name, &texts);
+        if (g_strv_length(texts) >= 3) {
+            test.rerun = g_new(RtsRerun, 1);
+            *test.rerun = (RtsRerun){*texts[0] != '\0' ? g_strdup(texts[0]) : NULL, g_strdup(texts[1]),
+                                     *texts[2] != '\0' ? g_strdup(texts[2]) : NULL, g_strdupv(texts + 3)};
+        }
+        g_array_append_val(tests, test);
+    }
+    return tests;
+}

@@ -39,3 +39,8 @@ enum { RTS_MOST_FIELDS = 8 };
 
 /* One of a graph's tables: an array of 64-bit numbers for each field. */
 GVariant *rts_columns_pack(const void *rows, gsize count, gsize row_size, const RtsField *fields);
+
+/* A version's own pool. How to rerun a test can hold its input, so archives leave that out. */
+#define RTS_LISTING_TYPE "a(tayaay)"
+GVariant *rts_listing_pack(const GArray *tests, gboolean with_reruns);
+GArray *rts_listing_unpack(GVariant *packed);

@@ -20,7 +20,7 @@ static const RtsDatabaseFormat format = {
               "CREATE TABLE version (position INTEGER PRIMARY KEY, key TEXT UNIQUE, parent TEXT, origin TEXT,"
               " operator TEXT, file TEXT, line INTEGER, commit_hash TEXT, functions_modified INTEGER,"
               " lines_changed INTEGER, graph_seconds REAL, build_seconds REAL, program BLOB, verdicts BLOB,"
-              " dependencies BLOB);",
+              " listing BLOB, dependencies BLOB);",
 };
 
 enum { QUICK_LEVEL = 1, SMALL_LEVEL = 19 };
@@ -228,6 +228,10 @@ static gboolean unpack_version(RtsStore *store, sqlite3_stmt *row, const RtsReco
         return FALSE;
     g_autoptr(GVariant) program = read_packed(row, "program", RTS_PROGRAM_TYPE, base->parts[PROGRAM]);
     g_autoptr(GVariant) verdicts = read_packed(row, "verdicts", RTS_VERDICTS_TYPE, NULL);
+    g_autoptr(GVariant) listing = read_packed(row, "listing", RTS_LISTING_TYPE, base->parts[TESTS]);
+    if (listing == NULL && !is_null(row, "listing"))
+        return fail_damaged(store, error);
+    version->tests = listing != NULL ? rts_listing_unpack(listing) : NULL;
     version->program = program != NULL ? rts_program_unpack(program, find_graph, store) : NULL;
     const guint pool_size = (version->as_base != NULL ? version->as_base : record)->pool_size;
     return (version->program != NULL && verdicts != NULL && rts_verdicts_unpack(verdicts, pool_size, version) &&
@@ -324,6 +328,9 @@ static gboolean write_version(RtsStore *store, const char *key, const RtsVersion
     const Packed *base = packed_base(store, version->parent);
     g_autoptr(GBytes) program = compress(store, rts_program_pack(version->program), base->parts[PROGRAM]);
     g_autoptr(GBytes) verdicts = compress(store, rts_verdicts_pack(version), NULL);
+    g_autoptr(GBytes) listing =
+        compress(store, version->tests != NULL ? rts_listing_pack(version->tests, store->use == RTS_STORE_CACHE) : NULL,
+                 base->parts[TESTS]);
     const RtsVersionOrigin *origin = &version->origin;
     const RtsValue *row =
         RTS_ROW(RTS_TEXT("key", key), RTS_TEXT("parent", version->parent), RTS_TEXT("origin", origin->kind),
@@ -332,7 +339,7 @@ static gboolean write_version(RtsStore *store, const char *key, const RtsVersion
                 RTS_TEXT("commit_hash", origin->commit), RTS_INTEGER("functions_modified", version->functions_modified),
                 RTS_INTEGER("lines_changed", version->lines_changed), RTS_REAL("graph_seconds", version->graph_seconds),
                 RTS_REAL("build_seconds", version->build_seconds), blob("program", program), blob("verdicts", verdicts),
-                dependencies_blob(store, version->dependencies));
+                blob("listing", listing), dependencies_blob(store, version->dependencies));
     return write_graphs(store, version->program, error) &&
            (version->as_base == NULL || write_base(store, key, version->as_base, base, error)) &&
            rts_database_insert(store->database, "version", row, error);

@@ -16,6 +16,8 @@ void rts_test_free(RtsTest *test)
     g_strfreev(test->arguments);
     g_free(test->input);
     g_free(test->command);
+    g_free(test->runner_name);
+    g_free(test->filter);
     g_free(test->program);
     g_free(test->directory);
     g_strfreev(test->environment);
@@ -30,6 +32,8 @@ RtsTest *rts_test_copy(const RtsTest *test)
 {
     RtsTest *copy = g_memdup2(test, sizeof *test);
     char **const texts[] = {&copy->name,
+                            &copy->runner_name,
+                            &copy->filter,
                             &copy->input,
                             &copy->command,
                             &copy->program,
@@ -91,13 +95,14 @@ RtsPool *rts_pool_new(const char *path)
 {
     RtsPool *pool = g_new(RtsPool, 1);
     *pool = (RtsPool){g_strdup(path), g_ptr_array_new_with_free_func((GDestroyNotify)rts_test_free),
-                      g_ptr_array_new_with_free_func(g_free)};
+                      g_ptr_array_new_with_free_func(g_free), NULL};
     return pool;
 }
 
 void rts_pool_free(RtsPool *pool)
 {
     g_free(pool->path);
+    g_free(pool->folder);
     g_ptr_array_unref(pool->tests);
     g_ptr_array_unref(pool->groups);
     g_free(pool);

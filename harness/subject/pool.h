@@ -38,12 +38,15 @@ typedef struct {
     double time_limit; /* the runner's, in seconds */
     GArray *setups;    /* RtsSetup: all of them, theirs too, in the order of running */
     RtsVerdictRules rules;
+    char *runner_name; /* what its runner calls it; for a case, what it calls the case's program */
+    char *filter;      /* of a case: the settings NAME=VALUE, a line each, with which a plain build runs it alone */
 } RtsTest;
 
 typedef struct {
     char *path;        /* or else what listed the tests, for messages */
     GPtrArray *tests;  /* RtsTest; a base has at least one */
     GPtrArray *groups; /* RtsTestSet; empty if the pool has none */
+    char *folder;      /* within the build: where the runner is called; or NULL */
 } RtsPool;
 
 RtsPool *rts_pool_new(const char *path);

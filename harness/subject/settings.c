@@ -6,7 +6,14 @@
 #include "core/ini.h"
 #include "core/text.h"
 #include "core/tool.h"
+#include "harness/subject/hold.h"
 #include "harness/subject/variant.h"
+
+const char *const *rts_runner_names(void)
+{
+    static const char *const names[] = {"none", "ctest", "meson", "automake", "make", NULL};
+    return names;
+}
 
 /* Takes the value, which counts unless it is empty. */
 static void replace_text(char **text, char *typed)
@@ -77,9 +84,28 @@ static gboolean read_seconds(const RtsIni *ini, const char *section, const char 
                         text);
 }
 
-static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *oracle, GError **error)
+static gboolean read_runner(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
-    g_auto(GStrv) items = rts_ini_list(ini, section, "oracle", "stdout, status");
+    g_autofree char *name = rts_ini_text(ini, section, "tests", "none");
+    replace_text(&subject->list_tests, rts_ini_verbatim(ini, section, "list-tests", ""));
+    const char *const *names = rts_runner_names();
+    while (names[subject->runner] != NULL && g_ascii_strcasecmp(names[subject->runner], name) != 0)
+        subject->runner++;
+    if (names[subject->runner] == NULL) {
+        g_autofree char *hint = rts_text_suggest(name, names + 1);
+        return rts_ini_fail(ini, section, "tests", error, "no runner is called '%s'%s", name, hint);
+    }
+    if (subject->runner != RTS_RUNNER_NONE && subject->list_tests != NULL)
+        return rts_ini_fail(ini, section, "list-tests", error, "'tests' and 'list-tests' both give the pool; keep one");
+    return subject->runner == RTS_RUNNER_NONE || subject->build != NULL ||
+           rts_ini_fail(ini, section, "tests", error, "with 'tests', 'build' must give the command that builds them");
+}
+
+static gboolean read_oracle(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
+{
+    RtsOracle *oracle = &subject->oracle;
+    g_auto(GStrv) items =
+        rts_ini_list(ini, section, "oracle", subject->runner != RTS_RUNNER_NONE ? "verdict" : "stdout, status");
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
     if (items[0] == NULL)
         return rts_ini_fail(ini, section, "oracle", error, "the oracle compares nothing");
@@ -91,6 +117,10 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
             oracle->stderr_text = TRUE;
         } else if (g_ascii_strcasecmp(items[i], "status") == 0) {
             oracle->status = TRUE;
+        } else if (g_ascii_strcasecmp(items[i], "verdict") == 0) {
+            oracle->verdict = TRUE;
+            if (items[1] != NULL)
+                return rts_ini_fail(ini, section, "oracle", error, "the oracle 'verdict' stands alone");
         } else if (g_ascii_strncasecmp(items[i], "file:", strlen("file:")) == 0) {
             const char *file = g_strstrip(items[i] + strlen("file:"));
             if (strstr(file, " #") != NULL || strstr(file, " ;") != NULL)
@@ -99,7 +129,8 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsOracle *o
                 return rts_ini_fail(ini, section, "oracle", error, "file: takes a path in a test's working directory");
             g_strv_builder_add(files, file);
         } else {
-            g_autofree char *hint = rts_text_suggest(items[i], RTS_WORDS("stdout", "stderr", "status", "file:NAME"));
+            g_autofree char *hint =
+                rts_text_suggest(items[i], RTS_WORDS("stdout", "stderr", "status", "file:NAME", "verdict"));
             return rts_ini_fail(ini, section, "oracle", error, "the oracle cannot compare '%s'%s", items[i], hint);
         }
     }
@@ -112,7 +143,7 @@ static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject 
 {
     const char *const *keys =
         RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit", "version-time-limit",
-                  "build-time-limit", "ignore", "source", "base", "revisions");
+                  "build-time-limit", "ignore", "source", "base", "revisions", "tests", "list-tests", "test-code");
     if (!rts_ini_check_keys(ini, section, keys, error))
         return FALSE;
     replace_text(&subject->note, rts_ini_verbatim(ini, section, "description", ""));
@@ -121,15 +152,19 @@ static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject 
     replace_text(&subject->program, rts_ini_text(ini, section, "program", ""));
     g_strfreev(subject->ignored);
     subject->ignored = rts_ini_list(ini, section, "ignore", "");
+    g_autofree char *test_code = rts_ini_verbatim(ini, section, "test-code", NULL);
+    subject->test_code = test_code != NULL ? rts_ini_list(ini, section, "test-code", "") : NULL;
+    if (!read_runner(ini, section, subject, error))
+        return FALSE;
     if (subject->program != NULL && !stays_inside(subject->program))
         return rts_ini_fail(ini, section, "program", error, "program takes a path within the sources");
-    if (subject->build != NULL && subject->program == NULL)
+    if (subject->build != NULL && subject->program == NULL && subject->runner == RTS_RUNNER_NONE)
         return rts_ini_fail(ini, section, "build", error, "with 'build', 'program' must name the file that it makes");
     return read_source(ini, section, subject, error) &&
            read_seconds(ini, section, "time-limit", &subject->time_limit, error) &&
            read_seconds(ini, section, "version-time-limit", &subject->version_time_limit, error) &&
            read_seconds(ini, section, "build-time-limit", &subject->build_time_limit, error) &&
-           read_cflags(ini, section, subject, error) && read_oracle(ini, section, &subject->oracle, error);
+           read_cflags(ini, section, subject, error) && read_oracle(ini, section, subject, error);
 }
 
 static gboolean read_file(const char *path, RtsSubject *subject, GError **error)
@@ -157,7 +192,10 @@ gboolean rts_settings_read(RtsSubject *subject, GError **error)
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !read_file(path, subject, error))
         return FALSE;
     if (subject->program == NULL)
-        subject->program = g_strdup("a.out");
+        subject->program = g_strdup(subject->build != NULL ? "" : "a.out");
+    subject->build_script = subject->runner == RTS_RUNNER_AUTOMAKE || subject->runner == RTS_RUNNER_MAKE
+                                ? rts_hold_tests(rts_runner_names()[subject->runner], subject->build)
+                                : g_strdup(subject->build);
     if (subject->base == NULL)
         subject->base = rts_variant_new("base", RTS_VARIANT_TREE, subject->source);
     return TRUE;

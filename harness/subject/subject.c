@@ -1,5 +1,6 @@
 #include "harness/subject/subject.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "core/error.h"
@@ -21,6 +22,9 @@ void rts_subject_free(RtsSubject *subject)
     g_clear_pointer(&subject->base, rts_variant_free);
     g_ptr_array_unref(subject->visitors);
     g_free(subject->build);
+    g_free(subject->build_script);
+    g_free(subject->list_tests);
+    g_strfreev(subject->test_code);
     g_free(subject->program);
     g_free(subject->compiler);
     g_strfreev(subject->cflags);
@@ -47,6 +51,11 @@ static gboolean read_tests(RtsSubject *subject, GError **error)
     g_autofree char *path = g_build_filename(subject->folder, "pool.txt", NULL);
     if (g_file_test(inputs, G_FILE_TEST_IS_DIR))
         subject->inputs = g_canonicalize_filename(inputs, NULL);
+    if (subject->runner != RTS_RUNNER_NONE || subject->list_tests != NULL)
+        return !g_file_test(path, G_FILE_TEST_EXISTS) ||
+               rts_fail(error, RTS_ERROR_INPUT,
+                        "%s would not be read, since subject.conf has '%s'; keep one of the two", path,
+                        subject->list_tests != NULL ? "list-tests" : "tests");
     subject->pool = rts_pool_read(path, error);
     for (guint i = 0; subject->pool != NULL && i < subject->pool->tests->len; i++) {
         const RtsTest *test = subject->pool->tests->pdata[i];
@@ -76,6 +85,19 @@ RtsSubject *rts_subject_open(const char *folder, GError **error)
     return g_steal_pointer(&subject);
 }
 
+gboolean rts_subject_is_test_code(const RtsSubject *subject, const char *path)
+{
+    static const char by_name[] =
+        "(^|[/_.-])((unit|api|self)?tests?(uite|ing|es)?|gtest|googletest|unity|cmocka)([/_.-]|\\d)"
+        "|(^|/)(check_[^/]*|t/.*|specs?/.*)$|(?-i:[a-z]Tests?\\.\\w+$)";
+    if (subject->test_code == NULL)
+        return subject->pool == NULL && g_regex_match_simple(by_name, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    char **pattern = subject->test_code;
+    while (*pattern != NULL && fnmatch(*pattern, path, FNM_LEADING_DIR) != 0)
+        pattern++;
+    return *pattern != NULL;
+}
+
 static RtsHash hash_pool(RtsHash hash, const RtsPool *pool)
 {
     for (guint i = 0; i < pool->tests->len; i++)
@@ -91,13 +113,17 @@ gboolean rts_subject_hash(const RtsSubject *subject, RtsHash *sources, RtsHash *
 {
     if (!rts_variant_hash(subject, subject->base, sources, error))
         return FALSE;
-    *sources = rts_hash_text(rts_hash_text(*sources, subject->build), subject->program);
+    *sources = rts_hash_text(rts_hash_text(*sources, subject->build_script), subject->program);
     *sources = rts_hash_words(rts_hash_text(*sources, subject->compiler), subject->cflags);
     *sources = rts_hash_words(*sources, subject->ignored);
+    *sources = rts_hash_words(rts_hash_number(*sources, subject->test_code != NULL), subject->test_code);
     const RtsOracle *oracle = &subject->oracle;
-    *tests = rts_hash_number(0, (guint)(oracle->stdout_text + 2 * oracle->stderr_text + 4 * oracle->status));
+    *tests = rts_hash_number(
+        0, (guint)(oracle->stdout_text + 2 * oracle->stderr_text + 4 * oracle->status + 8 * oracle->verdict));
     const double limits[] = {subject->time_limit, subject->version_time_limit};
     *tests = rts_hash_bytes(*tests, limits, sizeof limits);
-    *tests = hash_pool(rts_hash_words(*tests, oracle->files), subject->pool);
+    *tests = rts_hash_words(*tests, oracle->files);
+    *tests = subject->pool != NULL ? hash_pool(*tests, subject->pool)
+                                   : rts_hash_text(rts_hash_number(*tests, subject->runner), subject->list_tests);
     return subject->inputs == NULL || rts_tree_hash(subject->inputs, tests, error);
 }

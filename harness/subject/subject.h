@@ -31,19 +31,34 @@ typedef struct {
     GStrv files; /* relative to the working directory; never NULL */
 } RtsOracle;
 
+typedef enum {
+    RTS_RUNNER_NONE,
+    RTS_RUNNER_CTEST,
+    RTS_RUNNER_MESON,
+    RTS_RUNNER_AUTOMAKE,
+    RTS_RUNNER_MAKE
+} RtsRunnerKind;
+
+/* As users type them, by RtsRunnerKind, and then NULL. */
+const char *const *rts_runner_names(void);
+
 typedef struct {
     char *name;
     char *folder;
     char *note;   /* a description for reports; never NULL */
     char *inputs; /* the folder, or NULL */
     RtsOracle oracle;
-    RtsPool *pool;       /* every `<` file exists */
-    GPtrArray *variants; /* RtsVariant, in the natural order of their names */
-    char *source;        /* the base's folder, or the folder in a git repository that revisions are taken from */
+    RtsPool *pool;        /* in which every `<` file exists; NULL if each build lists its own tests */
+    RtsRunnerKind runner; /* that lists them, */
+    char *list_tests;     /* or else the command that does; or NULL */
+    GStrv test_code;      /* patterns for the sources that are tests, not product; NULL: by their names */
+    GPtrArray *variants;  /* RtsVariant, in the natural order of their names */
+    char *source;         /* the base's folder, or the folder in a git repository that revisions are taken from */
     RtsVariant *base;
     GPtrArray *visitors; /* RtsVariant that rts_subject_find_variant found outside the subject */
     char *build;         /* the command, or NULL */
-    char *program;       /* relative to the sources; "" while a new subject's is still to be found */
+    char *build_script;  /* what sh runs for it: the same, but where make must hold the tests back */
+    char *program;       /* relative to the sources; "" if it has none */
     char *compiler;
     double time_limit;         /* seconds that a test may take on the base; 0: the default */
     double version_time_limit; /* and on a version, beyond a multiple of what it took on the base; 0: the default */
@@ -55,6 +70,9 @@ typedef struct {
 RtsSubject *rts_subject_open(const char *folder, GError **error);
 void rts_subject_free(RtsSubject *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSubject, rts_subject_free)
+
+/* Whether a file of the sources belongs to the tests rather than to the product. */
+gboolean rts_subject_is_test_code(const RtsSubject *subject, const char *path);
 
 /* What a user means by a word: a version, or else a folder of sources, a patch or a revision. The subject owns it. */
 const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error);

@@ -21,7 +21,8 @@ static gboolean is_source(const char *path, gpointer subject)
     const char *name = strrchr(path, '/') + 1;
     const char *const *others = RTS_WORDS(".git", ".hg", ".svn", "CMakeCache.txt", "CMakeFiles", "autom4te.cache");
     return !g_strv_contains(others, name) && g_strcmp0(path, subject) != 0 && !g_str_has_prefix(name, ".rtslab-") &&
-           !(has_file(path, "CMakeCache.txt") && !has_file(path, "CMakeLists.txt"));
+           !(has_file(path, "CMakeCache.txt") && !has_file(path, "CMakeLists.txt")) &&
+           !has_file(path, "meson-private/coredata.dat");
 }
 
 static GPtrArray *list_sources(const char *tree, const char *subject, GError **error)

@@ -1,1 +1,0 @@
-$(BUILD)/harness/authoring/ctest.o: harness/authoring/ctest.cmake

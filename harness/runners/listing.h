@@ -1,0 +1,13 @@
+/* A build's own tests, as its runner lists them. */
+#pragma once
+
+#include "harness/build/build.h"
+
+/*
+ * For a subject whose pool is NULL. The result may be empty. What the listing used outside the build is added to the
+ * build's dependencies.
+ */
+RtsPool *rts_pool_list(const RtsSubject *subject, const RtsBuild *build, GError **error);
+
+/* The same for the base, where finding no test is an error. */
+RtsPool *rts_pool_list_base(const RtsSubject *subject, const RtsBuild *base, GError **error);

@@ -1,0 +1,1 @@
+$(BUILD)/harness/runners/meson.o: harness/runners/meson_tests.py

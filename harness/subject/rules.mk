@@ -1,0 +1,1 @@
+$(BUILD)/harness/subject/hold.o: harness/subject/hold.sh
