@@ -11,6 +11,9 @@ typedef struct {
     RtsTable *data;       /* optional: what is drawn, offered as CSV; the figure owns it */
 } RtsFigure;
 
+/* Makes a figure of a table that has rows. */
+typedef RtsFigure *RtsDraw(const RtsTable *data);
+
 RtsFigure *rts_figure_new(const char *name, const char *caption, double width, double height);
 void rts_figure_free(RtsFigure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsFigure, rts_figure_free)

@@ -38,13 +38,18 @@ static gboolean add_sentences(sqlite3 *database, RtsPage *page, const char *head
     return said != NULL;
 }
 
-static gboolean add_table(sqlite3 *database, RtsPage *page, const RtsNamedTable *named, GError **error)
+static gboolean add_table(sqlite3 *database, RtsPage *page, const RtsNamedTable *named, RtsDraw *draw, GError **error)
 {
     g_autoptr(RtsTable) table = rts_named_table_make(named, database, error);
-    if (table == NULL)
-        return FALSE;
-    if (rts_table_row_count(table) > 0)
+    if (table == NULL || rts_table_row_count(table) == 0)
+        return table != NULL;
+    if (draw != NULL) {
+        RtsFigure *figure = draw(table);
+        figure->data = g_steal_pointer(&table);
+        rts_page_add_figure(page, figure);
+    } else {
         rts_page_add_table(page, g_steal_pointer(&table));
+    }
     return TRUE;
 }
 
@@ -56,7 +61,7 @@ static gboolean add_piece(sqlite3 *database, RtsPage *page, const RtsReportPiece
         rts_page_add_section(page, piece->section);
     if (piece->paragraph != NULL)
         rts_page_add_paragraph(page, piece->paragraph);
-    return (piece->table == NULL || add_table(database, page, piece->table, error)) &&
+    return (piece->table == NULL || add_table(database, page, piece->table, piece->draw, error)) &&
            (piece->add == NULL || piece->add(database, page, error));
 }
 
@@ -75,7 +80,7 @@ static gboolean add_reproduction(sqlite3 *database, const char *name, RtsPage *p
     rts_page_add_paragraph(page, "The name after a caption is that of its files beside this page: text, CSV, Markdown "
                                  "and LaTeX in tables/; SVG, PDF, CSV and the gnuplot script in figures/. "
                                  "'rtslab table' prints a table by that name.");
-    return add_table(database, page, &rts_table_settings, error);
+    return add_table(database, page, &rts_table_settings, NULL, error);
 }
 
 gboolean rts_report_write(const RtsResults *results, const RtsOutline *outline, guint jobs, GError **error)

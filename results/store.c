@@ -24,8 +24,7 @@ const RtsSentence rts_failure_details = {"SELECT * FROM failure", {"{part} is le
 
 const RtsNamedTable rts_table_settings = {
     .title = "Settings and tools",
-    .columns =
-        (const RtsColumn[]){{"setting", "Setting", .style = RTS_TEXT}, {"value", "Value", .style = RTS_TEXT}, {0}},
+    .columns = RTS_COLUMNS({"setting", "Setting", .style = RTS_TEXT}, {"value", "Value", .style = RTS_TEXT}),
     .sql = "SELECT * FROM setting WHERE name NOT IN ('configuration', 'state', 'stamp', 'shard', 'study', 'build')",
 };
 

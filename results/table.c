@@ -68,7 +68,7 @@ static const RtsColumn *next_column(const RtsTable *table)
     return rts_table_column(table, table->cells->len % table->columns->len);
 }
 
-static void add_cell(RtsTable *table, const char *text, double value, double low, double high)
+void rts_table_add_cell(RtsTable *table, const char *text, double value, double low, double high)
 {
     const RtsCell cell = {next_column(table)->style, keep(table, text), value, low, high};
     g_array_append_val(table->cells, cell);
@@ -76,17 +76,7 @@ static void add_cell(RtsTable *table, const char *text, double value, double low
 
 void rts_table_add_text(RtsTable *table, const char *text)
 {
-    add_cell(table, text, NAN, NAN, NAN);
-}
-
-void rts_table_add_number(RtsTable *table, double value)
-{
-    add_cell(table, NULL, value, NAN, NAN);
-}
-
-void rts_table_add_interval(RtsTable *table, double value, double low, double high)
-{
-    add_cell(table, NULL, value, low, high);
+    rts_table_add_cell(table, text, NAN, NAN, NAN);
 }
 
 void rts_table_restyle(RtsTable *table, RtsStyle style)
@@ -99,8 +89,9 @@ static double number_at(sqlite3_stmt *statement, int index)
     return sqlite3_column_type(statement, index) != SQLITE_NULL ? sqlite3_column_double(statement, index) : (double)NAN;
 }
 
-gboolean rts_table_add_rows(RtsTable *table, sqlite3_stmt *statement, GError **error)
+gboolean rts_table_add_rows(RtsTable *table, sqlite3 *database, const char *sql, GError **error)
 {
+    g_autoptr(sqlite3_stmt) statement = rts_database_prepare(database, error, sql, "");
     if (statement == NULL)
         return FALSE;
     while (rts_database_next(statement)) {
@@ -109,10 +100,10 @@ gboolean rts_table_add_rows(RtsTable *table, sqlite3_stmt *statement, GError **e
             if (rts_style_is_text(column->style) || sqlite3_column_type(statement, index) == SQLITE_TEXT)
                 rts_table_add_text(table, rts_database_text(statement, index));
             else if (column->interval)
-                rts_table_add_interval(table, number_at(statement, index), number_at(statement, index + 1),
-                                       number_at(statement, index + 2));
+                rts_table_add_cell(table, NULL, number_at(statement, index), number_at(statement, index + 1),
+                                   number_at(statement, index + 2));
             else
-                rts_table_add_number(table, number_at(statement, index));
+                rts_table_add_cell(table, NULL, number_at(statement, index), NAN, NAN);
             index += column->interval ? 3 : 1;
         }
     }
@@ -126,9 +117,8 @@ RtsTable *rts_named_table_make(const RtsNamedTable *named, sqlite3 *database, GE
         return NULL;
     g_autofree char *note = g_strstrip(g_strjoin(" ", named->note != NULL ? named->note : "", more, NULL));
     g_autoptr(RtsTable) table = rts_table_new(named->name, named->title, *note != '\0' ? note : NULL, named->columns);
-    g_autoptr(sqlite3_stmt) rows = named->sql != NULL ? rts_database_prepare(database, error, named->sql, "") : NULL;
-    const gboolean filled =
-        named->sql != NULL ? rts_table_add_rows(table, rows, error) : named->fill(table, database, error);
+    const gboolean filled = named->sql != NULL ? rts_table_add_rows(table, database, named->sql, error)
+                                               : named->fill(table, database, error);
     return filled ? g_steal_pointer(&table) : NULL;
 }
 

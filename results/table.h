@@ -12,6 +12,8 @@ typedef struct {
     gboolean row_group; /* for numbers, what the style RTS_ROW_GROUP is for text */
 } RtsColumn;
 
+#define RTS_COLUMNS(...) ((const RtsColumn[]){__VA_ARGS__, {0}})
+
 typedef struct {
     RtsStyle style;
     char *text;              /* in a cell for a number: why it is not defined, or NULL */
@@ -27,7 +29,7 @@ typedef struct {
     GStringChunk *texts;
 } RtsTable;
 
-/* The table copies every text. `columns` ends with a NULL key, and may itself be NULL. */
+/* The table copies every text. `columns` are RTS_COLUMNS, or NULL. */
 RtsTable *rts_table_new(const char *name, const char *title, const char *note, const RtsColumn *columns);
 void rts_table_free(RtsTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTable, rts_table_free)
@@ -37,17 +39,16 @@ void rts_table_add_column(RtsTable *table, const RtsColumn *column);
 
 /* Each fills the next cell. Text in a column of numbers is shown as "not defined", with the text as the reason. */
 void rts_table_add_text(RtsTable *table, const char *text);
-void rts_table_add_number(RtsTable *table, double value); /* NaN leaves the cell empty */
-void rts_table_add_interval(RtsTable *table, double value, double low, double high);
+void rts_table_add_cell(RtsTable *table, const char *text, double value, double low, double high); /* as in RtsCell */
 
 /* Gives the cell just added, a number, another style than its column's. */
 void rts_table_restyle(RtsTable *table, RtsStyle style);
 
 /*
- * Fills cells from all the values that the statement yields, three for an interval. NULL leaves a cell empty, so write
- * coalesce(k, reason) for a number that may not be defined. A NULL statement is taken as a failure with error set.
+ * Fills cells from all the values that the query yields, three for an interval. NULL leaves a cell empty, so write
+ * coalesce(k, reason) for a number that may not be defined.
  */
-gboolean rts_table_add_rows(RtsTable *table, sqlite3_stmt *statement, GError **error);
+gboolean rts_table_add_rows(RtsTable *table, sqlite3 *database, const char *sql, GError **error);
 
 guint rts_table_row_count(const RtsTable *table);
 const RtsColumn *rts_table_column(const RtsTable *table, guint column);

@@ -16,11 +16,11 @@ static RtsTable *sample(const char *text)
                                  {0}};
     RtsTable *table = rts_table_new("sample", "Table 9. Sample", "A note.", columns);
     rts_table_add_text(table, text);
-    rts_table_add_interval(table, -1.25001, -2, 0.5);
-    rts_table_add_number(table, 0.5);
+    rts_table_add_cell(table, NULL, -1.25001, -2, 0.5);
+    rts_table_add_cell(table, NULL, 0.5, NAN, NAN);
     rts_table_add_text(table, "two");
     rts_table_add_text(table, "no data");
-    rts_table_add_number(table, NAN);
+    rts_table_add_cell(table, NULL, NAN, NAN, NAN);
     return table;
 }
 
@@ -156,9 +156,22 @@ static void a_report_replaces_its_own_files_and_no_others(G_GNUC_UNUSED void **s
     assert_true(exists(folder, "figures/mine.pdf") && !exists(folder, "report.html") && !exists(folder, "tables"));
 }
 
+static void sentences_follow_their_rows(G_GNUC_UNUSED void **state)
+{
+    static const RtsSentence sentence = {
+        "SELECT column1 AS topic, column2 AS name, column3 AS n, column4 AS x, column4 - 0.1 AS x_low, 1 AS x_high"
+        " FROM (VALUES ('a', '{n}|%s', 1200, 0.5), ('a', NULL, 7, 0), ('a', 'z', 7, 0), ('b', 'y', 1, NULL))",
+        {"{topic}: {n} test{n:s} (", "{name}|, ", ")", " at {x:percent}", "{!x} unmeasured", "{?n}."}};
+    g_autoptr(sqlite3) database = NULL;
+    assert_int_equal(sqlite3_open(":memory:", &database), SQLITE_OK);
+    g_autofree char *said = rts_paragraph_say(database, RTS_SENTENCES(&sentence), NULL);
+    assert_string_equal(said, "a: 1,200 tests ({n}|%s, z) at 50.0% [40.0%, 100.0%]. b: 1 test (y) unmeasured.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sentences_follow_their_rows),
         cmocka_unit_test(text_is_aligned_by_what_a_terminal_shows),
         cmocka_unit_test(csv_reads_back_and_holds_no_formula),
         cmocka_unit_test(markup_is_escaped),

@@ -222,20 +222,13 @@ RtsSettings *rts_settings_new(RtsSettingGroups groups, GHashTable *typed, const 
 
 void rts_settings_free(RtsSettings *settings)
 {
-    const RtsPlan *plan = &settings->plan;
-    const RtsHistorySettings *history = &settings->history;
-    const GStrv lists[] = {plan->folders,
-                           plan->subjects,
-                           plan->kinds,
-                           plan->techniques,
-                           plan->levels,
-                           history->sources,
-                           history->techniques,
-                           history->scenarios,
-                           history->reading.more_tests,
-                           history->preparation.excluded};
-    for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_strfreev(lists[i]);
+    for (const RtsSetting *setting = rts_settings; setting->name != NULL; setting++)
+        if (setting->spell != NULL || setting->read == read_list)
+            g_strfreev(MEMBER(GStrv));
+    g_strfreev(settings->plan.folders);
+    g_strfreev(settings->plan.subjects);
+    g_strfreev(settings->history.sources);
+    g_strfreev(settings->history.reading.more_tests);
     g_free(settings->folder);
     g_hash_table_unref(settings->typed);
     g_free(settings);

@@ -61,31 +61,22 @@ static gboolean add_prepared(const Matrix *matrix, RtsDataModel model, const Rts
 }
 
 /* A test that is X throughout, as a dropped one is, has no row. */
-static void add_row(const Matrix *matrix, guint test, RtsTable *table)
-{
-    gboolean exists = FALSE;
-    for (guint i = 0; !exists && i < matrix->columns->len; i++)
-        exists = ((const char *)matrix->columns->pdata[i])[test] != 'X';
-    if (exists)
-        rts_table_add_text(table, matrix->history->tests->pdata[test]);
-    for (guint i = 0; exists && i < matrix->columns->len; i++)
-        rts_table_add_text(table, (const char[]){((const char *)matrix->columns->pdata[i])[test], '\0'});
-}
-
-/* A few rows at a time, as a table's cell is forty times as large as a symbol. */
 static void write_matrix(const Matrix *matrix, FILE *out)
 {
-    enum { ROWS_AT_ONCE = 64 };
-    g_autoptr(RtsTable) table =
-        rts_table_new(NULL, "", NULL, (const RtsColumn[]){{"test", "", .style = RTS_TEXT}, {0}});
+    g_autoptr(GString) row = g_string_new("test");
     for (guint i = 0; i < matrix->names->len; i++)
-        rts_table_add_column(table, &(RtsColumn){matrix->names->pdata[i], "", .style = RTS_TEXT});
-    for (guint first = 0; first < matrix->history->tests->len; first += ROWS_AT_ONCE) {
-        g_array_set_size(table->cells, 0);
-        for (guint test = first; test < MIN(first + ROWS_AT_ONCE, matrix->history->tests->len); test++)
-            add_row(matrix, test, table);
-        g_autofree char *text = rts_table_format(table, RTS_FORMAT_CSV);
-        fputs(first == 0 ? text : strchr(text, '\n') + 1, out);
+        rts_csv_add_text(g_string_append_c(row, ','), matrix->names->pdata[i]);
+    fprintf(out, "%s\n", row->str);
+    for (guint test = 0; test < matrix->history->tests->len; test++) {
+        gboolean exists = FALSE;
+        rts_csv_add_text(g_string_truncate(row, 0), matrix->history->tests->pdata[test]);
+        for (guint i = 0; i < matrix->columns->len; i++) {
+            const char symbol = ((const char *)matrix->columns->pdata[i])[test];
+            g_string_append_len(row, (const char[]){',', symbol}, 2);
+            exists |= symbol != 'X';
+        }
+        if (exists)
+            fprintf(out, "%s\n", row->str);
     }
 }
 

@@ -5,27 +5,14 @@
 
 enum { LONGEST_LABEL = 28, LINE_STYLES = 8 };
 
-static RtsFigure *figure_of(const RtsNamedTable *named, const char *name, const char *caption, double height,
-                            sqlite3 *database, GError **error)
-{
-    RtsTable *data = rts_named_table_make(named, database, error);
-    if (data == NULL)
-        return NULL;
-    g_autofree char *full = g_strjoin(" ", caption, data->note, NULL);
-    RtsFigure *figure = rts_figure_new(name, full, 6, height);
-    figure->data = data;
-    return figure;
-}
-
 static const char *technique_at(const RtsTable *points, guint row)
 {
     return rts_table_cell(points, row, 0)->text;
 }
 
 /* The rows are a technique, a share, and a figure with its interval. Each technique becomes a block of data. */
-static GPtrArray *add_blocks(RtsFigure *figure)
+static GPtrArray *add_blocks(RtsFigure *figure, const RtsTable *points)
 {
-    const RtsTable *points = figure->data;
     GPtrArray *techniques = g_ptr_array_new();
     rts_figure_add(figure, "$points << END\n");
     for (guint row = 0; row < rts_table_row_count(points); row++) {
@@ -41,11 +28,13 @@ static GPtrArray *add_blocks(RtsFigure *figure)
     return techniques;
 }
 
-static gboolean draw_techniques(RtsPage *page, RtsFigure *figure, const char *x_label, const char *y_label)
+static RtsFigure *draw_techniques(const RtsTable *data, const char *name, const char *opening, const char *x_label,
+                                  const char *y_label)
 {
-    if (figure == NULL)
-        return FALSE;
-    g_autoptr(GPtrArray) techniques = add_blocks(figure);
+    g_autofree char *caption =
+        g_strjoin(" ", opening, "of Augustsson (2012). Bands are the intervals.", data->note, NULL);
+    RtsFigure *figure = rts_figure_new(name, caption, 6, 3.4);
+    g_autoptr(GPtrArray) techniques = add_blocks(figure, data);
     rts_figure_add(figure,
                    "set xrange [0:100]; set yrange [-0.02:1.02]; set xtics 20; set ytics 0.2; set format x '%%g%%%%'\n"
                    "set xlabel '%s'; set ylabel '%s'; set key outside right center Left reverse samplen 3\nplot ",
@@ -60,43 +49,33 @@ static gboolean draw_techniques(RtsPage *page, RtsFigure *figure, const char *x_
         rts_figure_quote(figure, techniques->pdata[i], LONGEST_LABEL);
     }
     rts_figure_add(figure, "\n");
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }
 
-gboolean rts_curve_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_curve_figure(const RtsTable *data)
 {
-    return draw_techniques(page,
-                           figure_of(&rts_history_curve, "figure6",
-                                     "The mean fail detection ratio by the size of the selection, as in Figure 6 of "
-                                     "Augustsson (2012). Bands are the intervals.",
-                                     3.4, database, error),
+    return draw_techniques(data, "figure6",
+                           "The mean fail detection ratio by the size of the selection, as in Figure 6",
                            "Share of the suite that runs", "Mean fail detection ratio");
 }
 
-gboolean rts_reach_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_reach_figure(const RtsTable *data)
 {
     return draw_techniques(
-        page,
-        figure_of(&rts_history_reach, "figure7",
-                  "The probability of detecting at least a given share of the fails in a session, as "
-                  "in Figure 7 of Augustsson (2012). Bands are the intervals.",
-                  3.4, database, error),
+        data, "figure7",
+        "The probability of detecting at least a given share of the fails in a session, as in Figure 7",
         "Share of the fails detected, at least", "Probability");
 }
 
-gboolean rts_sessions_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_sessions_figure(const RtsTable *data)
 {
-    RtsFigure *figure =
-        figure_of(&rts_history_sessions, "sessions",
-                  "The tests that were alive, ran and failed in each session, before patching.", 3.2, database, error);
-    if (figure == NULL)
-        return FALSE;
-    const guint count = rts_table_row_count(figure->data);
+    RtsFigure *figure = rts_figure_new(
+        "sessions", "The tests that were alive, ran and failed in each session, before patching.", 6, 3.2);
+    const guint count = rts_table_row_count(data);
     rts_figure_add(figure, "$counts << END\n");
     for (guint row = 0; row < count; row++)
-        rts_figure_add(figure, "%u %.0f %.0f %.0f\n", row + 1, rts_table_cell(figure->data, row, 1)->value,
-                       rts_table_cell(figure->data, row, 2)->value, rts_table_cell(figure->data, row, 4)->value);
+        rts_figure_add(figure, "%u %.0f %.0f %.0f\n", row + 1, rts_table_cell(data, row, 1)->value,
+                       rts_table_cell(data, row, 2)->value, rts_table_cell(data, row, 4)->value);
     rts_figure_add(figure,
                    "END\nstats $counts using 2:4 nooutput; set xrange [0.5:%u.5]; set xtics 0, whole_step(%u)\n"
                    "set multiplot layout 2,1 margins 0.15,0.97,0.2,0.9 spacing 0,0.06\n"
@@ -109,6 +88,5 @@ gboolean rts_sessions_figure_add(sqlite3 *database, RtsPage *page, GError **erro
                    "plot $counts using 1:4:(1) with boxes linestyle 2 fillstyle solid noborder\n",
                    count, count);
     g_string_prepend(figure->script, RTS_WHOLE_STEP);
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }

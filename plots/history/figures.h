@@ -7,11 +7,8 @@
 /* The status of each test in each session, as on the cover of Augustsson (2012). */
 gboolean rts_heat_map_add(sqlite3 *database, RtsPage *page, GError **error);
 
-gboolean rts_sessions_figure_add(sqlite3 *database, RtsPage *page, GError **error);
-
-/* That thesis's Figures 6 and 7. */
-gboolean rts_curve_figure_add(sqlite3 *database, RtsPage *page, GError **error);
-gboolean rts_reach_figure_add(sqlite3 *database, RtsPage *page, GError **error);
+/* The counts by session, and that thesis's Figures 6 and 7. */
+RtsDraw rts_sessions_figure, rts_curve_figure, rts_reach_figure;
 
 /* A gnuplot function: the distance between the tics of an axis that counts from 0 to n. */
 #define RTS_WHOLE_STEP                                     \

@@ -61,11 +61,8 @@ static void add_row_names(RtsFigure *figure, const GPtrArray *names, gboolean sh
     }
 }
 
-gboolean rts_revealing_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_revealing_figure(const RtsTable *data)
 {
-    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_revealing, database, error);
-    if (data == NULL || rts_table_row_count(data) == 0)
-        return data != NULL;
     g_autoptr(GPtrArray) subjects = rts_data_distinct(data, 0);
     const RtsPanels panels = {.count = 1,
                               .columns = 1,
@@ -87,15 +84,8 @@ gboolean rts_revealing_figure_add(sqlite3 *database, RtsPage *page, GError **err
     add_row_names(figure, subjects, TRUE);
     series_finish(&series, figure, 0, 0.27, plot);
     rts_figure_add(figure, "set xrange [%g:%g]\nset grid noytics\n%s\n", -0.02 * most, 1.04 * most, plot->str);
-    figure->data = g_steal_pointer(&data);
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }
-
-typedef struct {
-    const RtsNamedTable *data;
-    const char *name, *caption, *x_label;
-} Trellis;
 
 enum { SUBJECT, TECHNIQUE, KIND, VERSION, VALUE };
 
@@ -116,11 +106,8 @@ static void add_subject_panel(RtsFigure *figure, const RtsTable *data, const cha
     rts_figure_add(figure, "%s\n", plot->str);
 }
 
-static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, RtsPage *page, GError **error)
+static RtsFigure *draw_trellis(const RtsTable *data, const char *name, const char *caption, const char *x_label)
 {
-    g_autoptr(RtsTable) data = rts_named_table_make(trellis->data, database, error);
-    if (data == NULL || rts_table_row_count(data) == 0)
-        return data != NULL;
     g_autoptr(GPtrArray) subjects = rts_data_distinct(data, SUBJECT), techniques = rts_data_distinct(data, TECHNIQUE),
                          kinds = rts_data_distinct(data, KIND);
     const guint count = subjects->len, most_columns = count > 9 ? 4 : count == 4 ? 2 : 3;
@@ -130,10 +117,10 @@ static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, RtsPage *
                               .panel_height =
                                   0.05 + techniques->len * MAX(0.15, (count > 9 ? 0.085 : 0.11) * kinds->len),
                               .label_width = rts_panels_text_width(MIN(rts_data_longest(techniques), LONGEST_NAME)),
-                              .x_label = trellis->x_label,
+                              .x_label = x_label,
                               .legend_count = kinds->len,
                               .legend_columns = 3};
-    RtsFigure *figure = rts_panels_begin(&panels, trellis->name, trellis->caption);
+    RtsFigure *figure = rts_panels_begin(&panels, name, caption);
     rts_kind_legend_add(&panels, figure, kinds);
     rts_figure_add(figure, "set xrange [-%1$d:100 + %1$d]\nset xtics 0, %2$d, 100\nset grid noytics\n",
                    3 * (int)panels.columns, panels.columns > 2 ? 50 : 25);
@@ -142,25 +129,30 @@ static gboolean add_trellis(sqlite3 *database, const Trellis *trellis, RtsPage *
         add_row_names(figure, techniques, rts_panels_label_y(&panels, i));
         add_subject_panel(figure, data, subjects->pdata[i], techniques, kinds);
     }
-    figure->data = g_steal_pointer(&data);
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }
 
-gboolean rts_trellis_figures_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_sizes_figure(const RtsTable *data)
 {
-    static const Trellis trellises[] = {
-        {&rts_data_sizes, "figure2", "Figure 2. Size of the selection by technique, for each subject. " BOX_NOTE,
-         RTS_SIZE_LABEL},
-        {&rts_data_effectiveness, "figure3",
-         "Figure 3. Fault detection effectiveness by technique, for each subject. " BOX_NOTE, RTS_EFFECTIVENESS_LABEL},
-        {&rts_data_other_sizes, "other-sizes", "Size of the selection for the further techniques. " BOX_NOTE,
-         RTS_SIZE_LABEL},
-        {&rts_data_other_effectiveness, "other-effectiveness", "Effectiveness of the further techniques. " BOX_NOTE,
-         RTS_EFFECTIVENESS_LABEL},
-    };
-    for (guint i = 0; i < G_N_ELEMENTS(trellises); i++)
-        if (!add_trellis(database, &trellises[i], page, error))
-            return FALSE;
-    return TRUE;
+    return draw_trellis(data, "figure2", "Figure 2. Size of the selection by technique, for each subject. " BOX_NOTE,
+                        RTS_SIZE_LABEL);
+}
+
+RtsFigure *rts_effectiveness_figure(const RtsTable *data)
+{
+    return draw_trellis(data, "figure3",
+                        "Figure 3. Fault detection effectiveness by technique, for each subject. " BOX_NOTE,
+                        RTS_EFFECTIVENESS_LABEL);
+}
+
+RtsFigure *rts_other_sizes_figure(const RtsTable *data)
+{
+    return draw_trellis(data, "other-sizes", "Size of the selection for the further techniques. " BOX_NOTE,
+                        RTS_SIZE_LABEL);
+}
+
+RtsFigure *rts_other_effectiveness_figure(const RtsTable *data)
+{
+    return draw_trellis(data, "other-effectiveness", "Effectiveness of the further techniques. " BOX_NOTE,
+                        RTS_EFFECTIVENESS_LABEL);
 }

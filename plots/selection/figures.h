@@ -1,7 +1,6 @@
 /* The figures of a selection experiment. Each keeps its data as a table, and is drawn from that. */
 #pragma once
 
-#include "plots/page.h"
 #include "plots/panels.h"
 #include "results/selection/tables.h"
 
@@ -9,12 +8,9 @@
 #define RTS_SIZE_LABEL "Selected tests (% of the suite)"
 #define RTS_EFFECTIVENESS_LABEL "Fault detection effectiveness (%)"
 
-/* Each adds its figures, unless there is nothing to draw. */
-gboolean rts_revealing_figure_add(sqlite3 *database, RtsPage *page, GError **error);
-gboolean rts_trellis_figures_add(sqlite3 *database, RtsPage *page, GError **error);
-gboolean rts_scatter_figure_add(sqlite3 *database, RtsPage *page, GError **error);
-gboolean rts_tradeoff_figure_add(sqlite3 *database, RtsPage *page, GError **error);
-gboolean rts_wins_figure_add(sqlite3 *database, RtsPage *page, GError **error);
+/* Each takes the table of the same name in results/selection/tables.h. */
+RtsDraw rts_revealing_figure, rts_sizes_figure, rts_effectiveness_figure, rts_other_sizes_figure,
+    rts_other_effectiveness_figure, rts_scatter_figure, rts_tradeoff_figure, rts_wins_figure;
 
 /* What they share. */
 

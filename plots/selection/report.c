@@ -3,23 +3,30 @@
 
 #include "plots/selection/figures.h"
 
+/* Adds the subject's rows of the table, without their first column. They start at *row. */
+static void add_own_rows(RtsPage *page, const char *subject, const RtsTable *all, guint *row)
+{
+    g_autofree char *title = g_strconcat("Size and effectiveness on ", subject, NULL);
+    RtsTable *table = rts_table_new(NULL, title, NULL, rts_table_subject_summary.columns + 1);
+    for (; *row < rts_table_row_count(all) && g_str_equal(rts_table_cell(all, *row, 0)->text, subject); ++*row)
+        for (const RtsCell *cell = rts_table_cell(all, *row, 1); cell < rts_table_cell(all, *row + 1, 0); cell++)
+            rts_table_add_cell(table, cell->text, cell->value, cell->low, cell->high);
+    rts_page_add_table(page, table);
+}
+
 static gboolean add_subjects(sqlite3 *database, RtsPage *page, GError **error)
 {
     g_auto(GStrv) descriptions = rts_sentences_say(database, RTS_SENTENCES(&rts_subject_descriptions), error);
     g_autoptr(RtsTable) origins =
         descriptions != NULL ? rts_named_table_make(&rts_table_origins, database, error) : NULL;
-    for (guint i = 0; origins != NULL && i < rts_table_row_count(origins) && descriptions[i] != NULL; i++) {
-        const char *note = rts_table_cell(origins, i, origins->columns->len - 1)->text;
-        RtsTable *table = rts_subject_table_make(database, i, rts_table_cell(origins, i, 0)->text, error);
-        if (table == NULL)
-            return FALSE;
+    g_autoptr(RtsTable) all =
+        origins != NULL ? rts_named_table_make(&rts_table_subject_summary, database, error) : NULL;
+    for (guint i = 0, row = 0; all != NULL && i < rts_table_row_count(origins) && descriptions[i] != NULL; i++) {
         rts_page_add_subsection(page, rts_table_cell(origins, i, 0)->text);
-        if (*note != '\0')
-            rts_page_add_paragraph(page, note);
         rts_page_add_paragraph(page, descriptions[i]);
-        rts_page_add_table(page, table);
+        add_own_rows(page, rts_table_cell(origins, i, 0)->text, all, &row);
     }
-    return origins != NULL;
+    return all != NULL;
 }
 
 static const RtsReportPiece pieces[] = {
@@ -27,7 +34,7 @@ static const RtsReportPiece pieces[] = {
          "Size is the share of a suite that a technique selects. Effectiveness is 1 less the share of all suites "
          "in which the suite reveals the fault and the selection does not. Medians are over versions, and "
          "brackets hold 95% intervals."},
-    {.add = rts_tradeoff_figure_add},
+    {.table = &rts_data_tradeoff, .draw = rts_tradeoff_figure},
 
     {.section = "Beside the paper", .only_if = RTS_HAS_PAPER},
     {.paragraph =
@@ -41,12 +48,15 @@ static const RtsReportPiece pieces[] = {
     {.section = "Subjects"},
     {.table = &rts_table_1},
     {.table = &rts_table_2},
-    {.add = rts_revealing_figure_add},
+    {.table = &rts_data_revealing, .draw = rts_revealing_figure},
 
     {.section = "Size and effectiveness"},
     {.table = &rts_table_summary},
-    {.add = rts_trellis_figures_add},
-    {.add = rts_scatter_figure_add},
+    {.table = &rts_data_sizes, .draw = rts_sizes_figure},
+    {.table = &rts_data_effectiveness, .draw = rts_effectiveness_figure},
+    {.table = &rts_data_other_sizes, .draw = rts_other_sizes_figure},
+    {.table = &rts_data_other_effectiveness, .draw = rts_other_effectiveness_figure},
+    {.table = &rts_data_scatter, .draw = rts_scatter_figure},
     {.table = &rts_table_other_techniques},
     {.table = &rts_table_outcomes},
     {.table = &rts_table_faults, .only_if = RTS_HAS_FAULTS},
@@ -60,7 +70,7 @@ static const RtsReportPiece pieces[] = {
          "than k tests; where k is negative, random selection does as well with fewer tests than the technique."},
     {.table = &rts_table_3},
     {.table = &rts_table_4},
-    {.add = rts_wins_figure_add},
+    {.table = &rts_data_wins, .draw = rts_wins_figure},
     {.table = &rts_table_break_even},
     {.table = &rts_table_break_even_levels},
     {.table = &rts_table_shortfall},

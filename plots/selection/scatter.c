@@ -30,11 +30,8 @@ static void add_scatter_panel(RtsFigure *figure, const RtsTable *data, const cha
                    100 * rts_data_quantile(sizes, 0.5), 100 * rts_data_quantile(effectiveness, 0.5), plot->str);
 }
 
-gboolean rts_scatter_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_scatter_figure(const RtsTable *data)
 {
-    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_scatter, database, error);
-    if (data == NULL || rts_table_row_count(data) == 0)
-        return data != NULL;
     g_autoptr(GPtrArray) techniques = rts_data_distinct(data, TECHNIQUE), kinds = rts_data_distinct(data, KIND);
     const guint count = techniques->len;
     const RtsPanels panels = {.count = count,
@@ -58,9 +55,7 @@ gboolean rts_scatter_figure_add(sqlite3 *database, RtsPage *page, GError **error
         rts_panels_enter(&panels, figure, i, techniques->pdata[i]);
         add_scatter_panel(figure, data, techniques->pdata[i], kinds);
     }
-    figure->data = g_steal_pointer(&data);
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }
 
 enum { SERIES = 0, MEAN_SIZE = 3, MEAN_EFFECTIVENESS, STYLES = 8 };
@@ -117,11 +112,8 @@ static void set_tradeoff_axes(RtsFigure *figure, const RtsTable *data)
                    least - (100 - least) / 20, 100 + (100 - least) / 20);
 }
 
-gboolean rts_tradeoff_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_tradeoff_figure(const RtsTable *data)
 {
-    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_tradeoff, database, error);
-    if (data == NULL || rts_table_row_count(data) == 0)
-        return data != NULL;
     g_autoptr(GPtrArray) all_series = rts_data_distinct(data, SERIES), kinds = rts_data_distinct(data, KIND);
     const RtsPanels panels = {.count = kinds->len,
                               .columns = MIN(kinds->len, 2),
@@ -148,7 +140,5 @@ gboolean rts_tradeoff_figure_add(sqlite3 *database, RtsPage *page, GError **erro
         rts_panels_enter(&panels, figure, i, title);
         add_tradeoff_panel(figure, data, kinds->pdata[i], all_series);
     }
-    figure->data = g_steal_pointer(&data);
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }

@@ -59,11 +59,8 @@ static void add_panel(RtsFigure *figure, const RtsTable *data, const char *panel
     rts_figure_add(figure, "plot %s%s\n", lines->str, marks->str);
 }
 
-gboolean rts_wins_figure_add(sqlite3 *database, RtsPage *page, GError **error)
+RtsFigure *rts_wins_figure(const RtsTable *data)
 {
-    g_autoptr(RtsTable) data = rts_named_table_make(&rts_data_wins, database, error);
-    if (data == NULL || rts_table_row_count(data) == 0)
-        return data != NULL;
     g_autoptr(GPtrArray) titles = rts_data_distinct(data, PANEL), rules = rts_data_distinct(data, RULE);
     const RtsPanels panels = {.count = titles->len,
                               .columns = MIN(titles->len, 2),
@@ -91,7 +88,5 @@ gboolean rts_wins_figure_add(sqlite3 *database, RtsPage *page, GError **error)
         rts_panels_enter(&panels, figure, i, titles->pdata[i]);
         add_panel(figure, data, titles->pdata[i], rules);
     }
-    figure->data = g_steal_pointer(&data);
-    rts_page_add_figure(page, figure);
-    return TRUE;
+    return figure;
 }

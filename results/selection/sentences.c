@@ -12,48 +12,44 @@ static const RtsSentence overview = {
      "{subject}", " ({note})", "{!subject}{subjects} subjects", ", with ", "{?uneven}up to ",
      "{most} suite{most:s} of each kind (", "{suite_kind}|, ", ")."}};
 
-#define OF_TECHNIQUES(condition)                                                                                \
-    {                                                                                                           \
-        "SELECT technique AS topic, suite_kind, x.median AS size, y.median AS effectiveness, lost, revealed"    \
-        " FROM (SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed FROM summary_detail"          \
-        " WHERE scope = 'all' GROUP BY 1) JOIN estimate AS x USING (technique)"                                 \
-        " JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE                    \
-        " WHERE (x.measure, y.measure) = ('size', 'effectiveness') AND x.subject IS NULL AND y.subject IS NULL" \
-        " AND " condition " ORDER BY technique != 'safe', t.position, k.position",                              \
-        {                                                                                                       \
-            "{topic} selects, on the median version, ", "{size:percent} of {suite_kind} suites| and ", ". ",    \
-                "{!revealed}No suite reveals a fault, so there is none to lose.",                               \
-                "{?revealed}{!lost}It never loses a fault that the suite finds.",                               \
-                "{?lost}Its median effectiveness is ", "{?lost}{effectiveness:percent}| and ",                  \
-                "{?lost}, and it loses the fault in {lost} of the {revealed} trials whose suite finds it."      \
-        }                                                                                                       \
-    }
+#define FIGURES_OF(techniques)                                                                              \
+    "SELECT technique AS topic, suite_kind, x.median AS size, y.median AS effectiveness, lost, revealed"    \
+    " FROM (SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed FROM summary_detail"          \
+    " WHERE scope = 'all' GROUP BY 1) JOIN estimate AS x USING (technique)"                                 \
+    " JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE                    \
+    " WHERE (x.measure, y.measure) = ('size', 'effectiveness') AND x.subject IS NULL AND y.subject IS NULL" \
+    " AND " techniques " ORDER BY technique != 'safe', t.position, k.position"
+#define HOW_IT_DOES                                                                                              \
+    "{topic} selects, on the median version, ", "{size:percent} of {suite_kind} suites| and ", ". ",             \
+        "{!revealed}No suite reveals a fault, so there is none to lose.",                                        \
+        "{?revealed}{!lost}It never loses a fault that the suite finds.", "{?lost}Its median effectiveness is ", \
+        "{?lost}{effectiveness:percent}| and ",                                                                  \
+        "{?lost}, and it loses the fault in {lost} of the {revealed} trials whose suite finds it."
 
-static const RtsSentence safe_and_minimization = OF_TECHNIQUES("technique IN ('safe', 'minimization')");
-static const RtsSentence further_techniques =
-    OF_TECHNIQUES("technique NOT IN ('safe', 'minimization')"
-                  " AND (analyses OR technique = 'random25' OR NOT EXISTS (SELECT 1 FROM technique WHERE analyses))");
+static const RtsSentence safe_and_minimization = {FIGURES_OF("technique IN ('safe', 'minimization')"), {HOW_IT_DOES}};
+static const RtsSentence further_techniques = {
+    FIGURES_OF("technique NOT IN ('safe', 'minimization')"
+               " AND (analyses OR technique = 'random25' OR NOT EXISTS (SELECT 1 FROM technique WHERE analyses))"),
+    {HOW_IT_DOES}};
 
-#define BALANCE(opening, x, style, rows)                                                                       \
-    {                                                                                                          \
-        "WITH pooled AS (SELECT * FROM " rows " AND scope = 'all' AND subject IS NULL)"                        \
-        " SELECT 1 AS topic, suite_kind, e." x " AS e, e." x "_low AS e_low, e." x "_high AS e_high,"          \
-        " m." x " AS m, m." x "_low AS m_low, m." x "_high AS m_high, max(e.reason) OVER () AS reason,"        \
-        " max(m.reason) OVER () AS unmixed FROM pooled AS e JOIN pooled AS m USING (suite_kind)" RTS_JOIN_KIND \
-        " WHERE (e.rule, m.rule) = ('exact', 'mixture') ORDER BY k.position",                                  \
-        {                                                                                                      \
-            (opening), " By the exact rule, " x " is ", "not defined: {reason}",                               \
-                "{!reason}{e:" style "} on {suite_kind} suites| and ", "{!unmixed}; by the mixture rule, ",    \
-                "{!unmixed}{m:" style "}| and ", "."                                                           \
-        }                                                                                                      \
-    }
+#define OF_BOTH_RULES(x, rows)                                                                             \
+    "WITH pooled AS (SELECT * FROM " rows " AND scope = 'all' AND subject IS NULL)"                        \
+    " SELECT 1 AS topic, suite_kind, e." x " AS e, e." x "_low AS e_low, e." x "_high AS e_high,"          \
+    " m." x " AS m, m." x "_low AS m_low, m." x "_high AS m_high, max(e.reason) OVER () AS reason,"        \
+    " max(m.reason) OVER () AS unmixed FROM pooled AS e JOIN pooled AS m USING (suite_kind)" RTS_JOIN_KIND \
+    " WHERE (e.rule, m.rule) = ('exact', 'mixture') ORDER BY k.position"
+#define BY_BOTH_RULES(style)                                                        \
+    "not defined: {reason}", "{!reason}{e:" style "} on {suite_kind} suites| and ", \
+        "{!unmixed}; by the mixture rule, ", "{!unmixed}{m:" style "}| and ", "."
 
-static const RtsSentence break_even =
-    BALANCE("Random selection matches minimization on half the versions with k more tests.", "k", "tenths",
-            "break_even_detail WHERE technique = 'minimization' AND level = 0.5");
-static const RtsSentence shortfall =
-    BALANCE("Random selection of as many tests as safe is less effective by p, on the median version.", "p",
-            "thousandths", "shortfall WHERE technique = 'safe'");
+static const RtsSentence break_even = {
+    OF_BOTH_RULES("k", "break_even_detail WHERE technique = 'minimization' AND level = 0.5"),
+    {"Random selection matches minimization on half the versions with k more tests. By the exact rule, k is ",
+     BY_BOTH_RULES("tenths")}};
+static const RtsSentence shortfall = {
+    OF_BOTH_RULES("p", "shortfall WHERE technique = 'safe'"),
+    {"Random selection of as many tests as safe is less effective by p, on the median version. ",
+     "By the exact rule, p is ", BY_BOTH_RULES("thousandths")}};
 
 static const RtsSentence conclusions = {
     "SELECT count(*) AS judged, sum(always) AS always, sum(ever - always) AS partly, sum(NOT ever) AS never"
@@ -104,10 +100,10 @@ const RtsSentence *const rts_selection_findings[] = {&overview,    &safe_and_min
 
 const RtsSentence rts_subject_descriptions = {
     "SELECT subject AS topic, s.*, versions, nullif(groups, 0) AS group_count, nullif(flags, '') AS options, suites,"
-    " suite_kind, iif(given, 'given', 'generated') AS source,"
+    " suite_kind, nullif(rtrim(note, '.'), '') AS text, iif(given, 'given', 'generated') AS source,"
     " (SELECT count(*) FROM version_detail WHERE subject = s.subject AND revealing) AS revealed"
     " FROM subject" RTS_JOIN_SUBJECT " LEFT JOIN suite_set USING (subject) ORDER BY position, suite_kind",
-    {"{lines} lines in {functions} functions, with a pool of {pool_size} tests", " in {group_count} groups",
+    {"{text}. ", "{lines} lines in {functions} functions, with a pool of {pool_size} tests", " in {group_count} groups",
      ". Some test reveals {revealed} of its {versions} versions. Suites: ", "{!suite_kind}none",
      "{suites} {suite_kind} ({source})|, ", ". Measured with {compiler}", " {options}", ", on {machine}."}};
 

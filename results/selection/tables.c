@@ -26,29 +26,24 @@ const RtsNamedTable *const rts_selection_tables[] = {
     NULL,
 };
 
-#define ESTIMATE_COLUMNS(means_have_intervals)                                                                \
-    {"median_size", "median", .style = RTS_PERCENT, .interval = TRUE, .group = "Size"},                       \
-        {"mean_size", "mean", .style = RTS_PERCENT, .interval = (means_have_intervals), .group = "Size"},     \
-        {"median_effectiveness", "median", .style = RTS_PERCENT, .interval = TRUE, .group = "Effectiveness"}, \
-    {                                                                                                         \
-        "mean_effectiveness", "mean", .style = RTS_PERCENT, .interval = (means_have_intervals),               \
-                                      .group = "Effectiveness"                                                \
-    }
+/* clang-format off */
+#define ESTIMATE_COLUMNS(means_have_intervals) \
+    {"median_size", "median", RTS_PERCENT, TRUE, .group = "Size"}, \
+    {"mean_size", "mean", RTS_PERCENT, (means_have_intervals), .group = "Size"}, \
+    {"median_effectiveness", "median", RTS_PERCENT, TRUE, .group = "Effectiveness"}, \
+    {"mean_effectiveness", "mean", RTS_PERCENT, (means_have_intervals), .group = "Effectiveness"}
+/* clang-format on */
 
 #define FROM_ESTIMATES                                                                         \
     " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)"                     \
     " LEFT JOIN subject_detail AS s ON s.subject = x.subject" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE \
     " WHERE x.measure = 'size' AND y.measure = 'effectiveness' AND y.subject IS x.subject"
 
-#define SUBJECT_ESTIMATES                                                                                          \
-    "suite_kind, technique, x.median, x.median_low, x.median_high, x.mean, y.median, y.median_low, y.median_high," \
-    " y.mean" FROM_ESTIMATES
-
 const RtsNamedTable rts_table_summary = {
     .name = "summary",
     .title = "Size and effectiveness of each technique",
     .note = "Medians and means over versions, of each version's mean over its suites. " RTS_INTERVAL_NOTE,
-    .columns = (const RtsColumn[]){RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT), ESTIMATE_COLUMNS(TRUE), {0}},
+    .columns = RTS_COLUMNS(RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT), ESTIMATE_COLUMNS(TRUE)),
     .sql = "SELECT suite_kind, technique, x.median, x.median_low, x.median_high, x.mean, x.mean_low, x.mean_high,"
            " y.median, y.median_low, y.median_high, y.mean, y.mean_low, y.mean_high" FROM_ESTIMATES
            " AND x.subject IS NULL ORDER BY k.position, t.position",
@@ -58,39 +53,22 @@ const RtsNamedTable rts_table_subject_summary = {
     .name = "subject-summary",
     .title = "Size and effectiveness on each subject",
     .note = RTS_INTERVAL_NOTE,
-    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   RTS_TECHNIQUE_COLUMN(RTS_TEXT),
-                                   ESTIMATE_COLUMNS(FALSE),
-                                   {0}},
-    .sql =
-        "SELECT x.subject, " SUBJECT_ESTIMATES " AND x.subject IS NOT NULL ORDER BY s.position, k.position, t.position",
+    .columns = RTS_COLUMNS(RTS_SUBJECT_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT),
+                           ESTIMATE_COLUMNS(FALSE)),
+    .sql = "SELECT x.subject, suite_kind, technique, x.median, x.median_low, x.median_high, x.mean,"
+           " y.median, y.median_low, y.median_high, y.mean" FROM_ESTIMATES
+           " AND x.subject IS NOT NULL ORDER BY s.position, k.position, t.position",
 };
-
-RtsTable *rts_subject_table_make(sqlite3 *database, guint index, const char *subject, GError **error)
-{
-    g_autofree char *title = g_strconcat("Size and effectiveness on ", subject, NULL);
-    g_autoptr(RtsTable) table = rts_table_new(NULL, title, NULL, rts_table_subject_summary.columns + 1);
-    g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
-        database, error,
-        "WITH one AS (SELECT subject FROM subject_detail ORDER BY position LIMIT 1 OFFSET ?)"
-        " SELECT " SUBJECT_ESTIMATES " AND x.subject IN one AND y.subject IN one ORDER BY k.position, t.position",
-        "u", index);
-    return rts_table_add_rows(table, rows, error) ? g_steal_pointer(&table) : NULL;
-}
 
 const RtsNamedTable rts_table_other_techniques = {
     .name = "other-techniques",
     .title = "Further techniques beside safe",
     .note = "Means over versions. A version is missed if a test that reveals it is left out of any suite.",
-    .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"size", "Size", .style = RTS_PERCENT},
-                                   {"size_to_safe", "Size over safe's", .style = RTS_HUNDREDTHS},
-                                   {"effectiveness", "Effectiveness", .style = RTS_PERCENT},
-                                   {"versions_missed", "Versions missed", .style = RTS_COUNT},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
+                           {"size", "Size", .style = RTS_PERCENT},
+                           {"size_to_safe", "Size over safe's", .style = RTS_HUNDREDTHS},
+                           {"effectiveness", "Effectiveness", .style = RTS_PERCENT},
+                           {"versions_missed", "Versions missed", .style = RTS_COUNT}),
     .sql =
         "WITH cells AS (SELECT technique, suite_kind, subject, t.position AS a, k.position AS b, s.position AS c, size,"
         " effectiveness, missed_tests, (SELECT size FROM summary AS o WHERE (o.subject, o.version, o.suite_kind,"
@@ -111,15 +89,13 @@ const RtsNamedTable rts_table_outcomes = {
         "selection loses it. Lost tests is the share of the suite's revealing tests that is left out, and "
         "inclusiveness the share that is selected; precision is the share of its other tests that is left out. These "
         "are means over versions, of the mean over the suites that have such tests.",
-    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
-                                   RTS_TECHNIQUE_COLUMN(RTS_TEXT),
-                                   {"unrevealed", "unrevealed", .style = RTS_COUNT, .group = "Outcome"},
-                                   {"kept", "kept", .style = RTS_COUNT, .group = "Outcome"},
-                                   {"lost", "lost", .style = RTS_COUNT, .group = "Outcome"},
-                                   {"lost_tests", "Lost tests", .style = RTS_FINE_PERCENT},
-                                   {"inclusiveness", "Inclusiveness", .style = RTS_PERCENT},
-                                   {"precision", "Precision", .style = RTS_PERCENT},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT),
+                           {"unrevealed", "unrevealed", .style = RTS_COUNT, .group = "Outcome"},
+                           {"kept", "kept", .style = RTS_COUNT, .group = "Outcome"},
+                           {"lost", "lost", .style = RTS_COUNT, .group = "Outcome"},
+                           {"lost_tests", "Lost tests", .style = RTS_FINE_PERCENT},
+                           {"inclusiveness", "Inclusiveness", .style = RTS_PERCENT},
+                           {"precision", "Precision", .style = RTS_PERCENT}),
     .sql =
         "SELECT suite_kind, technique, sum(unrevealed), sum(kept), sum(lost),"
         " coalesce(1 - avg(inclusiveness), 'no suite has a revealing test'),"
@@ -133,11 +109,9 @@ const RtsNamedTable rts_table_faults = {
     .title = "Share of faults found, in versions with several",
     .note = "A test finds a fault if it reveals both the version and that fault's own version. Of the faults that the "
             "suite finds, this is the share that the selection finds: the mean over versions of the mean over suites.",
-    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
-                                   RTS_TECHNIQUE_COLUMN(RTS_TEXT),
-                                   {"versions", "Versions", .style = RTS_COUNT},
-                                   {"faults_found", "Faults found", .style = RTS_PERCENT},
-                                   {0}},
+    .columns =
+        RTS_COLUMNS(RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT), {"versions", "Versions", .style = RTS_COUNT},
+                    {"faults_found", "Faults found", .style = RTS_PERCENT}),
     .sql = "SELECT suite_kind, technique, count(faults_found), coalesce(avg(faults_found),"
            " 'no suite reveals a version that is made of several single-fault versions') FROM cell" RTS_JOIN_KIND
                RTS_JOIN_TECHNIQUE " GROUP BY k.position, t.position ORDER BY k.position, t.position",
@@ -148,12 +122,9 @@ const RtsNamedTable rts_table_prediction = {
     .title = "Predicted and observed size of safe's selection",
     .note = "Rosenblum and Weyuker's predictor is the mean share of a suite that takes a covered edge, here over the "
             "first 100 suites. The observed size is the mean over versions.",
-    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"predicted", "Predicted", .style = RTS_PERCENT},
-                                   {"observed", "Observed", .style = RTS_PERCENT},
-                                   {"error", "Predicted less observed", .style = RTS_PERCENT},
-                                   {0}},
+    .columns = RTS_COLUMNS(
+        RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT), {"predicted", "Predicted", .style = RTS_PERCENT},
+        {"observed", "Observed", .style = RTS_PERCENT}, {"error", "Predicted less observed", .style = RTS_PERCENT}),
     .sql = "SELECT suite_kind, subject, coalesce(predicted_size, 'the suites cover no edge'),"
            " coalesce(mean, 'there is no trial of safe'), predicted_size - mean FROM suite_set LEFT JOIN"
            " (SELECT * FROM estimate WHERE technique = 'safe' AND measure = 'size') USING (subject, "
@@ -166,10 +137,8 @@ const RtsNamedTable rts_table_variation = {
     .note =
         "Shares of the sum of squares (eta squared) of the versions' means, over the subjects that have every kind of "
         "suite. They depend on which techniques the experiment lists.",
-    .columns = (const RtsColumn[]){{"source", "Source", .style = RTS_TEXT},
-                                   {"size", "Size", .style = RTS_PERCENT},
-                                   {"effectiveness", "Effectiveness", .style = RTS_PERCENT},
-                                   {0}},
+    .columns = RTS_COLUMNS({"source", "Source", .style = RTS_TEXT}, {"size", "Size", .style = RTS_PERCENT},
+                           {"effectiveness", "Effectiveness", .style = RTS_PERCENT}),
     .sql = "SELECT source, coalesce(x.share, x.reason), coalesce(y.share, y.reason) FROM variation AS x JOIN variation "
            "AS y"
            " USING (position, source) WHERE x.measure = 'size' AND y.measure = 'effectiveness' ORDER BY position",
@@ -182,17 +151,12 @@ const RtsNamedTable rts_table_comparisons = {
         "Each version gives one difference, the first technique's mean less the second's. The effect is the "
         "rank-biserial correlation, from -1 to 1. p is by Wilcoxon's signed-rank test, two-sided, and is corrected by "
         "Holm's method within each measure and kind of suite.",
-    .columns = (const RtsColumn[]){{"measure", "Measure", .style = RTS_ROW_GROUP},
-                                   RTS_KIND_COLUMN,
-                                   {"first", "First", .style = RTS_ROW_GROUP},
-                                   {"second", "Second", .style = RTS_TEXT},
-                                   {"higher", "higher", .style = RTS_COUNT, .group = "Versions"},
-                                   {"lower", "lower", .style = RTS_COUNT, .group = "Versions"},
-                                   {"difference", "Mean difference", .style = RTS_PERCENT},
-                                   {"effect", "Effect", .style = RTS_HUNDREDTHS},
-                                   {"p_value", "p", .style = RTS_SIGNIFICANT},
-                                   {"p_holm", "Corrected p", .style = RTS_SIGNIFICANT},
-                                   {0}},
+    .columns = RTS_COLUMNS(
+        {"measure", "Measure", .style = RTS_ROW_GROUP}, RTS_KIND_COLUMN, {"first", "First", .style = RTS_ROW_GROUP},
+        {"second", "Second", .style = RTS_TEXT}, {"higher", "higher", .style = RTS_COUNT, .group = "Versions"},
+        {"lower", "lower", .style = RTS_COUNT, .group = "Versions"},
+        {"difference", "Mean difference", .style = RTS_PERCENT}, {"effect", "Effect", .style = RTS_HUNDREDTHS},
+        {"p_value", "p", .style = RTS_SIGNIFICANT}, {"p_holm", "Corrected p", .style = RTS_SIGNIFICANT}),
     .sql = "SELECT measure, suite_kind, first, second, higher, lower, difference, effect, p_value, coalesce(p_holm, "
            "reason)"
            " FROM comparison" RTS_JOIN_KIND " JOIN technique AS a ON a.technique = first"
@@ -202,16 +166,11 @@ const RtsNamedTable rts_table_comparisons = {
 const RtsNamedTable rts_table_origins = {
     .name = "origins",
     .title = "Where the measurements come from",
-    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"machine", "Machine", .style = RTS_TEXT},
-                                   {"compiler", "Compiler", .style = RTS_TEXT},
-                                   {"flags", "Flags", .style = RTS_TEXT},
-                                   {"libclang", "libclang", .style = RTS_TEXT},
-                                   {"rtslab", "rtslab", .style = RTS_TEXT},
-                                   {"sources_hash", "Sources", .style = RTS_TEXT},
-                                   {"pool_hash", "Pool", .style = RTS_TEXT},
-                                   {"note", "Note", .style = RTS_TEXT},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_SUBJECT_COLUMN(RTS_TEXT), {"machine", "Machine", .style = RTS_TEXT},
+                           {"compiler", "Compiler", .style = RTS_TEXT}, {"flags", "Flags", .style = RTS_TEXT},
+                           {"libclang", "libclang", .style = RTS_TEXT}, {"rtslab", "rtslab", .style = RTS_TEXT},
+                           {"sources_hash", "Sources", .style = RTS_TEXT}, {"pool_hash", "Pool", .style = RTS_TEXT},
+                           {"note", "Note", .style = RTS_TEXT}),
     .sql = "SELECT subject, machine, compiler, flags, libclang, rtslab, sources_hash, pool_hash, note"
            " FROM subject_detail ORDER BY position",
 };

@@ -16,9 +16,6 @@ extern const RtsNamedTable rts_table_break_even, rts_table_break_even_levels, rt
 extern const RtsNamedTable rts_table_summary, rts_table_subject_summary, rts_table_other_techniques, rts_table_outcomes,
     rts_table_faults, rts_table_prediction, rts_table_variation, rts_table_comparisons, rts_table_origins;
 
-/* The rows of the subject with this index among all, from rts_table_subject_summary, as a table without a name. */
-RtsTable *rts_subject_table_make(sqlite3 *database, guint index, const char *subject, GError **error);
-
 /* sentences.c; the lists end with NULL. The descriptions are one for each row of rts_table_origins. */
 extern const RtsSentence *const rts_selection_findings[], *const rts_selection_warnings[];
 extern const RtsSentence rts_subject_notes, rts_subject_descriptions, rts_cost_machines;
@@ -35,18 +32,11 @@ extern const RtsNamedTable rts_data_revealing, rts_data_scatter, rts_data_tradeo
 #define RTS_INTERVAL_NOTE                                                                                           \
     "In brackets: 95% bootstrap intervals from resampling versions. One that has no width is left out, and with a " \
     "single version it is not defined."
-#define RTS_KIND_COLUMN                                \
-    {                                                  \
-        "suite_kind", "Suites", .style = RTS_ROW_GROUP \
-    }
-#define RTS_SUBJECT_COLUMN(its_style)              \
-    {                                              \
-        "subject", "Subject", .style = (its_style) \
-    }
-#define RTS_TECHNIQUE_COLUMN(its_style)                \
-    {                                                  \
-        "technique", "Technique", .style = (its_style) \
-    }
+/* clang-format off */
+#define RTS_KIND_COLUMN {"suite_kind", "Suites", .style = RTS_ROW_GROUP}
+#define RTS_SUBJECT_COLUMN(its_style) {"subject", "Subject", .style = (its_style)}
+#define RTS_TECHNIQUE_COLUMN(its_style) {"technique", "Technique", .style = (its_style)}
+/* clang-format on */
 
 /* These give a query s.position, k.position and t.position to order by. */
 #define RTS_JOIN_SUBJECT " LEFT JOIN subject_detail AS s USING (subject)"

@@ -1,10 +1,11 @@
 #include "results/selection/tables.h"
 
-#define BOTH_RULES(key, style_of_it)                                                        \
-    {key "_mixture", key " by the mixture rule", .style = (style_of_it), .interval = TRUE}, \
-    {                                                                                       \
-        key "_exact", key " by the exact rule", .style = (style_of_it), .interval = TRUE    \
-    }
+/* clang-format off */
+#define P_COLUMN {"p", "p", RTS_HUNDREDTHS, .row_group = TRUE}
+#define BOTH_RULES(key, style) \
+    {key "_mixture", key " by the mixture rule", (style), .interval = TRUE}, \
+    {key "_exact", key " by the exact rule", (style), .interval = TRUE}
+/* clang-format on */
 
 #define K_OF_BOTH_RULES "coalesce(m.k, m.reason), m.k_low, m.k_high, coalesce(e.k, e.reason), e.k_low, e.k_high"
 
@@ -12,11 +13,6 @@
     " FROM break_even_detail AS m JOIN break_even_detail AS e USING (scope, level, technique, suite_kind, p)" \
     " LEFT JOIN subject_detail AS s ON s.subject = m.subject" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE                \
     " WHERE scope = 'all' AND m.rule = 'mixture' AND e.rule = 'exact' AND e.subject IS m.subject"
-
-#define P_COLUMN                                             \
-    {                                                        \
-        "p", "p", .style = RTS_HUNDREDTHS, .row_group = TRUE \
-    }
 
 const RtsNamedTable rts_table_break_even = {
     .name = "break-even",
@@ -27,8 +23,7 @@ const RtsNamedTable rts_table_break_even = {
         "nothing at p = 0, the exact rule must be certain, and so needs more tests than the "
         "mixture. " RTS_INTERVAL_NOTE,
     .columns =
-        (const RtsColumn[]){
-            RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, P_COLUMN, BOTH_RULES("k", RTS_HUNDREDTHS), {0}},
+        RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, P_COLUMN, BOTH_RULES("k", RTS_HUNDREDTHS)),
     .sql = "SELECT technique, suite_kind, p, " K_OF_BOTH_RULES FROM_BOTH_RULES
            " AND m.subject IS NULL AND level = 0.5 ORDER BY t.position, k.position, p",
 };
@@ -38,12 +33,8 @@ const RtsNamedTable rts_table_break_even_levels = {
     .title = "Break-even at other levels of confidence",
     .note =
         "Here k is what random selection needs to win or tie on the given share of the versions. " RTS_INTERVAL_NOTE,
-    .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   P_COLUMN,
-                                   {"level", "Versions won", .style = RTS_PERCENT},
-                                   BOTH_RULES("k", RTS_HUNDREDTHS),
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, P_COLUMN,
+                           {"level", "Versions won", .style = RTS_PERCENT}, BOTH_RULES("k", RTS_HUNDREDTHS)),
     .sql = "SELECT technique, suite_kind, p, level, " K_OF_BOTH_RULES FROM_BOTH_RULES
            " AND m.subject IS NULL ORDER BY t.position, k.position, p, level",
 };
@@ -52,12 +43,8 @@ const RtsNamedTable rts_table_break_even_subjects = {
     .name = "break-even-subjects",
     .title = "Break-even on each subject",
     .note = RTS_INTERVAL_NOTE,
-    .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   P_COLUMN,
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   BOTH_RULES("k", RTS_HUNDREDTHS),
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, P_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
+                           BOTH_RULES("k", RTS_HUNDREDTHS)),
     .sql = "SELECT technique, suite_kind, p, m.subject, " K_OF_BOTH_RULES FROM_BOTH_RULES
            " AND m.subject IS NOT NULL ORDER BY t.position, k.position, p, s.position",
 };
@@ -68,11 +55,8 @@ const RtsNamedTable rts_table_shortfall = {
     .note =
         "p is the technique's effectiveness less that of a random rule of the same mean size (k = 0), as the median "
         "over the versions that some suite reveals. " RTS_INTERVAL_NOTE,
-    .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   BOTH_RULES("p", RTS_THOUSANDTHS),
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
+                           BOTH_RULES("p", RTS_THOUSANDTHS)),
     .sql = "SELECT technique, suite_kind, coalesce(m.subject, 'all'), coalesce(m.p, m.reason), m.p_low, m.p_high,"
            " coalesce(e.p, e.reason), e.p_low, e.p_high"
            " FROM shortfall AS m JOIN shortfall AS e USING (scope, technique, suite_kind)"
@@ -86,13 +70,9 @@ const RtsNamedTable rts_table_retest_all = {
     .title = "Safe techniques against retest-all",
     .note = "Means over versions and suites, in tests. A safe technique beats retest-all while its analysis costs less "
             "than the tests that it leaves out.",
-    .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"suite_size", "Suite", .style = RTS_TENTHS},
-                                   {"selected", "Selected", .style = RTS_TENTHS},
-                                   {"left_out", "Left out", .style = RTS_TENTHS},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
+                           {"suite_size", "Suite", .style = RTS_TENTHS}, {"selected", "Selected", .style = RTS_TENTHS},
+                           {"left_out", "Left out", .style = RTS_TENTHS}),
     .sql = "WITH cells AS (SELECT technique, suite_kind, subject, suite_size, selected,"
            " t.position AS a, k.position AS b, s.position AS c FROM summary_detail" RTS_JOIN_SUBJECT RTS_JOIN_KIND
                RTS_JOIN_TECHNIQUE " WHERE scope = 'all' AND safe AND analyses)"
@@ -110,20 +90,16 @@ const RtsNamedTable rts_table_cost = {
         "give the mean test duration from which it pays, without the profiling of the base and with it, spread over "
         "the subject's versions.",
     .more_notes = RTS_SENTENCES(&rts_cost_machines),
-    .columns = (const RtsColumn[]){RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP),
-                                   RTS_KIND_COLUMN,
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"analysis_seconds", "seconds", .style = RTS_SIGNIFICANT, .group = "A"},
-                                   {"analysis_tests", "tests", .style = RTS_SIGNIFICANT, .group = "A"},
-                                   {"suite_seconds", "E(T)", .style = RTS_SIGNIFICANT, .group = "Seconds"},
-                                   {"selected_seconds", "E(T')", .style = RTS_SIGNIFICANT, .group = "Seconds"},
-                                   {"paid", "Paid", .style = RTS_TEXT},
-                                   {"versions_paid", "paid", .style = RTS_COUNT, .group = "Versions"},
-                                   {"versions", "of", .style = RTS_COUNT, .group = "Versions"},
-                                   {"pays_from_ms", "alone", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"},
-                                   {"pays_from_ms_with_profiling", "profiled", .style = RTS_SIGNIFICANT,
-                                    .group = "Pays from (ms)"},
-                                   {0}},
+    .columns = RTS_COLUMNS(
+        RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
+        {"analysis_seconds", "seconds", .style = RTS_SIGNIFICANT, .group = "A"},
+        {"analysis_tests", "tests", .style = RTS_SIGNIFICANT, .group = "A"},
+        {"suite_seconds", "E(T)", .style = RTS_SIGNIFICANT, .group = "Seconds"},
+        {"selected_seconds", "E(T')", .style = RTS_SIGNIFICANT, .group = "Seconds"},
+        {"paid", "Paid", .style = RTS_TEXT}, {"versions_paid", "paid", .style = RTS_COUNT, .group = "Versions"},
+        {"versions", "of", .style = RTS_COUNT, .group = "Versions"},
+        {"pays_from_ms", "alone", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"},
+        {"pays_from_ms_with_profiling", "profiled", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"}),
     .sql =
         "SELECT technique, suite_kind, subject, coalesce(analysis_seconds, reason), analysis_tests, suite_seconds,"
         " selected_seconds, CASE analysis_seconds + selected_seconds < suite_seconds WHEN 1 THEN 'yes' WHEN 0 THEN"
@@ -136,14 +112,12 @@ const RtsNamedTable rts_table_profiling = {
     .title = "Cost of profiling the base",
     .note = "Parsing, probing and running the whole pool is paid once for all versions and techniques. The last column "
             "is the number of versions after which safe has saved that much, on suites of the first kind listed.",
-    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"test_ms", "Mean test (ms)", .style = RTS_SIGNIFICANT},
-                                   {"profile_seconds", "seconds", .style = RTS_SIGNIFICANT, .group = "Profiling"},
-                                   {"profile_tests", "tests", .style = RTS_COUNT, .group = "Profiling"},
-                                   {"versions", "Versions", .style = RTS_COUNT},
-                                   {"seconds_per_version", "Seconds a version", .style = RTS_SIGNIFICANT},
-                                   {"versions_to_repay", "Repaid after", .style = RTS_COUNT},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_SUBJECT_COLUMN(RTS_TEXT), {"test_ms", "Mean test (ms)", .style = RTS_SIGNIFICANT},
+                           {"profile_seconds", "seconds", .style = RTS_SIGNIFICANT, .group = "Profiling"},
+                           {"profile_tests", "tests", .style = RTS_COUNT, .group = "Profiling"},
+                           {"versions", "Versions", .style = RTS_COUNT},
+                           {"seconds_per_version", "Seconds a version", .style = RTS_SIGNIFICANT},
+                           {"versions_to_repay", "Repaid after", .style = RTS_COUNT}),
     .sql = "SELECT subject, 1000 * test_seconds, profile_seconds, profile_seconds / test_seconds, versions,"
            " profile_seconds / versions, coalesce((SELECT coalesce(versions_to_repay_profile, reason) FROM "
            "cost" RTS_JOIN_KIND

@@ -4,13 +4,10 @@ const RtsNamedTable rts_table_1 = {
     .name = "table1",
     .title = "Table 1. Subjects",
     .note = "The suite size is the mean over the suites of the first kind listed.",
-    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"functions", "Functions", .style = RTS_COUNT},
-                                   {"lines", "Lines of code", .style = RTS_COUNT},
-                                   {"versions", "Versions", .style = RTS_COUNT},
-                                   {"pool_size", "Pool size", .style = RTS_COUNT},
-                                   {"suite_size", "Suite size", .style = RTS_COUNT},
-                                   {0}},
+    .columns =
+        RTS_COLUMNS(RTS_SUBJECT_COLUMN(RTS_TEXT), {"functions", "Functions", .style = RTS_COUNT},
+                    {"lines", "Lines of code", .style = RTS_COUNT}, {"versions", "Versions", .style = RTS_COUNT},
+                    {"pool_size", "Pool size", .style = RTS_COUNT}, {"suite_size", "Suite size", .style = RTS_COUNT}),
     .sql = "SELECT *, (SELECT avg(size) FROM suite JOIN suite_kind USING (suite_kind)"
            " WHERE subject = s.subject GROUP BY position ORDER BY position LIMIT 1) FROM subject AS s",
     .more_notes = RTS_SENTENCES(&rts_subject_notes),
@@ -19,12 +16,10 @@ const RtsNamedTable rts_table_1 = {
 const RtsNamedTable rts_table_2 = {
     .name = "table2",
     .title = "Table 2. Modified versions",
-    .columns = (const RtsColumn[]){RTS_SUBJECT_COLUMN(RTS_ROW_GROUP),
-                                   {"version", "Version", .style = RTS_TEXT},
-                                   {"functions_modified", "Functions modified", .style = RTS_COUNT},
-                                   {"lines_changed", "Lines changed", .style = RTS_COUNT},
-                                   {"revealing", "Revealing tests", .style = RTS_COUNT},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_SUBJECT_COLUMN(RTS_ROW_GROUP), {"version", "Version", .style = RTS_TEXT},
+                           {"functions_modified", "Functions modified", .style = RTS_COUNT},
+                           {"lines_changed", "Lines changed", .style = RTS_COUNT},
+                           {"revealing", "Revealing tests", .style = RTS_COUNT}),
     .sql = "SELECT subject, version, functions_modified, lines_changed, revealing"
            " FROM version_detail AS v" RTS_JOIN_SUBJECT " ORDER BY s.position, v.position",
     .more_notes = RTS_SENTENCES(&rts_subject_notes),
@@ -49,13 +44,10 @@ const RtsNamedTable rts_table_3 = {
     .title = "Table 3. Versions on which random selection and minimization outperform each other",
     .note =
         "The mixture rule selects k more tests than minimization does. Versions that no suite reveals are left out.",
-    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
-                                   {"k", "k", .style = RTS_HUNDREDTHS, .row_group = TRUE},
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"random_wins", "Random", .style = RTS_COUNT},
-                                   {"technique_wins", "Minimization", .style = RTS_COUNT},
-                                   {"ties", "Ties", .style = RTS_COUNT},
-                                   {0}},
+    .columns =
+        RTS_COLUMNS(RTS_KIND_COLUMN, {"k", "k", .style = RTS_HUNDREDTHS, .row_group = TRUE},
+                    RTS_SUBJECT_COLUMN(RTS_TEXT), {"random_wins", "Random", .style = RTS_COUNT},
+                    {"technique_wins", "Minimization", .style = RTS_COUNT}, {"ties", "Ties", .style = RTS_COUNT}),
     .sql = WINS_SQL("minimization", "k", "SELECT suite_kind, k, reason FROM break_even_detail WHERE level = 0.5"),
 };
 
@@ -64,13 +56,9 @@ const RtsNamedTable rts_table_4 = {
     .title = "Table 4. Versions on which random selection and safe outperform each other",
     .note = "The mixture rule selects as many tests as safe does (k = 0), and wins where its effectiveness falls short "
             "by less than p. Versions that no suite reveals are left out.",
-    .columns = (const RtsColumn[]){RTS_KIND_COLUMN,
-                                   {"p", "p", .style = RTS_THOUSANDTHS, .row_group = TRUE},
-                                   RTS_SUBJECT_COLUMN(RTS_TEXT),
-                                   {"random_wins", "Random", .style = RTS_COUNT},
-                                   {"technique_wins", "Safe", .style = RTS_COUNT},
-                                   {"ties", "Ties", .style = RTS_COUNT},
-                                   {0}},
+    .columns = RTS_COLUMNS(RTS_KIND_COLUMN, {"p", "p", .style = RTS_THOUSANDTHS, .row_group = TRUE},
+                           RTS_SUBJECT_COLUMN(RTS_TEXT), {"random_wins", "Random", .style = RTS_COUNT},
+                           {"technique_wins", "Safe", .style = RTS_COUNT}, {"ties", "Ties", .style = RTS_COUNT}),
     .sql = WINS_SQL("safe", "p", "SELECT suite_kind, p, reason FROM shortfall WHERE TRUE"),
 };
 
@@ -87,12 +75,10 @@ static void restyle_row(RtsTable *table, guint row, const char *unit)
 
 static gboolean fill_paper(RtsTable *table, sqlite3 *database, GError **error)
 {
-    g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
-        database, error,
-        "SELECT source, figure, subject, suite_kind, paper, coalesce(ours, reason), ours_low, ours_high, first_100"
-        " FROM paper ORDER BY position",
-        "");
-    if (!rts_table_add_rows(table, rows, error))
+    if (!rts_table_add_rows(table, database,
+                            "SELECT source, figure, subject, suite_kind, paper, coalesce(ours, reason),"
+                            " ours_low, ours_high, first_100 FROM paper ORDER BY position",
+                            error))
         return FALSE;
     g_autoptr(sqlite3_stmt) units =
         rts_database_prepare(database, error, "SELECT unit FROM paper ORDER BY position", "");
@@ -112,14 +98,11 @@ static const RtsSentence paper_note = {
 const RtsNamedTable rts_table_paper = {
     .name = "paper",
     .title = "The figures of Graves et al. (2001) beside ours",
-    .columns = (const RtsColumn[]){{"source", "Source", .style = RTS_ROW_GROUP},
-                                   {"figure", "Figure", .style = RTS_ROW_GROUP},
-                                   {"subjects", "Subjects", .style = RTS_ROW_GROUP},
-                                   {"suite_kind", "Suites", .style = RTS_TEXT},
-                                   {"paper", "Paper", .style = RTS_SIGNIFICANT},
-                                   {"ours", "Ours, all suites", .style = RTS_SIGNIFICANT, .interval = TRUE},
-                                   {"first_100", "Ours, first 100", .style = RTS_SIGNIFICANT},
-                                   {0}},
+    .columns = RTS_COLUMNS({"source", "Source", .style = RTS_ROW_GROUP}, {"figure", "Figure", .style = RTS_ROW_GROUP},
+                           {"subjects", "Subjects", .style = RTS_ROW_GROUP},
+                           {"suite_kind", "Suites", .style = RTS_TEXT}, {"paper", "Paper", .style = RTS_SIGNIFICANT},
+                           {"ours", "Ours, all suites", .style = RTS_SIGNIFICANT, .interval = TRUE},
+                           {"first_100", "Ours, first 100", .style = RTS_SIGNIFICANT}),
     .fill = fill_paper,
     .more_notes = RTS_SENTENCES(&paper_note),
 };
@@ -148,10 +131,7 @@ const RtsNamedTable rts_table_conclusions = {
     .name = "conclusions",
     .title = "The conclusions of Graves et al. (2001), judged on this experiment",
     .note = "The wording and the rules are ours; the paper states no thresholds.",
-    .columns = (const RtsColumn[]){{"conclusion", "Conclusion", .style = RTS_TEXT},
-                                   {"verdict", "Verdict", .style = RTS_TEXT},
-                                   {"rule", "Rule", .style = RTS_TEXT},
-                                   {"evidence", "Evidence", .style = RTS_TEXT},
-                                   {0}},
+    .columns = RTS_COLUMNS({"conclusion", "Conclusion", .style = RTS_TEXT}, {"verdict", "Verdict", .style = RTS_TEXT},
+                           {"rule", "Rule", .style = RTS_TEXT}, {"evidence", "Evidence", .style = RTS_TEXT}),
     .fill = fill_conclusions,
 };
