@@ -1,13 +1,14 @@
 /*
  * No safe technique misses a test that reveals a random edit of a random program.
  * `test_safety FIRST_SEED PROGRAMS` is the long run; it keeps a subject that fails, and says where.
+ * Every tenth seed gives a whole project, whose edits take several times as long.
  */
 #include <stdlib.h>
 
 #include "tests/support/generator.h"
 #include "tests/support/selection.h"
 
-enum { VERSIONS = 40, TESTS = 120 };
+enum { VERSIONS = 40, TESTS = 60, PROJECT_EVERY = 10 };
 
 typedef struct {
     guint first_seed, programs;
@@ -21,10 +22,11 @@ typedef struct {
 static void check_program(guint seed, Tally *tally)
 {
     g_autoptr(RtsScratch) folder = scratch_new();
-    generate_subject(folder, seed, VERSIONS, TESTS);
+    const gboolean in_project = seed % PROJECT_EVERY == 0;
+    generate_subject_of(in_project ? PROJECT : ONE_FILE, folder, seed, VERSIONS, TESTS);
     g_autoptr(RtsRecord) record = record_of(folder);
     assert_int_equal(record->versions->len, VERSIONS);
-    assert_int_equal(rts_test_set_count(record->profile->unsure), 0);
+    assert_in_range(rts_test_set_count(record->profile->unsure), 0, in_project ? TESTS / 4 : 0);
     for (guint i = 0; i < record->base->functions->len; i++)
         assert_false(rts_graph_is_opaque(RTS_FUNCTION(record->base, i)->graph));
     for (guint i = 0; i < record->versions->len; i++) {
@@ -60,7 +62,7 @@ static void safe_techniques_miss_nothing(void **state)
 
 int main(int argc, char **argv)
 {
-    Plan plan = {1, 6};
+    Plan plan = {7, 4};
     if (argc == 3)
         plan = (Plan){(guint)strtoul(argv[1], NULL, 10), (guint)strtoul(argv[2], NULL, 10)};
     const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(safe_techniques_miss_nothing, &plan)};

@@ -1,14 +1,19 @@
+/*
+ * Positions are explored first. Then the tests that are not cleared spread backwards along the moves, from where they
+ * diverge, until nothing grows: a test that can go round a loop for ever without diverging is cleared.
+ */
 #include "techniques/fine/proof.h"
 
 typedef struct {
-    const RtsTestSet *tests; /* NULL starts a rule */
-    guint target;            /* RTS_NONE: they diverge */
+    const RtsTestSet *tests;    /* NULL starts a rule */
+    guint target;               /* RTS_NONE: they diverge */
+    guint source, next_arrival; /* the state that it leaves; another move to its target, or RTS_NONE */
 } Move;
 
 typedef struct {
     RtsPosition position;
-    gboolean explored;
-    guint first_move, end_move;
+    gboolean explored, stale;
+    guint first_move, end_move, first_arrival;
     RtsTestSet *uncleared;
 } State;
 
@@ -28,7 +33,7 @@ static guint visit(RtsProof *proof, RtsPosition position)
     const gpointer key = RTS_HASH_KEY(rts_hash_bytes(0, &position, sizeof position));
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(proof->numbers, key));
     if (number == 0) {
-        number = g_array_append_val(proof->states, ((State){.position = position}))->len;
+        number = g_array_append_val(proof->states, ((State){.position = position, .first_arrival = RTS_NONE}))->len;
         g_hash_table_insert(proof->numbers, key, GUINT_TO_POINTER(number));
     }
     if (!STATE(number - 1)->explored)
@@ -76,26 +81,29 @@ gboolean rts_proof_next(RtsProof *proof, RtsPosition *position)
     return FALSE;
 }
 
-static void add(RtsProof *proof, Move move)
+static void add(RtsProof *proof, const RtsTestSet *tests, guint target)
 {
+    const Move move = {tests, target, proof->current, target != RTS_NONE ? STATE(target)->first_arrival : RTS_NONE};
+    if (target != RTS_NONE)
+        STATE(target)->first_arrival = proof->moves->len;
     STATE(proof->current)->end_move = g_array_append_val(proof->moves, move)->len;
 }
 
 void rts_proof_add_rule(RtsProof *proof, gboolean steps_are_equal)
 {
     proof->steps_are_equal = steps_are_equal;
-    add(proof, (Move){NULL, RTS_NONE});
+    add(proof, NULL, RTS_NONE);
 }
 
 void rts_proof_add_move(RtsProof *proof, const RtsTestSet *tests, RtsPosition target)
 {
     if (rts_test_set_next(tests, 0) < tests->pool_size)
-        add(proof, (Move){tests, visit(proof, target)});
+        add(proof, tests, visit(proof, target));
 }
 
 void rts_proof_add_divergence(RtsProof *proof, const RtsTestSet *tests)
 {
-    add(proof, (Move){tests, RTS_NONE});
+    add(proof, tests, RTS_NONE);
 }
 
 /* Returns whether more tests are now known not to be cleared at the state. */
@@ -125,13 +133,22 @@ const RtsTestSet *rts_proof_solve(RtsProof *proof)
 {
     const RtsEvidence *evidence = proof->evidence;
     RtsTestSet *const scratch[] = {rts_evidence_set(evidence), rts_evidence_set(evidence), rts_evidence_set(evidence)};
-    for (guint i = 0; i < proof->states->len; i++)
-        STATE(i)->uncleared = STATE(i)->first_move < STATE(i)->end_move ? rts_evidence_set(evidence) : evidence->all;
-    for (gboolean grew = TRUE; grew;) {
-        grew = FALSE;
-        for (guint i = proof->states->len; i-- > 0;)
-            if (STATE(i)->first_move < STATE(i)->end_move)
-                grew |= update(proof, STATE(i), scratch);
+    g_queue_clear(&proof->pending);
+    for (guint i = 0; i < proof->states->len; i++) {
+        STATE(i)->stale = STATE(i)->first_move < STATE(i)->end_move;
+        STATE(i)->uncleared = STATE(i)->stale ? rts_evidence_set(evidence) : evidence->all;
+        if (STATE(i)->stale)
+            g_queue_push_head(&proof->pending, STATE(i));
+    }
+    for (State *state; (state = g_queue_pop_head(&proof->pending)) != NULL;) {
+        state->stale = FALSE;
+        for (guint i = update(proof, state, scratch) ? state->first_arrival : RTS_NONE; i != RTS_NONE;) {
+            const Move *move = &g_array_index(proof->moves, Move, i);
+            if (!STATE(move->source)->stale)
+                g_queue_push_tail(&proof->pending, STATE(move->source));
+            STATE(move->source)->stale = TRUE;
+            i = move->next_arrival;
+        }
     }
     return STATE(0)->uncleared;
 }

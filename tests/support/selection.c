@@ -41,19 +41,28 @@ char *describe_tests(const RtsTestSet *tests)
     return g_string_free(text, FALSE);
 }
 
+/* NULL if `larger` has all of `smaller`. */
+static char *describe_lack(const RtsRecord *record, const RtsVersion *version, const char *larger, const char *smaller)
+{
+    g_autoptr(RtsTestSet) lacking =
+        smaller != NULL ? selection_of(record, version, smaller) : rts_test_set_copy(version->revealing);
+    g_autoptr(RtsTestSet) selected = selection_of(record, version, larger);
+    rts_test_set_remove_all(lacking, selected);
+    if (rts_test_set_count(lacking) == 0)
+        return NULL;
+    g_autofree char *tests = describe_tests(lacking);
+    return g_strdup_printf("%s %s: %s lacks %s tests: %s", record->name, version->name, larger,
+                           smaller != NULL ? smaller : "revealing", tests);
+}
+
 char *check_inclusions(const RtsRecord *record, const RtsVersion *version)
 {
-    static const char *const chain[] = {"revealing", "safe-fine", "safe", "function", "file"};
-    g_autoptr(RtsTestSet) smaller = rts_test_set_copy(version->revealing);
-    for (guint i = 1; i < G_N_ELEMENTS(chain); i++) {
-        g_autoptr(RtsTestSet) larger = selection_of(record, version, chain[i]);
-        rts_test_set_remove_all(smaller, larger);
-        if (rts_test_set_count(smaller) > 0) {
-            g_autofree char *missed = describe_tests(smaller);
-            return g_strdup_printf("%s %s: %s lacks tests of %s: %s", record->name, version->name, chain[i],
-                                   chain[i - 1], missed);
-        }
-        rts_test_set_add_all(smaller, larger);
-    }
-    return NULL;
+    static const char *const chain[] = {"safe-fine", "safe", "function", "file"};
+    char *fault = NULL;
+    for (const RtsTechnique *const *row = rts_techniques(); fault == NULL && *row != NULL; row++)
+        if ((*row)->safe)
+            fault = describe_lack(record, version, (*row)->name, NULL);
+    for (guint i = 1; fault == NULL && i < G_N_ELEMENTS(chain); i++)
+        fault = describe_lack(record, version, chain[i], chain[i - 1]);
+    return fault;
 }

@@ -13,5 +13,6 @@ RtsTestSet *selection_of(const RtsRecord *record, const RtsVersion *version, con
 /* "1 3 4", "all" or "". */
 char *describe_tests(const RtsTestSet *tests);
 
-/* What breaks revealing <= safe-fine <= safe <= function <= file, or NULL. */
+/* A revealing test that a technique with `.safe` misses, or what breaks safe-fine <= safe <= function <= file; or NULL.
+ */
 char *check_inclusions(const RtsRecord *record, const RtsVersion *version);

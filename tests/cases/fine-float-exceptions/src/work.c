@@ -1,0 +1,5 @@
+void work(double n)
+{
+    double unread;
+    unread = 1 + n;
+}

@@ -1,0 +1,1 @@
+const char *where(void) { return __builtin_FILE(); }
