@@ -261,6 +261,7 @@ static void add_project(Generator *generator)
     };
     for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
         generator->file = files[i][0];
+        add(generator, g_str_has_suffix(files[i][0], ".c") ? "enum { LOW = 2, HIGH = 6 };\n" : "", 0);
         add(generator, files[i][1], 0);
     }
 }
