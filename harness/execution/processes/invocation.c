@@ -120,7 +120,7 @@ void rts_invocations_free(RtsInvocations *invocations)
 static RtsFeed *read_feed(const char *input, const char *folder)
 {
     const gboolean is_null = g_str_equal(input, "/dev/null");
-    if ((g_path_is_absolute(input) && !is_null) || strstr(input, "..") != NULL)
+    if (!is_null && !rts_is_among_inputs(input))
         return NULL;
     g_autofree char *path = g_build_filename(folder, RTS_WORKDIR_INPUTS, input, NULL);
     const int file = open(is_null ? input : path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

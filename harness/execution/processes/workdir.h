@@ -5,9 +5,9 @@
 #pragma once
 
 #include "core/files.h"
+#include "harness/execution/processes/runtime/protocol.h"
 #include "harness/watch/dependencies.h"
 
-#define RTS_WORKDIR_INPUTS "inputs"
 #define RTS_WORKDIR_PROGRAM "program"
 
 typedef struct RtsWorkdir RtsWorkdir;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
@@ -12,6 +13,22 @@
 
 /* A fresh process defines the truth; the others are shortcuts to the same outcome. */
 typedef enum { RTS_LAUNCH_FRESH, RTS_LAUNCH_FORK, RTS_LAUNCH_IN_PROCESS } RtsLaunchMode;
+
+/* The working directory of tests, in their worker's folder. */
+#define RTS_WORKDIR_INPUTS "inputs"
+
+/* Whether a path is sure to stay in the working directory, out of which no link leads. */
+static inline bool rts_is_among_inputs(const char *path)
+{
+    const char *const itself = "../" RTS_WORKDIR_INPUTS "/";
+    unsigned i = 0;
+    while (itself[i] != '\0' && path[i] == itself[i])
+        i++;
+    bool is_among = *path != '/';
+    for (path += itself[i] == '\0' ? i : 0; is_among && *path != '\0'; path++)
+        is_among = path[0] != '.' || path[1] != '.';
+    return is_among;
+}
 
 /* Descriptors that no test is meant to see. They fit the smallest table that a fork has to copy. */
 enum {

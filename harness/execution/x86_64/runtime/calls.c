@@ -50,19 +50,10 @@ static bool is_plain_file(long file)
     return true;
 }
 
-/* No link leads out of the working directory, and what it holds need not be watched. */
-static bool is_among_inputs(long folder, const char *path)
-{
-    bool is_among = (int)folder == AT_FDCWD && *path != '/';
-    for (; is_among && *path != '\0'; path++)
-        is_among = path[0] != '.' || path[1] != '.';
-    return is_among;
-}
-
 static long open_to_read(long folder, long path, long flags)
 {
     require(!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && TEST->closed_streams == 0);
-    const long mark = is_among_inputs(folder, (const char *)path) ? RTS_UNWATCHED_CALL : 0;
+    const long mark = (int)folder == AT_FDCWD && rts_is_among_inputs((const char *)path) ? RTS_UNWATCHED_CALL : 0;
     const long file = KERNEL(openat, folder, path, flags | O_NONBLOCK, 0, 0, mark);
     if (file >= RTS_FD_FIRST)
         KERNEL(close, file);
