@@ -12,6 +12,7 @@ char *rts_lister_find_folder(const RtsLister *lister, const char *file, GError *
         const char *folder = folders->pdata[i];
         g_autofree char *path = g_build_filename(folder, file, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            g_free(lister->pool->folder);
             lister->pool->folder = g_strdup(i > 0 ? rts_path_within(folder, lister->build->folder) : ".");
             return g_strdup(folder);
         }

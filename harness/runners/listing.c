@@ -71,6 +71,7 @@ RtsPool *rts_pool_list(const RtsSubject *subject, const RtsBuild *build, GError 
     };
     g_autoptr(RtsPool) pool =
         rts_pool_new(subject->runner != RTS_RUNNER_NONE ? rts_runner_names()[subject->runner] : "list-tests");
+    pool->folder = g_strdup(".");
     g_autoptr(GError) cause = NULL;
     if (!listers[subject->runner](&(RtsLister){subject, build, pool}, &cause)) {
         rts_fail(error, RTS_ERROR_BUILD, "%s: the tests cannot be listed: %s", subject->name, cause->message);
