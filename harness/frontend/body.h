@@ -35,8 +35,9 @@ typedef struct {
     GArray *last_edges; /* guint: for each node, or RTS_NONE */
     guint32 context;    /* for RtsNode */
     RtsHash cleanups;   /* of the variables in scope that have a cleanup function */
-    gboolean blind;     /* the whole function is */
-    gboolean failed;    /* something was not understood */
+    guint hidden_statics;
+    gboolean blind;  /* the whole function is */
+    gboolean failed; /* something was not understood */
 } RtsNodes;
 
 /* Each adds a node, to which the open edges then lead, and returns it. */

@@ -153,7 +153,8 @@ static RtsDeclarator read_declarator(RtsNames *names, CXCursor cursor, guint nam
     const guint attributes = attribute_flags(tokens, specifiers) | attribute_flags(tokens, head);
     guint flags = storage_flags(names, cursor, equals != span.end) | attributes;
     const gboolean exported = (flags & RTS_ENTITY_DEFINED) && !(flags & RTS_ENTITY_UNLINKED);
-    const gboolean is_reserved = strncmp(tokens->text + tokens->at[name].offset, "__", 2) == 0;
+    const gboolean is_reserved =
+        rts_token_is(tokens, name, "main") || strncmp(tokens->text + tokens->at[name].offset, "__", 2) == 0;
     if (rts_token_file(tokens, name)->system ||
         (exported && (is_reserved || rts_library_defines(tokens, name, cursor.kind == CXCursor_FunctionDecl))))
         flags |= RTS_ENTITY_SYSTEM;

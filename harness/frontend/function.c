@@ -1,3 +1,4 @@
+/* A body is first read statement by statement. If anything in it is not understood, it is read again as one node. */
 #include "harness/frontend/body.h"
 
 #include "core/tool.h"

@@ -41,6 +41,7 @@ typedef struct {
     const RtsParsedUnit *parsed;
     guint first_vertex;
     GPtrArray *binaries; /* that hold it */
+    RtsHash paths;       /* of those */
     gboolean in_library;
 } Unit;
 
@@ -133,6 +134,7 @@ static void gather_binaries(Linker *linker, const GPtrArray *files)
             binary->ranks[unit] = rank;
             binary->is_executable |= linker->units[unit].parsed->defines_main;
             g_ptr_array_add(linker->units[unit].binaries, binary);
+            linker->units[unit].paths += rts_hash_text(0, file->path);
         }
         for (guint j = 0; j < file->units->len; j++)
             linker->units[g_array_index(file->units, guint, j)].in_library |= !binary->is_executable;
@@ -155,7 +157,7 @@ static RtsHash bind_in(const Linker *linker, const Binary *binary, const GArray 
         const gboolean for_executable = first != RTS_NONE ? binary->ranks[number] != 0 : unit->in_library;
         if (binary->is_executable ? for_executable : unit->binaries->len > 0) {
             used[i] = TRUE;
-            hash += rts_hash_text(number == first, unit->parsed->name);
+            hash += rts_hash_text(binary->ranks[number] != 0 ? number == first : unit->paths, unit->parsed->name);
         }
     }
     return hash;
@@ -269,7 +271,7 @@ static void linker_init(Linker *linker, const RtsBuild *build, const RtsParsedUn
     linker->unit_count = build->units->len;
     linker->units = g_new(Unit, linker->unit_count);
     for (guint i = 0; i < linker->unit_count; i++) {
-        linker->units[i] = (Unit){units[i], linker->vertex_count, g_ptr_array_new(), FALSE};
+        linker->units[i] = (Unit){units[i], linker->vertex_count, g_ptr_array_new(), 0, FALSE};
         linker->vertex_count += units[i]->entities->len;
         linker->sets_float_mode |= units[i]->sets_float_mode;
     }

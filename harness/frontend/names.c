@@ -1,3 +1,7 @@
+/*
+ * One table holds what each name means now. A declaration in a block pushes what it hides on a stack, from which the
+ * end of the block restores it.
+ */
 #include "harness/frontend/names.h"
 
 #include <dlfcn.h>

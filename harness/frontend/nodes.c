@@ -123,12 +123,25 @@ static void add_assertions(RtsNodes *nodes, guint node, const GPtrArray *calls)
     }
 }
 
+/* Two statement expressions that are spelled alike still have a static variable each. */
+static void number_hidden_statics(RtsNodes *nodes, RtsSpan span)
+{
+    const RtsTokens *tokens = nodes->body.tokens;
+    for (guint i = span.first, enclosed_until = 0; i < span.end; i++) {
+        if (rts_token_is(tokens, i, "("))
+            enclosed_until = MAX(enclosed_until, tokens->at[i].partner);
+        else if (i < enclosed_until && rts_token_is(tokens, i, "static"))
+            tokens->at[i].hash += ++nodes->hidden_statics;
+    }
+}
+
 /* Reads the accesses of the last node, if it can be probed. Returns whether it may have terms too. */
 static gboolean read_accesses(RtsNodes *nodes, const RtsSyntax *syntax, gboolean used)
 {
     const RtsBody *body = &nodes->body;
     nodes->failed |=
         hides_jump(body->tokens, syntax, FALSE, FALSE) || rts_span_hides_definition(body->tokens, syntax->span);
+    number_hidden_statics(nodes, syntax->span);
     if (nodes->blind || (syntax->traits & RTS_SYNTAX_FRAGILE)) {
         RTS_NODE(body->graph, body->graph->nodes->len - 1)->blind = TRUE;
         RTS_ENTITY(body->parsed, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
