@@ -98,15 +98,6 @@ static void a_stale_generated_file_hides_no_edit(G_GNUC_UNUSED void **state)
     }
 }
 
-static void skip_without(const char *tool)
-{
-    char *path = g_find_program_in_path(tool);
-    const gboolean is_missing = path == NULL;
-    g_free(path);
-    if (is_missing)
-        skip();
-}
-
 static void cmake_gives_the_build_and_the_pool(G_GNUC_UNUSED void **state)
 {
     skip_without("cmake");

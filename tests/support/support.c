@@ -67,3 +67,12 @@ char *code_blocks(const char *page, const char *language)
     assert_true(code->len > 0);
     return g_string_free(code, FALSE);
 }
+
+void skip_without(const char *tool)
+{
+    char *path = g_find_program_in_path(tool);
+    const gboolean is_missing = path == NULL;
+    g_free(path);
+    if (is_missing)
+        skip();
+}

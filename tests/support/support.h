@@ -43,3 +43,6 @@ char *read_file(const char *folder, const char *path);
 
 /* The code blocks of one language in a page of the manual, joined. */
 char *code_blocks(const char *page, const char *language);
+
+/* Skips the test, which must hold nothing yet, unless the tool is in PATH. */
+void skip_without(const char *tool);
