@@ -55,7 +55,9 @@ RtsVersion *rts_version_new(const char *name)
 void rts_version_free(RtsVersion *version)
 {
     g_free(version->name);
-    g_clear_pointer(&version->program, rts_program_free);
+    if (version->as_base == NULL)
+        g_clear_pointer(&version->program, rts_program_free);
+    g_free(version->failure);
     rts_test_set_free(version->revealing);
     g_strfreev(version->faults);
     g_strfreev(version->uncompiled);
@@ -118,6 +120,7 @@ void rts_record_free(RtsRecord *record)
     g_ptr_array_unref(record->test_names);
     g_free(record->test_hashes);
     g_free(record->test_seconds);
+    g_clear_pointer(&record->outcomes, g_bytes_unref);
     g_clear_pointer(&record->dependencies, g_bytes_unref);
     g_clear_pointer(&record->base, rts_program_free);
     g_clear_pointer(&record->profile, rts_profile_free);
@@ -129,4 +132,40 @@ const char *rts_symptom_name(RtsSymptom symptom)
 {
     static const char *const names[RTS_SYMPTOMS] = {NULL, "output", "status", "crash", "timeout"};
     return names[symptom];
+}
+
+guint *rts_version_counterparts(const RtsRecord *record, const RtsVersion *version)
+{
+    const GArray *own = version->tests;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; own != NULL && i < record->pool_size; i++)
+        if (record->test_names->pdata[i] != NULL)
+            g_hash_table_insert(numbers, record->test_names->pdata[i], GUINT_TO_POINTER(i + 1));
+    const guint count = own != NULL ? own->len : record->pool_size;
+    guint *counterparts = g_new(guint, count + 1);
+    for (guint i = 0; i < count; i++) {
+        const guint number =
+            own != NULL ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, g_array_index(own, RtsListedTest, i).name))
+                        : i + 1;
+        counterparts[i] = number > 0 ? number - 1 : record->pool_size;
+    }
+    return counterparts;
+}
+
+RtsTestSet *rts_version_own_tests(const RtsRecord *record, const RtsVersion *version, const RtsTestSet *selected,
+                                  RtsTestSet **added)
+{
+    const GArray *own = version->tests;
+    g_autofree guint *counterparts = rts_version_counterparts(record, version);
+    RtsTestSet *tests = rts_test_set_new(own != NULL ? own->len : record->pool_size);
+    for (guint i = 0; own != NULL && i < own->len; i++)
+        if (counterparts[i] == record->pool_size ||
+            record->test_hashes[counterparts[i]] != g_array_index(own, RtsListedTest, i).hash)
+            rts_test_set_add(tests, i);
+    if (added != NULL)
+        *added = rts_test_set_copy(tests);
+    for (guint i = 0; i < tests->pool_size; i++)
+        if (counterparts[i] < record->pool_size && rts_test_set_contains(selected, counterparts[i]))
+            rts_test_set_add(tests, i);
+    return tests;
 }

@@ -75,8 +75,9 @@ typedef struct {
     GBytes *dependencies; /* what was seen outside the subject beyond the record's own; NULL in a stored record */
     GArray *tests;        /* RtsListedTest: its own pool, where builds list their tests; else NULL */
     /* In a chain of commits: */
-    char *parent;       /* the version that this one is set against, or NULL for the base */
-    RtsRecord *as_base; /* its own tests, which `revealing` then counts, and their profile; or NULL */
+    char *parent;       /* the commit that this one is set against, which is "" for the base; else NULL */
+    RtsRecord *as_base; /* its own tests and their profile, with `program` as its base; or NULL */
+    char *failure;      /* why the commit does not build, in which case it has only its name, origin and parent */
 } RtsVersion;
 
 /* Where the measurements come from. No member is NULL. */
@@ -92,6 +93,7 @@ typedef struct {
 } RtsOrigin;
 
 void rts_origin_clear(RtsOrigin *origin);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RtsOrigin, rts_origin_clear)
 
 struct RtsRecord {
     char *name; /* of the subject */
@@ -106,11 +108,13 @@ struct RtsRecord {
     GPtrArray *test_names;  /* for each test: its name, or NULL */
     RtsHash *test_hashes;   /* of each test's command and properties; 0 if not known */
     double *test_seconds;   /* each test in a fresh process on the base */
-    double profile_seconds; /* parsing, probing and profiling the base */
+    double profile_seconds; /* parsing, probing and profiling the base; of a commit, bringing its profile up to date */
+    double facts_seconds;   /* the part of that which only pairs and values need; NaN if not known */
     double build_seconds;   /* NaN if not known */
     RtsProgram *base;
     RtsProfile *profile;
     GPtrArray *versions;  /* RtsVersion, in the natural order of their names; a chain's in its own */
+    GBytes *outcomes;     /* in a live chain: how its tests ended, for judging the next commit; else NULL */
     GBytes *dependencies; /* what was seen outside the subject while the base was measured; NULL in a stored record */
 };
 
@@ -125,6 +129,16 @@ void rts_version_origin_clear(RtsVersionOrigin *origin);
 RtsVersion *rts_version_new(const char *name);
 void rts_version_free(RtsVersion *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsVersion, rts_version_free)
+
+/*
+ * A selection from the base's pool as one from the version's own, with the tests that are new or changed there. Those
+ * are also put in `added`, if given, which the caller frees.
+ */
+RtsTestSet *rts_version_own_tests(const RtsRecord *record, const RtsVersion *version, const RtsTestSet *selected,
+                                  RtsTestSet **added);
+
+/* For each test of the version's own pool: the index of the base's test of that name, or the base's pool size. */
+guint *rts_version_counterparts(const RtsRecord *record, const RtsVersion *version);
 
 /* Takes these tests from the revealing ones, with their symptoms. */
 void rts_version_leave_out_flaky(RtsVersion *version, const RtsTestSet *flaky);

@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/profile.h"
-#include "harness/record/load.h"
+#include "harness/record/chain.h"
 #include "harness/record/troubles.h"
 #include "harness/subject/subject.h"
 #include "techniques/findings.h"
@@ -121,21 +121,46 @@ static void print_versions(const RtsRecord *record)
     print_list("Versions that every test reveals", obvious, "any selection finds them");
 }
 
+/* A commit that does not build is stepped over in experiments, so it is no error here. */
+static gboolean print_commits(RtsChain *chain, GError **error)
+{
+    g_autoptr(GPtrArray) unbuilt = list_new(), revealed = list_new();
+    while (rts_chain_step(chain, error)) {
+        const RtsVersion *commit = rts_chain_commit(chain);
+        if (commit == NULL) {
+            print_list("Commits that change how a test ends or what it prints", revealed, "only these can be missed");
+            print_list("Commits that do not build", unbuilt, "the next is set against the last that builds");
+            return TRUE;
+        }
+        if (commit->failure != NULL)
+            g_ptr_array_add(unbuilt, g_strdup_printf("%s: %s", commit->name, commit->failure));
+        else if (rts_test_set_count(commit->revealing) > 0)
+            g_ptr_array_add(revealed, g_strdup(commit->name));
+    }
+    return FALSE;
+}
+
 gboolean rts_subject_check(const char *folder, guint jobs, GError **error)
 {
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     const RtsLoadOptions options = {.jobs = RTS_JOBS(jobs), .parts = RTS_PROFILE_EDGES, .failures = failures};
-    g_autoptr(RtsRecord) record = rts_record_load(folder, &options, error);
+    g_autoptr(RtsSubjectIdentity) identity = rts_subject_identify(folder, error);
+    const gboolean is_chain = identity != NULL && identity->is_chain;
+    g_autoptr(RtsChain) chain = is_chain ? rts_chain_open(folder, 0, &options, error) : NULL;
+    g_autoptr(RtsRecord) loaded = identity != NULL && !is_chain ? rts_record_load(folder, &options, error) : NULL;
+    const RtsRecord *record = chain != NULL ? rts_chain_record(chain) : loaded;
     if (record == NULL)
         return FALSE;
     g_autoptr(RtsSubject) subject = rts_subject_open(folder, NULL);
     const RtsPool *pool = subject != NULL ? subject->pool : NULL;
     printf("%s: %u functions, %u lines, %u tests, %u versions\n", record->name, record->functions, record->lines,
-           record->pool_size, record->versions->len + failures->len);
+           record->pool_size, identity->names->len);
     print_functions(record);
     g_autoptr(GArray) troubles = rts_troubles(record);
     for (guint i = 0; i < troubles->len; i++)
         print_tests(record, &g_array_index(troubles, RtsTrouble, i), pool);
+    if (chain != NULL)
+        return print_commits(chain, error);
     print_versions(record);
     printf(failures->len > 0 ? "Versions that do not build: %u\n" : "Versions that do not build: none\n",
            failures->len);

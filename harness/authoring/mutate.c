@@ -16,6 +16,7 @@
 #include "harness/execution/runner.h"
 #include "harness/runners/listing.h"
 #include "harness/subject/patch.h"
+#include "harness/subject/variant.h"
 
 typedef enum { UNTRIED, QUALIFIED, SPENT } State;
 
@@ -87,10 +88,9 @@ static void note_versions(Seeder *seeder)
         guint64 number = 0;
         if (variant->name[0] == 'm' && g_ascii_string_to_unsigned(variant->name + 1, 10, 1, G_MAXINT, &number, NULL))
             seeder->last_number = MAX(seeder->last_number, (guint)number);
-        g_autofree char *patch =
-            variant->kind == RTS_VARIANT_PATCH ? rts_text_read(variant->location, NULL, NULL) : NULL;
-        if (patch != NULL && strstr(patch, "--- a/") != NULL)
-            g_hash_table_add(seeder->present, g_strdup(strstr(patch, "--- a/")));
+        char *diff = rts_variant_diff(variant);
+        if (diff != NULL)
+            g_hash_table_add(seeder->present, diff);
     }
 }
 
@@ -260,6 +260,8 @@ static gboolean seed_faults(Seeder *seeder, GError **error)
 static gboolean prepare(Seeder *seeder, GError **error)
 {
     RtsSubject *subject = seeder->subject;
+    if (subject->is_chain)
+        return rts_fail(error, RTS_ERROR_INPUT, "%s is a chain; mutate a subject that has one base", subject->folder);
     seeder->builder = rts_builder_new(subject, seeder->jobs, error);
     if (seeder->builder == NULL)
         return FALSE;

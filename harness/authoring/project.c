@@ -29,12 +29,19 @@ typedef struct {
     guint programs, tests, units;
 } Attempt;
 
+static gboolean stays_in_git(const RtsProject *project)
+{
+    return project->base != NULL || project->commits != NULL;
+}
+
 static gboolean write_settings(const Import *import, const RtsRecipe *recipe, const char *program, GError **error)
 {
     const RtsProject *project = import->project;
-    g_autofree char *source = project->base != NULL ? g_canonicalize_filename(project->source, NULL) : NULL;
+    g_autofree char *source = g_canonicalize_filename(project->source, NULL);
     const char *const settings[][2] = {
-        {"source", source},
+        {"source", stays_in_git(project) ? source : NULL},
+        {"repository", !stays_in_git(project) && rts_git_tracks(source) ? source : NULL},
+        {"commits", project->commits},
         {"base", project->base},
         {"revisions", project->revisions},
         {"build", recipe->build},
@@ -231,9 +238,14 @@ static void note_result(const Import *import, const Attempt *attempt, gboolean h
                            : import->project->list_tests != NULL ? "list-tests"
                                                                  : "pool.txt",
                            attempt->recipe->build != NULL ? attempt->recipe->build : "every .c file, into one program");
+    if (import->project->revisions != NULL)
+        g_string_append(import->notes,
+                        "Each revision is compared with the one base. To set each commit against its parent,"
+                        " use --commits.\n");
     if (attempt->tests > 0)
-        g_string_append_printf(import->notes, "Next: rtslab subject %s %s\n",
-                               import->project->revisions == NULL ? "mutate" : "check", word);
+        g_string_append_printf(
+            import->notes, "Next: rtslab subject %s %s\n",
+            import->project->revisions == NULL && import->project->commits == NULL ? "mutate" : "check", word);
 }
 
 static gboolean complete(const Import *import, const char *destination, GError **error)
@@ -262,9 +274,11 @@ static gboolean complete(const Import *import, const char *destination, GError *
 static gboolean write_sources(const Import *import, const char *destination, GError **error)
 {
     const RtsProject *project = import->project;
-    if (project->base == NULL)
+    if (!stays_in_git(project))
         return rts_working_tree_copy(project->source, destination, NULL, import->sources, error);
-    RtsVariant *base = rts_revision_find(project->source, project->base, error);
+    g_autoptr(GPtrArray) commits = g_ptr_array_new_with_free_func((GDestroyNotify)rts_variant_free);
+    RtsVariant *base = project->commits != NULL ? rts_chain_find(project->source, project->commits, commits, error)
+                                                : rts_revision_find(project->source, project->base, error);
     const gboolean written =
         base != NULL && rts_git_write(project->source, base->origin.commit, import->sources, error);
     g_clear_pointer(&base, rts_variant_free);
@@ -279,7 +293,7 @@ gboolean rts_project_import(const RtsProject *project, const char *destination, 
     g_autoptr(RtsScratch) aside = folder != NULL ? rts_scratch_new(error) : NULL;
     if (aside == NULL)
         return FALSE;
-    g_autofree char *sources = g_build_filename(project->base != NULL ? aside : folder, "src", NULL);
+    g_autofree char *sources = g_build_filename(stays_in_git(project) ? aside : folder, "src", NULL);
     g_autofree char *versions = g_build_filename(folder, "versions", NULL);
     g_autofree char *inputs = g_build_filename(folder, "inputs", NULL);
     g_autoptr(GString) notes = g_string_new(NULL);

@@ -15,6 +15,7 @@ typedef struct {
     const char *each; /* the test to make of each input, whose name replaces {} */
     const char *pool; /* a file to take as it is */
     const char *list_tests;
+    const char *commits; /* a range, in place of base and revisions */
     guint jobs;
 } RtsProject;
 

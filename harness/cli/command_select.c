@@ -4,7 +4,7 @@
 #include "core/parameters.h"
 #include "harness/cli/command.h"
 #include "harness/cli/selection.h"
-#include "harness/record/load.h"
+#include "harness/record/chain.h"
 #include "harness/record/troubles.h"
 #include "techniques/findings.h"
 
@@ -66,7 +66,7 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     if (technique == NULL)
         return rts_fail(error, RTS_ERROR_USAGE, "%s", unknown->message);
     const RtsLoadOptions load = {.jobs = RTS_JOBS((guint)jobs), .parts = technique->needs};
-    g_autoptr(RtsRecord) record = rts_record_load_version(operands[0], operands[1], &load, error);
+    g_autoptr(RtsRecord) record = rts_record_load_change(operands[0], operands[1], &load, error);
     if (record == NULL)
         return FALSE;
     rts_troubles_warn(record);

@@ -1,10 +1,12 @@
 /* What `subject record` and `subject export` share: SUBJECT's record is written into the new folder DEST. */
 #pragma once
 
-#include "core/record.h"
-#include "harness/cli/command.h"
+#include "harness/record/chain.h"
 
-typedef gboolean (*RtsRecordWriter)(const RtsRecord *record, const char *folder, GError **error);
+typedef struct {
+    gboolean (*write)(const RtsRecord *record, const char *folder, GError **error);
+    gboolean (*write_chain)(RtsChain *chain, const char *folder, GError **error);
+} RtsRecordWriter;
 
-gboolean rts_command_write_record(const RtsCommand *command, char **words, RtsProfileParts parts, RtsRecordWriter write,
-                                  GError **error);
+gboolean rts_record_folder_write(const char *subject, const char *destination, const RtsLoadOptions *options,
+                                 RtsRecordWriter writer, GError **error);

@@ -17,26 +17,15 @@ gboolean rts_selection_format_find(const char *name, RtsSelectionFormat *format,
     return rts_fail(error, RTS_ERROR_USAGE, "no format is called '%s'%s", name, hint);
 }
 
-static RtsTestSet *select_own(const RtsRecord *record, const GArray *own, const RtsTestSet *selected, gboolean explains)
+static void explain(const RtsRecord *record, const RtsVersion *version, const RtsTestSet *tests,
+                    const RtsTestSet *added)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < record->pool_size; i++)
-        if (record->test_names->pdata[i] != NULL)
-            g_hash_table_insert(numbers, record->test_names->pdata[i], GUINT_TO_POINTER(i + 1));
-    RtsTestSet *tests = rts_test_set_new(own->len);
-    for (guint i = 0; i < own->len; i++) {
-        const RtsListedTest *test = &g_array_index(own, RtsListedTest, i);
-        const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, test->name));
-        const char *reason = number == 0                                     ? "it is new"
-                             : record->test_hashes[number - 1] != test->hash ? "its command or properties changed"
-                             : rts_test_set_contains(selected, number - 1)   ? ""
-                                                                             : NULL;
-        if (reason != NULL)
-            rts_test_set_add(tests, i);
-        if (reason != NULL && explains)
-            fprintf(stderr, "test %u is %s%s%s\n", i + 1, test->name, *reason != '\0' ? "; " : "", reason);
-    }
-    return tests;
+    g_autofree guint *counterparts = rts_version_counterparts(record, version);
+    for (guint i = rts_test_set_next(tests, 0); i < tests->pool_size; i = rts_test_set_next(tests, i + 1))
+        fprintf(stderr, "test %u is %s%s\n", i + 1, g_array_index(version->tests, RtsListedTest, i).name,
+                !rts_test_set_contains(added, i)       ? ""
+                : counterparts[i] == record->pool_size ? "; it is new"
+                                                       : "; its command or properties changed");
 }
 
 static gboolean print_command(const char *folder, const GArray *own, const guint *tests, guint count, GError **error)
@@ -58,8 +47,11 @@ static gboolean print_command(const char *folder, const GArray *own, const guint
 gboolean rts_selection_print(const char *folder, const RtsRecord *record, const RtsTestSet *selected,
                              RtsSelectionFormat format, gboolean explains, GError **error)
 {
-    const GArray *own = ((const RtsVersion *)record->versions->pdata[0])->tests;
-    g_autoptr(RtsTestSet) set = own != NULL ? select_own(record, own, selected, explains) : rts_test_set_copy(selected);
+    const RtsVersion *version = record->versions->pdata[0];
+    const GArray *own = version->tests;
+    g_autoptr(RtsTestSet) added = NULL, set = rts_version_own_tests(record, version, selected, &added);
+    if (explains && own != NULL)
+        explain(record, version, set, added);
     guint count = 0;
     g_autofree guint *tests = rts_test_set_members(set, &count);
     if (format == RTS_PRINT_COMMAND)

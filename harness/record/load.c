@@ -3,8 +3,8 @@
 #include "core/error.h"
 #include "core/profile.h"
 #include "core/text.h"
+#include "harness/record/cache.h"
 #include "harness/record/observe.h"
-#include "harness/record/store.h"
 
 /* NULL for a subject that has sources. */
 static char *stored_path(const char *folder)
@@ -13,11 +13,17 @@ static char *stored_path(const char *folder)
     return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
 }
 
-static RtsSubjectIdentity *identity_new(void)
+gboolean rts_subject_is_stored(const char *folder)
+{
+    g_autofree char *path = stored_path(folder);
+    return path != NULL;
+}
+
+RtsSubjectIdentity *rts_subject_identity_new(void)
 {
     RtsSubjectIdentity *identity = g_new(RtsSubjectIdentity, 1);
-    *identity =
-        (RtsSubjectIdentity){0, 0, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(RtsHash))};
+    *identity = (RtsSubjectIdentity){0, 0, FALSE, g_ptr_array_new_with_free_func(g_free),
+                                     g_array_new(FALSE, FALSE, sizeof(RtsHash))};
     return identity;
 }
 
@@ -35,6 +41,7 @@ static gboolean identify_sources(const char *folder, RtsSubjectIdentity *identit
     if (subject == NULL || !rts_subject_hash(subject, &sources, &tests, error))
         return FALSE;
     identity->pool_size = subject->pool != NULL ? subject->pool->tests->len : 0;
+    identity->is_chain = subject->is_chain;
     identity->base = rts_hash_measuring(rts_hash_text(rts_hash_number(sources, tests), subject->note));
     for (guint i = 0; i < identity->pool_size; i++)
         identity->base = rts_hash_text(identity->base, ((const RtsTest *)subject->pool->tests->pdata[i])->name);
@@ -44,6 +51,8 @@ static gboolean identify_sources(const char *folder, RtsSubjectIdentity *identit
         if (!rts_variant_hash(subject, variant, &hash, error))
             return FALSE;
         hash = rts_hash_text(hash, variant->origin.commit);
+        if (subject->is_chain && i > 0)
+            hash = rts_hash_number(hash, g_array_index(identity->identities, RtsHash, i - 1));
         g_ptr_array_add(identity->names, g_strdup(variant->name));
         g_array_append_val(identity->identities, hash);
     }
@@ -52,7 +61,7 @@ static gboolean identify_sources(const char *folder, RtsSubjectIdentity *identit
 
 RtsSubjectIdentity *rts_subject_identify(const char *folder, GError **error)
 {
-    g_autoptr(RtsSubjectIdentity) identity = identity_new();
+    g_autoptr(RtsSubjectIdentity) identity = rts_subject_identity_new();
     g_autofree char *path = stored_path(folder);
     if (path == NULL)
         return identify_sources(folder, identity, error) ? g_steal_pointer(&identity) : NULL;
@@ -76,18 +85,28 @@ static gboolean check_word(const char *folder, GPtrArray *names, const char *wor
     return rts_fail(error, RTS_ERROR_INPUT, "%s has no version '%s'%s", folder, word, hint);
 }
 
-/* Loads the version `word` or, with none, those that the options want. */
-static RtsRecord *load_stored(const char *folder, const char *path, const char *word, const RtsLoadOptions *options,
-                              GError **error)
+RtsRecord *rts_stored_open(const char *folder, RtsProfileParts parts, RtsStore **store, RtsSubjectIdentity *listed,
+                           GError **error)
 {
-    g_autoptr(RtsStore) store = rts_store_open(path, RTS_STORE_READ, error);
-    g_autoptr(RtsSubjectIdentity) listed = identity_new();
+    g_autofree char *path = g_build_filename(folder, RTS_RECORD_FILE, NULL);
     g_autofree char *whole = g_canonicalize_filename(folder, NULL), *name = g_path_get_basename(whole);
     g_autoptr(RtsRecord) record = NULL;
-    if (store == NULL || !rts_store_list(store, listed, error) || !check_word(folder, listed->names, word, error) ||
-        !rts_store_read_base(store, name, &record, error) || !check_parts(path, record, options->parts, error))
+    *store = rts_store_open(path, RTS_STORE_READ, error);
+    if (*store == NULL || !rts_store_list(*store, listed, error) ||
+        !rts_store_read_base(*store, name, &record, error) || !check_parts(path, record, parts, error))
         return NULL;
-    for (guint i = 0; i < listed->names->len; i++) {
+    return g_steal_pointer(&record);
+}
+
+/* Loads the version `word` or, with none, those that the options want. */
+static RtsRecord *load_stored(const char *folder, const char *word, const RtsLoadOptions *options, GError **error)
+{
+    g_autoptr(RtsStore) store = NULL;
+    g_autoptr(RtsSubjectIdentity) listed = rts_subject_identity_new();
+    g_autoptr(RtsRecord) record = rts_stored_open(folder, options->parts, &store, listed, error);
+    if (record == NULL || !check_word(folder, listed->names, word, error))
+        return NULL;
+    for (guint i = 0; !listed->is_chain && i < listed->names->len; i++) {
         const char *key = listed->names->pdata[i];
         RtsVersion *version = NULL;
         if (word != NULL ? !g_str_equal(key, word)
@@ -96,10 +115,6 @@ static RtsRecord *load_stored(const char *folder, const char *path, const char *
         if (!rts_store_read_version(store, record, key, &version, error))
             return NULL;
         g_ptr_array_add(record->versions, version);
-        if (version->parent != NULL || version->as_base != NULL) {
-            rts_fail(error, RTS_ERROR_INPUT, "%s holds a chain of commits, which needs a later rtslab", path);
-            return NULL;
-        }
     }
     return g_steal_pointer(&record);
 }
@@ -116,7 +131,7 @@ static RtsRecord *load_live(const char *folder, const char *word, const RtsLoadO
             return NULL;
         g_ptr_array_add(variants, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(variant)));
     }
-    for (guint i = 0; word == NULL && i < subject->variants->len; i++) {
+    for (guint i = 0; word == NULL && !subject->is_chain && i < subject->variants->len; i++) {
         RtsVariant *variant = subject->variants->pdata[i];
         if (options->wants == NULL || options->wants(variant->name, i, subject->variants->len, options->data))
             g_ptr_array_add(variants, variant);
@@ -126,8 +141,7 @@ static RtsRecord *load_live(const char *folder, const char *word, const RtsLoadO
 
 RtsRecord *rts_record_load_version(const char *folder, const char *word, const RtsLoadOptions *options, GError **error)
 {
-    g_autofree char *path = stored_path(folder);
-    return path != NULL ? load_stored(folder, path, word, options, error) : load_live(folder, word, options, error);
+    return (rts_subject_is_stored(folder) ? load_stored : load_live)(folder, word, options, error);
 }
 
 RtsRecord *rts_record_load(const char *folder, const RtsLoadOptions *options, GError **error)

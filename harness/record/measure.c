@@ -48,13 +48,34 @@ static gboolean build_base(RtsMeter *meter, GError **error)
     return meter->builder != NULL;
 }
 
-const RtsPool *rts_meter_pool(RtsMeter *meter, GError **error)
+static const RtsPool *base_pool(RtsMeter *meter, GError **error)
 {
     if (meter->subject->pool != NULL)
         return meter->subject->pool;
     if (meter->listed == NULL && build_base(meter, error))
         meter->listed = rts_pool_list_base(meter->subject, rts_builder_base(meter->builder), error);
     return meter->listed;
+}
+
+void rts_record_name_tests(RtsRecord *record, const RtsPool *pool)
+{
+    for (guint i = 0; i < record->pool_size; i++) {
+        g_free(record->test_names->pdata[i]);
+        record->test_names->pdata[i] = g_strdup(((const RtsTest *)pool->tests->pdata[i])->name);
+        record->test_hashes[i] = rts_pool_test_hash(pool, i);
+    }
+}
+
+RtsRecord *rts_meter_start_record(RtsMeter *meter, RtsOrigin *origin, GError **error)
+{
+    const RtsPool *pool = base_pool(meter, error);
+    if (pool == NULL)
+        return NULL;
+    RtsRecord *record = rts_record_new(meter->subject->name, pool->tests->len);
+    record->origin = *origin;
+    *origin = (RtsOrigin){0};
+    rts_record_name_tests(record, pool);
+    return record;
 }
 
 /* The record's tests must be those of the pool, which may have been listed again since. */
@@ -83,7 +104,7 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
 {
     if (meter->baseline != NULL)
         return TRUE;
-    const RtsPool *pool = rts_meter_pool(meter, error);
+    const RtsPool *pool = base_pool(meter, error);
     if (pool == NULL || !check_pool(pool, record, error))
         return FALSE;
     meter->with_pool = *meter->subject;
@@ -91,15 +112,16 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
     meter->runner = rts_runner_new(&meter->with_pool, rts_builder_base(meter->builder), meter->jobs, error);
     if (meter->runner == NULL)
         return FALSE;
-    g_autoptr(GBytes) saved = record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
+    g_autoptr(GBytes) saved =
+        record->profile != NULL && meter->outcomes_path != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
     if (saved != NULL && (meter->baseline = rts_runner_recall_base(meter->runner, saved, record->flaky)) != NULL)
         return TRUE;
     meter->baseline = rts_runner_run_base(meter->runner, error);
     if (meter->baseline == NULL)
         return FALSE;
     g_autoptr(GBytes) outcomes = rts_runner_save_base(meter->runner);
-    return rts_file_write(meter->outcomes_path, g_bytes_get_data(outcomes, NULL), (gssize)g_bytes_get_size(outcomes),
-                          error);
+    return meter->outcomes_path == NULL || rts_file_write(meter->outcomes_path, g_bytes_get_data(outcomes, NULL),
+                                                          (gssize)g_bytes_get_size(outcomes), error);
 }
 
 /* A function in a header counts once, however many units include it. Test code does not count. */
@@ -169,6 +191,7 @@ static gboolean build_probed(const Preparation *preparation, RtsProfileParts par
     const RtsMeter *meter = preparation->meter;
     *probed = rts_profile_build(meter->builder, meter->parsed, preparation->record->base, parts, error);
     preparation->record->profile_seconds += *probed != NULL ? (*probed)->seconds : 0;
+    preparation->record->facts_seconds += *probed != NULL && parts != RTS_PROFILE_EDGES ? (*probed)->seconds : 0;
     return *probed != NULL;
 }
 
@@ -210,9 +233,11 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
         describe_tests(meter, record);
     const RtsProfiler edges = {meter->runner, record->base, with_edges},
                       facts = {meter->runner, record->base, with_facts};
-    const gboolean profiled = (with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error)) &&
-                              (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
+    gboolean profiled = with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error);
+    const double edge_seconds = rts_runner_counts(meter->runner).tracing_seconds;
+    profiled = profiled && (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
     record->profile_seconds += rts_runner_counts(meter->runner).tracing_seconds;
+    record->facts_seconds += rts_runner_counts(meter->runner).tracing_seconds - edge_seconds;
     rts_meter_add_flaky(meter, record->flaky);
     const RtsBuild *const builds[] = {rts_builder_base(meter->builder), with_edges, with_facts};
     for (guint i = 0; i < G_N_ELEMENTS(builds); i++)
@@ -297,6 +322,29 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
         return NULL;
     version->dependencies = rts_dependencies_save(build->dependencies, known);
     return g_steal_pointer(&version);
+}
+
+RtsVersion *rts_measure_commit(RtsMeter *meter, const RtsRecord *parent, const RtsVariant *variant,
+                               RtsDependencies *known, GError **error)
+{
+    RtsSubject *subject = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(meter->subject));
+    g_autoptr(RtsMeter) before = rts_meter_new(subject, NULL, meter->jobs);
+    g_autoptr(RtsVersion) commit = rts_meter_prepare(before, parent, TRUE, error)
+                                       ? rts_measure_version(before, parent, variant, known, error)
+                                       : NULL;
+    if (commit == NULL)
+        return NULL;
+    subject->base = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(variant));
+    g_autoptr(RtsMeter) after = rts_meter_new(subject, NULL, meter->jobs);
+    g_auto(RtsOrigin) origin = {0};
+    g_autoptr(RtsRecord) own = rts_meter_start_record(after, &origin, error);
+    g_autoptr(RtsDependencies) dependencies = rts_dependencies_new();
+    if (own == NULL || !rts_measure_base(after, own, parent->profile->parts, dependencies, error))
+        return NULL;
+    rts_program_free(own->base);
+    own->base = commit->program;
+    commit->as_base = g_steal_pointer(&own);
+    return g_steal_pointer(&commit);
 }
 
 void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *flaky)

@@ -8,13 +8,14 @@
 
 typedef struct RtsMeter RtsMeter;
 
-/* The base's outcomes are kept in a file. The subject must outlive the meter. */
+/* The base's outcomes are kept in a file or, with none, in the record. The subject must outlive the meter. */
 RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, RtsJobs jobs);
 void rts_meter_free(RtsMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 
-/* The base's tests. Where builds list them, the base is built for that. */
-const RtsPool *rts_meter_pool(RtsMeter *meter, GError **error);
+/* A record with only the origin, which it takes, and the tests' names. Where builds list those, the base is built. */
+RtsRecord *rts_meter_start_record(RtsMeter *meter, RtsOrigin *origin, GError **error);
+void rts_record_name_tests(RtsRecord *record, const RtsPool *pool);
 
 /*
  * Fills in what the record lacks of the base, and of these parts of its profile, and adds to the dependencies. Call it
@@ -29,6 +30,10 @@ gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean ju
 /* Builds and reads a version and, if the meter was prepared for that, runs it. Its dependencies leave out the known. */
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,
                                 RtsDependencies *known, GError **error);
+
+/* Measures a commit against the meter's base, whose record is `parent`. If it builds, it is then the meter's base. */
+RtsVersion *rts_measure_commit(RtsMeter *meter, const RtsRecord *parent, const RtsVariant *variant,
+                               RtsDependencies *known, GError **error);
 
 /* Adds the tests that have been seen to be flaky so far. */
 void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *flaky);

@@ -7,6 +7,3 @@
 /* `variants` are the RtsVariant to observe. Without `judging` no version is run, and `revealing` may be NULL. */
 RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gboolean judging,
                        const RtsLoadOptions *options, GError **error);
-
-/* Folds in the code that measures, since another rtslab may see the same sources differently. */
-RtsHash rts_hash_measuring(RtsHash hash);

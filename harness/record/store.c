@@ -13,14 +13,15 @@ static const RtsDatabaseFormat format = {
     .version = 2,
     .schema = "CREATE TABLE base (version TEXT PRIMARY KEY, rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT,"
               " machine TEXT, note TEXT, sources_hash INTEGER, pool_hash INTEGER, pool_size INTEGER, functions INTEGER,"
-              " lines INTEGER, profile_seconds REAL, build_seconds REAL, tests BLOB, program BLOB, profile BLOB,"
-              " touches BLOB, dependencies BLOB);"
+              " lines INTEGER, profile_seconds REAL, facts_seconds REAL, build_seconds REAL,"
+              " tests BLOB, program BLOB, profile BLOB,"
+              " touches BLOB, outcomes BLOB, dependencies BLOB);"
               "CREATE TABLE flaky (base TEXT, test INTEGER, PRIMARY KEY (base, test)) WITHOUT ROWID;"
               "CREATE TABLE graph (identity INTEGER PRIMARY KEY, content BLOB);"
               "CREATE TABLE version (position INTEGER PRIMARY KEY, key TEXT UNIQUE, parent TEXT, origin TEXT,"
               " operator TEXT, file TEXT, line INTEGER, commit_hash TEXT, functions_modified INTEGER,"
               " lines_changed INTEGER, graph_seconds REAL, build_seconds REAL, program BLOB, verdicts BLOB,"
-              " listing BLOB, dependencies BLOB);",
+              " listing BLOB, failure TEXT, dependencies BLOB);",
 };
 
 enum { QUICK_LEVEL = 1, SMALL_LEVEL = 19 };
@@ -38,19 +39,21 @@ static const struct {
 
 typedef struct {
     GVariant *parts[PARTS];
+    GVariant *listing; /* of a commit, or NULL */
 } Packed;
 
 struct RtsStore {
     sqlite3 *database;
     RtsStoreUse use;
     GHashTable *graphs; /* those known to be stored, by identity */
-    GHashTable *bases;  /* from the key of each row of `base` that was read or written to its Packed */
+    GHashTable *bases;  /* from each RtsRecord that versions may yet be set against to its Packed */
 };
 
 static void packed_free(Packed *packed)
 {
     for (Part part = 0; part < PARTS; part++)
         g_clear_pointer(&packed->parts[part], g_variant_unref);
+    g_clear_pointer(&packed->listing, g_variant_unref);
     g_free(packed);
 }
 
@@ -63,7 +66,7 @@ RtsStore *rts_store_open(const char *path, RtsStoreUse use, GError **error)
         return NULL;
     g_autoptr(RtsStore) store = g_new(RtsStore, 1);
     *store = (RtsStore){database, use, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rts_graph_unref),
-                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)packed_free)};
+                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)packed_free)};
     /* The journal still survives a killed process, and what a power cut damages fails its checksum. */
     return rts_database_execute(database, "PRAGMA synchronous = OFF", error) ? g_steal_pointer(&store) : NULL;
 }
@@ -81,10 +84,30 @@ static gboolean fail_damaged(const RtsStore *store, GError **error)
     return rts_fail(error, RTS_ERROR_STORE, "%s: this record is damaged", sqlite3_db_filename(store->database, "main"));
 }
 
-/* The blobs of the base that a version with this parent is set against, or NULL. */
-static const Packed *packed_base(const RtsStore *store, const char *parent)
+static void keep_packed(const RtsStore *store, const RtsRecord *record, Packed *packed)
 {
-    return g_hash_table_lookup(store->bases, parent != NULL ? parent : "");
+    g_hash_table_insert(store->bases, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(record)), packed);
+}
+
+static GVariant *like_listing(const Packed *base)
+{
+    return base->listing != NULL ? base->listing : base->parts[TESTS];
+}
+
+static gboolean is_other(gpointer key, G_GNUC_UNUSED gpointer value, gpointer kept)
+{
+    return key != kept;
+}
+
+/* Before the next commit: all but its parent is forgotten, so that a long chain needs no more memory. */
+static void forget_ancestors(const RtsStore *store, const RtsRecord *parent)
+{
+    g_hash_table_foreach_remove(store->bases, is_other, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(parent)));
+    g_hash_table_remove_all(store->graphs);
+    for (guint i = 0; i < parent->base->functions->len; i++) {
+        RtsGraph *graph = RTS_FUNCTION(parent->base, i)->graph;
+        g_hash_table_insert(store->graphs, RTS_HASH_KEY(graph->identity), rts_graph_ref(graph));
+    }
 }
 
 static gboolean is_null(sqlite3_stmt *row, const char *column)
@@ -147,15 +170,15 @@ static RtsGraph *find_graph(RtsHash identity, gpointer data)
 
 static RtsRecord *unpack_base(RtsStore *store, sqlite3_stmt *row, const char *name, const Packed *like)
 {
-    Packed *packed = g_new(Packed, 1);
+    Packed *packed = g_new0(Packed, 1);
     gboolean is_whole = TRUE;
     for (Part part = 0; part < PARTS; part++) {
         packed->parts[part] = read_packed(row, parts[part].column, parts[part].type, like->parts[part]);
         is_whole &= packed->parts[part] != NULL || (part == TOUCHES && is_null(row, "touches"));
     }
-    g_hash_table_insert(store->bases, read_text(row, "version", ""), packed);
     g_autoptr(RtsRecord) record =
         is_whole ? rts_tests_unpack(packed->parts[TESTS], name, (guint)read_integer(row, "pool_size")) : NULL;
+    keep_packed(store, record, packed);
     if (record == NULL)
         return NULL;
     record->origin = (RtsOrigin){read_text(row, "rtslab", ""),
@@ -169,6 +192,8 @@ static RtsRecord *unpack_base(RtsStore *store, sqlite3_stmt *row, const char *na
     record->functions = (guint)read_integer(row, "functions");
     record->lines = (guint)read_integer(row, "lines");
     record->profile_seconds = read_real(row, "profile_seconds");
+    record->facts_seconds = read_real(row, "facts_seconds");
+    record->outcomes = read_bytes(row, "outcomes");
     record->build_seconds = read_real(row, "build_seconds");
     record->dependencies = store->use == RTS_STORE_CACHE ? read_bytes(row, "dependencies") : NULL;
     record->base = rts_program_unpack(packed->parts[PROGRAM], find_graph, store);
@@ -221,22 +246,32 @@ static gboolean unpack_version(RtsStore *store, sqlite3_stmt *row, const RtsReco
     version->graph_seconds = read_real(row, "graph_seconds");
     version->build_seconds = read_real(row, "build_seconds");
     version->dependencies = store->use == RTS_STORE_CACHE ? read_bytes(row, "dependencies") : NULL;
-    const Packed *base = packed_base(store, version->parent);
-    if (base == NULL || *version->name == '\0')
+    version->failure = read_text(row, "failure", NULL);
+    if (version->failure != NULL)
+        return version->parent != NULL || fail_damaged(store, error);
+    const Packed *base = g_hash_table_lookup(store->bases, record);
+    if (*version->name == '\0')
         return fail_damaged(store, error);
-    if (!read_base(store, version->name, record->name, base, &version->as_base, error))
-        return FALSE;
+    if (version->parent != NULL) {
+        forget_ancestors(store, record);
+        if (!read_base(store, version->name, record->name, base, &version->as_base, error))
+            return FALSE;
+    }
     g_autoptr(GVariant) program = read_packed(row, "program", RTS_PROGRAM_TYPE, base->parts[PROGRAM]);
     g_autoptr(GVariant) verdicts = read_packed(row, "verdicts", RTS_VERDICTS_TYPE, NULL);
-    g_autoptr(GVariant) listing = read_packed(row, "listing", RTS_LISTING_TYPE, base->parts[TESTS]);
-    if (listing == NULL && !is_null(row, "listing"))
-        return fail_damaged(store, error);
+    g_autoptr(GVariant) listing = read_packed(row, "listing", RTS_LISTING_TYPE, like_listing(base));
     version->tests = listing != NULL ? rts_listing_unpack(listing) : NULL;
-    version->program = program != NULL ? rts_program_unpack(program, find_graph, store) : NULL;
-    const guint pool_size = (version->as_base != NULL ? version->as_base : record)->pool_size;
-    return (version->program != NULL && verdicts != NULL && rts_verdicts_unpack(verdicts, pool_size, version) &&
-            (version->revealing != NULL || store->use == RTS_STORE_CACHE)) ||
-           fail_damaged(store, error);
+    gboolean is_whole = (listing != NULL || is_null(row, "listing")) && verdicts != NULL &&
+                        rts_verdicts_unpack(verdicts, record->pool_size, version) &&
+                        (version->revealing != NULL || store->use == RTS_STORE_CACHE);
+    if (version->as_base != NULL) {
+        version->program = version->as_base->base;
+        ((Packed *)g_hash_table_lookup(store->bases, version->as_base))->listing = g_steal_pointer(&listing);
+        is_whole &= version->as_base->pool_size == (version->tests != NULL ? version->tests->len : record->pool_size);
+    } else if (program != NULL && version->parent == NULL) {
+        version->program = rts_program_unpack(program, find_graph, store);
+    }
+    return (is_whole && version->program != NULL) || fail_damaged(store, error);
 }
 
 gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,
@@ -265,10 +300,10 @@ static RtsValue blob(const char *column, GBytes *bytes)
     return bytes != NULL ? RTS_BLOB(column, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : RTS_NULL(column);
 }
 
-/* They hold this machine's paths, and an archive has nothing to measure again. */
-static RtsValue dependencies_blob(const RtsStore *store, GBytes *dependencies)
+/* An archive has nothing to measure again, and must not hold this machine's paths. */
+static RtsValue cached_blob(const RtsStore *store, const char *column, GBytes *bytes)
 {
-    return blob("dependencies", store->use == RTS_STORE_CACHE ? dependencies : NULL);
+    return blob(column, store->use == RTS_STORE_CACHE ? bytes : NULL);
 }
 
 static gboolean write_graphs(const RtsStore *store, const RtsProgram *program, GError **error)
@@ -303,34 +338,42 @@ static gboolean write_base(RtsStore *store, const char *key, const RtsRecord *re
     *packed =
         (Packed){{g_variant_ref_sink(rts_tests_pack(record)), g_variant_ref_sink(rts_program_pack(record->base)),
                   g_variant_ref_sink(rts_profile_pack(record->profile)),
-                  record->profile->touches != NULL ? g_variant_ref_sink(rts_touches_pack(record->profile)) : NULL}};
-    g_hash_table_insert(store->bases, g_strdup(key), packed);
+                  record->profile->touches != NULL ? g_variant_ref_sink(rts_touches_pack(record->profile)) : NULL},
+                 NULL};
+    keep_packed(store, record, packed);
     g_autoptr(GBytes) tests = compress(store, packed->parts[TESTS], like->parts[TESTS]);
     g_autoptr(GBytes) program = compress(store, packed->parts[PROGRAM], like->parts[PROGRAM]);
     g_autoptr(GBytes) profile = compress(store, packed->parts[PROFILE], like->parts[PROFILE]);
     g_autoptr(GBytes) touches = compress(store, packed->parts[TOUCHES], like->parts[TOUCHES]);
     const RtsOrigin *origin = &record->origin;
-    const RtsValue *row =
-        RTS_ROW(RTS_TEXT("version", key), RTS_TEXT("rtslab", origin->rtslab), RTS_TEXT("compiler", origin->compiler),
-                RTS_TEXT("libclang", origin->libclang), RTS_TEXT("flags", origin->flags),
-                RTS_TEXT("machine", origin->machine), RTS_TEXT("note", origin->note),
-                RTS_INTEGER("sources_hash", origin->sources), RTS_INTEGER("pool_hash", origin->pool),
-                RTS_INTEGER("pool_size", record->pool_size), RTS_INTEGER("functions", record->functions),
-                RTS_INTEGER("lines", record->lines), RTS_REAL("profile_seconds", record->profile_seconds),
-                RTS_REAL("build_seconds", record->build_seconds), blob("tests", tests), blob("program", program),
-                blob("profile", profile), blob("touches", touches), dependencies_blob(store, record->dependencies));
+    const RtsValue *row = RTS_ROW(
+        RTS_TEXT("version", key), RTS_TEXT("rtslab", origin->rtslab), RTS_TEXT("compiler", origin->compiler),
+        RTS_TEXT("libclang", origin->libclang), RTS_TEXT("flags", origin->flags), RTS_TEXT("machine", origin->machine),
+        RTS_TEXT("note", origin->note), RTS_INTEGER("sources_hash", origin->sources),
+        RTS_INTEGER("pool_hash", origin->pool), RTS_INTEGER("pool_size", record->pool_size),
+        RTS_INTEGER("functions", record->functions), RTS_INTEGER("lines", record->lines),
+        RTS_REAL("profile_seconds", record->profile_seconds), RTS_REAL("facts_seconds", record->facts_seconds),
+        RTS_REAL("build_seconds", record->build_seconds), blob("tests", tests), blob("program", program),
+        blob("profile", profile), blob("touches", touches), cached_blob(store, "outcomes", record->outcomes),
+        cached_blob(store, "dependencies", record->dependencies));
     return write_graphs(store, record->base, error) && write_flaky(store, key, record, error) &&
            rts_database_insert(store->database, "base", row, error);
 }
 
-static gboolean write_version(RtsStore *store, const char *key, const RtsVersion *version, GError **error)
+static gboolean write_version(RtsStore *store, const RtsRecord *record, const char *key, const RtsVersion *version,
+                              GError **error)
 {
-    const Packed *base = packed_base(store, version->parent);
-    g_autoptr(GBytes) program = compress(store, rts_program_pack(version->program), base->parts[PROGRAM]);
+    const Packed *base = g_hash_table_lookup(store->bases, record);
+    const gboolean is_commit = version->parent != NULL;
+    if (is_commit)
+        forget_ancestors(store, record);
+    g_autoptr(GVariant) tests =
+        version->tests != NULL ? g_variant_ref_sink(rts_listing_pack(version->tests, store->use == RTS_STORE_CACHE))
+                               : NULL;
+    g_autoptr(GBytes) program =
+        is_commit ? NULL : compress(store, rts_program_pack(version->program), base->parts[PROGRAM]);
     g_autoptr(GBytes) verdicts = compress(store, rts_verdicts_pack(version), NULL);
-    g_autoptr(GBytes) listing =
-        compress(store, version->tests != NULL ? rts_listing_pack(version->tests, store->use == RTS_STORE_CACHE) : NULL,
-                 base->parts[TESTS]);
+    g_autoptr(GBytes) listing = compress(store, tests, like_listing(base));
     const RtsVersionOrigin *origin = &version->origin;
     const RtsValue *row =
         RTS_ROW(RTS_TEXT("key", key), RTS_TEXT("parent", version->parent), RTS_TEXT("origin", origin->kind),
@@ -339,10 +382,15 @@ static gboolean write_version(RtsStore *store, const char *key, const RtsVersion
                 RTS_TEXT("commit_hash", origin->commit), RTS_INTEGER("functions_modified", version->functions_modified),
                 RTS_INTEGER("lines_changed", version->lines_changed), RTS_REAL("graph_seconds", version->graph_seconds),
                 RTS_REAL("build_seconds", version->build_seconds), blob("program", program), blob("verdicts", verdicts),
-                blob("listing", listing), dependencies_blob(store, version->dependencies));
-    return write_graphs(store, version->program, error) &&
-           (version->as_base == NULL || write_base(store, key, version->as_base, base, error)) &&
-           rts_database_insert(store->database, "version", row, error);
+                blob("listing", listing),
+                RTS_TEXT("failure", version->failure != NULL ? "it does not build" : NULL), /* messages quote sources */
+                cached_blob(store, "dependencies", version->dependencies));
+    if (is_commit ? version->as_base != NULL && !write_base(store, key, version->as_base, base, error)
+                  : !write_flaky(store, "", record, error) || !write_graphs(store, version->program, error))
+        return FALSE;
+    if (version->as_base != NULL)
+        ((Packed *)g_hash_table_lookup(store->bases, version->as_base))->listing = g_steal_pointer(&tests);
+    return rts_database_insert(store->database, "version", row, error);
 }
 
 static gboolean begin(const RtsStore *store, GError **error)
@@ -367,9 +415,7 @@ gboolean rts_store_write_base(RtsStore *store, const RtsRecord *record, GError *
 gboolean rts_store_write_version(RtsStore *store, const RtsRecord *record, const char *key, const RtsVersion *version,
                                  GError **error)
 {
-    const gboolean written =
-        begin(store, error) && write_flaky(store, "", record, error) && write_version(store, key, version, error);
-    return end(store, written, error);
+    return end(store, begin(store, error) && write_version(store, record, key, version, error), error);
 }
 
 /* A version is the same wherever it stands among the others. */
@@ -396,6 +442,7 @@ gboolean rts_store_list(RtsStore *store, RtsSubjectIdentity *identity, GError **
         rts_database_prepare(store->database, error, "SELECT * FROM version ORDER BY position", "");
     while (rows != NULL && rts_database_next(rows)) {
         g_ptr_array_add(identity->names, read_text(rows, "key", ""));
+        identity->is_chain = !is_null(rows, "parent");
         const RtsHash hash = hash_row(rows);
         g_array_append_val(identity->identities, hash);
     }

@@ -11,8 +11,6 @@ typedef enum {
     RTS_STORE_ARCHIVE, /* written once, and small */
 } RtsStoreUse;
 
-typedef struct RtsStore RtsStore;
-
 /* One thread at a time may use a store. */
 RtsStore *rts_store_open(const char *path, RtsStoreUse use, GError **error);
 void rts_store_close(RtsStore *store);
@@ -25,7 +23,7 @@ gboolean rts_store_read_base(RtsStore *store, const char *name, RtsRecord **reco
 gboolean rts_store_write_base(RtsStore *store, const RtsRecord *record, GError **error);
 
 /*
- * A version is read or written after its parent or else the base. Versions have keys: in an archive, their names.
+ * A version is read or written after `record`, which it is set against. Versions have keys: in an archive, their names.
  * *version is NULL if there is none; its `revealing` is NULL if it has not been run.
  */
 gboolean rts_store_read_version(RtsStore *store, const RtsRecord *record, const char *key, RtsVersion **version,

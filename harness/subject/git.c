@@ -6,8 +6,8 @@
 #include "core/files.h"
 #include "core/tool.h"
 
-/* The lines that git prints. A hook that runs rtslab has variables set that would lead git to its own repository. */
-static GStrv run_git(const char *folder, const char *const *argv, const char *index, GError **error)
+/* What git prints. A hook that runs rtslab has variables set that would lead git to its own repository. */
+static char *git_output(const char *folder, const char *const *argv, const char *index, GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
     for (const char *const *name = RTS_WORDS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"); *name != NULL; name++)
@@ -16,7 +16,13 @@ static GStrv run_git(const char *folder, const char *const *argv, const char *in
         environment = g_environ_setenv(environment, "GIT_INDEX_FILE", index, TRUE);
     const RtsToolCall call = {.argv = argv, .folder = folder, .environment = environment};
     g_autofree char *output = NULL;
-    return rts_tool_run(&call, &output, error) ? g_strsplit(g_strchomp(output), "\n", -1) : NULL;
+    return rts_tool_run(&call, &output, error) ? g_steal_pointer(&output) : NULL;
+}
+
+static GStrv run_git(const char *folder, const char *const *argv, const char *index, GError **error)
+{
+    g_autofree char *output = git_output(folder, argv, index, error);
+    return output != NULL ? g_strsplit(g_strchomp(output), "\n", -1) : NULL;
 }
 
 GStrv rts_git_trees(const char *source, char *const *commits, GError **error)
@@ -89,12 +95,52 @@ gboolean rts_git_write(const char *source, const char *commit, const char *folde
 GHashTable *rts_git_ignored(const char *folder)
 {
     GHashTable *ignored = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(GStrv) kept = run_git(folder, RTS_WORDS("git", "ls-files", "--cached"), NULL, NULL);
-    if (kept == NULL || kept[0] == NULL)
+    if (!rts_git_tracks(folder))
         return ignored;
     g_auto(GStrv) paths = run_git(
         folder, RTS_WORDS("git", "-c", "core.quotePath=false", "ls-files", "-oi", "--exclude-standard"), NULL, NULL);
     for (guint i = 0; paths != NULL && paths[i] != NULL; i++)
         g_hash_table_add(ignored, g_strdup(paths[i]));
     return ignored;
+}
+
+gboolean rts_git_tracks(const char *folder)
+{
+    g_autofree char *tracked = git_output(folder, RTS_WORDS("git", "ls-files", "--cached"), NULL, NULL);
+    return tracked != NULL && *tracked != '\0';
+}
+
+static void commit_clear(gpointer data)
+{
+    RtsCommit *commit = data;
+    g_free(commit->hash);
+    g_free(commit->title);
+    g_strfreev(commit->modified);
+}
+
+GArray *rts_git_log(const char *source, const char *range, GError **error)
+{
+    g_autofree char *log =
+        git_output(source,
+                   RTS_WORDS("git", "-c", "core.quotePath=false", "log", "--no-merges", "--no-renames",
+                             "--no-show-signature", "--abbrev=10", "--format=%x01%h%n%s", "--name-only",
+                             "--diff-filter=M", "--relative", "--end-of-options", range, "--"),
+                   NULL, error);
+    if (log == NULL)
+        return NULL;
+    g_auto(GStrv) entries = g_strsplit(log, "\001", -1);
+    GArray *commits = g_array_new(FALSE, FALSE, sizeof(RtsCommit));
+    g_array_set_clear_func(commits, commit_clear);
+    for (char **entry = entries; *entry != NULL; entry++) {
+        g_auto(GStrv) lines = g_strsplit(g_strchomp(*entry), "\n", -1);
+        if (g_strv_length(lines) > 3)
+            g_array_append_val(commits, ((RtsCommit){g_strdup(lines[0]), g_strdup(lines[1]), g_strdupv(lines + 3)}));
+    }
+    return commits;
+}
+
+char *rts_git_read(const char *source, const char *commit, const char *path, GError **error)
+{
+    g_autofree char *file = g_strconcat(commit, ":./", path, NULL);
+    return git_output(source, RTS_WORDS("git", "cat-file", "--filters", file), NULL, error);
 }

@@ -17,3 +17,17 @@ gboolean rts_git_write(const char *source, const char *commit, const char *folde
 
 /* The set of files below the folder that git ignores; empty if it is in no repository, or is itself ignored. */
 GHashTable *rts_git_ignored(const char *folder);
+
+/* Whether git tracks any file below the folder. */
+gboolean rts_git_tracks(const char *folder);
+
+typedef struct {
+    char *hash, *title;
+    GStrv modified; /* the files below `source` that it changes, but does not add or delete */
+} RtsCommit;
+
+/* RtsCommit for all commits of the range that modify such a file and are no merges, from the newest. */
+GArray *rts_git_log(const char *source, const char *range, GError **error);
+
+/* A text file below `source`, as a checkout of the commit has it. */
+char *rts_git_read(const char *source, const char *commit, const char *path, GError **error);

@@ -30,6 +30,10 @@ gboolean rts_patch_read_header(const char *patch, RtsVersionOrigin *origin, GStr
     for (char **line = lines; line != NULL && *line != NULL && !g_str_has_prefix(*line, "--- "); line++) {
         if (g_str_has_prefix(*line, RTS_SEEDED_LABEL)) {
             read_place(*line + strlen(RTS_SEEDED_LABEL), origin);
+        } else if (g_str_has_prefix(*line, RTS_REVERTED_LABEL)) {
+            const char *commit = *line + strlen(RTS_REVERTED_LABEL);
+            replace(&origin->kind, g_strdup("revert"));
+            replace(&origin->commit, g_strndup(commit, strcspn(commit, " ")));
         } else if (g_str_has_prefix(*line, RTS_OPERATOR_LABEL)) {
             replace(&origin->mutation_operator, g_strdup(g_strstrip(*line + strlen(RTS_OPERATOR_LABEL))));
         } else if (g_str_has_prefix(*line, RTS_FAULTS_LABEL)) {

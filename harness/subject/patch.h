@@ -6,6 +6,7 @@
 /* Lines before the diff that start so tell where a fault was seeded, by which operator, and which faults are combined.
  */
 #define RTS_SEEDED_LABEL "Seeded at "
+#define RTS_REVERTED_LABEL "Reverted commit "
 #define RTS_OPERATOR_LABEL "Operator:"
 #define RTS_FAULTS_LABEL "Faults:"
 

@@ -36,6 +36,14 @@ static gboolean read_revisions(const RtsIni *ini, const char *section, RtsSubjec
     g_autofree char *base = rts_ini_text(ini, section, "base", NULL);
     g_auto(GStrv) revisions = rts_ini_list(ini, section, "revisions", "");
     g_autoptr(GError) cause = NULL;
+    g_autofree char *commits = rts_ini_text(ini, section, "commits", NULL);
+    subject->is_chain = commits != NULL;
+    if (commits != NULL && (base != NULL || revisions[0] != NULL))
+        return rts_ini_fail(ini, section, "commits", error, "'commits' takes the place of 'base' and 'revisions'");
+    if (commits != NULL) {
+        subject->base = rts_chain_find(subject->source, commits, subject->variants, &cause);
+        return subject->base != NULL || rts_ini_fail(ini, section, "commits", error, "%s", cause->message);
+    }
     if (base == NULL)
         return revisions[0] == NULL ||
                rts_ini_fail(ini, section, "revisions", error, "with 'revisions', 'base' must name a revision too");
@@ -57,6 +65,9 @@ static gboolean read_source(const RtsIni *ini, const char *section, RtsSubject *
         if (!g_file_test(subject->source, G_FILE_TEST_IS_DIR))
             return rts_ini_fail(ini, section, "source", error, "no folder %s", subject->source);
     }
+    g_autofree char *repository = rts_ini_text(ini, section, "repository", NULL);
+    if (repository != NULL)
+        subject->repository = g_build_filename(g_path_is_absolute(repository) ? "" : subject->folder, repository, NULL);
     return read_revisions(ini, section, subject, error);
 }
 
@@ -141,9 +152,9 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsSubject *
 
 static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
-    const char *const *keys =
-        RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit", "version-time-limit",
-                  "build-time-limit", "ignore", "source", "base", "revisions", "tests", "list-tests", "test-code");
+    const char *const *keys = RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit",
+                                        "version-time-limit", "build-time-limit", "ignore", "source", "base",
+                                        "revisions", "commits", "repository", "tests", "list-tests", "test-code");
     if (!rts_ini_check_keys(ini, section, keys, error))
         return FALSE;
     replace_text(&subject->note, rts_ini_verbatim(ini, section, "description", ""));

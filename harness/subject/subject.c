@@ -19,6 +19,7 @@ void rts_subject_free(RtsSubject *subject)
     g_clear_pointer(&subject->pool, rts_pool_free);
     g_ptr_array_unref(subject->variants);
     g_free(subject->source);
+    g_free(subject->repository);
     g_clear_pointer(&subject->base, rts_variant_free);
     g_ptr_array_unref(subject->visitors);
     g_free(subject->build);
@@ -85,13 +86,18 @@ RtsSubject *rts_subject_open(const char *folder, GError **error)
     return g_steal_pointer(&subject);
 }
 
-gboolean rts_subject_is_test_code(const RtsSubject *subject, const char *path)
+gboolean rts_is_named_as_test_code(const char *path)
 {
     static const char by_name[] =
         "(^|[/_.-])((unit|api|self)?tests?(uite|ing|es)?|gtest|googletest|unity|cmocka)([/_.-]|\\d)"
         "|(^|/)(check_[^/]*|t/.*|specs?/.*)$|(?-i:[a-z]Tests?\\.\\w+$)";
+    return g_regex_match_simple(by_name, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+gboolean rts_subject_is_test_code(const RtsSubject *subject, const char *path)
+{
     if (subject->test_code == NULL)
-        return subject->pool == NULL && g_regex_match_simple(by_name, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+        return subject->pool == NULL && rts_is_named_as_test_code(path);
     char **pattern = subject->test_code;
     while (*pattern != NULL && fnmatch(*pattern, path, FNM_LEADING_DIR) != 0)
         pattern++;

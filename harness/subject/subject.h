@@ -52,8 +52,10 @@ typedef struct {
     RtsRunnerKind runner; /* that lists them, */
     char *list_tests;     /* or else the command that does; or NULL */
     GStrv test_code;      /* patterns for the sources that are tests, not product; NULL: by their names */
-    GPtrArray *variants;  /* RtsVariant, in the natural order of their names */
-    char *source;         /* the base's folder, or the folder in a git repository that revisions are taken from */
+    GPtrArray *variants;  /* RtsVariant, in the natural order of their names; a chain's from the oldest */
+    gboolean is_chain;
+    char *repository; /* the folder in a git repository that the sources came from, or NULL */
+    char *source;     /* the base's folder, or the folder in a git repository that revisions are taken from */
     RtsVariant *base;
     GPtrArray *visitors; /* RtsVariant that rts_subject_find_variant found outside the subject */
     char *build;         /* the command, or NULL */
@@ -73,6 +75,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSubject, rts_subject_free)
 
 /* Whether a file of the sources belongs to the tests rather than to the product. */
 gboolean rts_subject_is_test_code(const RtsSubject *subject, const char *path);
+gboolean rts_is_named_as_test_code(const char *path);
 
 /* What a user means by a word: a version, or else a folder of sources, a patch or a revision. The subject owns it. */
 const RtsVariant *rts_subject_find_variant(RtsSubject *subject, const char *word, GError **error);

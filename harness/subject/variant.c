@@ -69,6 +69,9 @@ gboolean rts_variants_list(RtsSubject *subject, GError **error)
         return FALSE;
     if (subject->variants->len + files->len > RTS_MOST_VERSIONS)
         return rts_fail(error, RTS_ERROR_INPUT, "%s: a subject has at most %d versions", folder, RTS_MOST_VERSIONS);
+    if (subject->is_chain)
+        return files->len == 0 ||
+               rts_fail(error, RTS_ERROR_INPUT, "%s must be empty, since the versions are 'commits'", folder);
     for (guint i = 0; i < files->len; i++)
         if (!add_variant(subject, folder, files->pdata[i], error))
             return FALSE;
@@ -93,6 +96,23 @@ gboolean rts_revisions_add(const char *source, const char *revisions, GPtrArray 
         g_ptr_array_add(variants, variant);
     }
     return trees != NULL;
+}
+
+RtsVariant *rts_chain_find(const char *source, const char *range, GPtrArray *variants, GError **error)
+{
+    if (strstr(range, "..") == NULL || strstr(range, "...") != NULL) {
+        rts_fail(error, RTS_ERROR_INPUT, "'%s' is no range, such as v1.0..main or HEAD~30..HEAD", range);
+        return NULL;
+    }
+    if (!rts_revisions_add(source, range, variants, error))
+        return NULL;
+    for (guint i = 0, last = variants->len - 1; i < last - i; i++) {
+        gpointer newer = variants->pdata[i];
+        variants->pdata[i] = variants->pdata[last - i];
+        variants->pdata[last - i] = newer;
+    }
+    g_autofree char *parent = g_strconcat(((const RtsVariant *)variants->pdata[0])->origin.commit, "^", NULL);
+    return rts_revision_find(source, parent, error);
 }
 
 RtsVariant *rts_revision_find(const char *source, const char *revision, GError **error)
@@ -173,4 +193,10 @@ gboolean rts_variant_write(const RtsSubject *subject, const RtsVariant *variant,
     if (variant->kind == RTS_VARIANT_TREE)
         return rts_working_tree_copy(variant->location, subject->folder, base, folder, error);
     return rts_git_write(subject->source, variant->origin.commit, folder, error);
+}
+
+char *rts_variant_diff(const RtsVariant *variant)
+{
+    g_autofree char *patch = variant->kind == RTS_VARIANT_PATCH ? rts_text_read(variant->location, NULL, NULL) : NULL;
+    return patch != NULL ? g_strdup(strstr(patch, "--- a/")) : NULL;
 }

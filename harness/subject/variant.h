@@ -19,3 +19,9 @@ gboolean rts_variants_list(RtsSubject *subject, GError **error);
 /* Makes the new folder hold the variant's sources. `base` holds the base's, and may be NULL for the base itself. */
 gboolean rts_variant_write(const RtsSubject *subject, const RtsVariant *variant, const char *base, const char *folder,
                            GError **error);
+
+/* Fills the empty `variants` with the range's first-parent commits, from the oldest, and returns the parent of that. */
+RtsVariant *rts_chain_find(const char *source, const char *range, GPtrArray *variants, GError **error);
+
+/* The diff of a patch, without the text before it; else NULL. */
+char *rts_variant_diff(const RtsVariant *variant);
