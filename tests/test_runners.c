@@ -5,19 +5,6 @@
 #define ACT "tests/data/runners"
 #define BREAK "echo '#define VERSION 1' > version.h"
 
-static char *shell_in(const char *folder, const char *script)
-{
-    g_autofree char *built = g_canonicalize_filename(RTS_BUILD, NULL);
-    g_autofree char *whole = g_strconcat("PATH=$0:$PATH; ", script, NULL);
-    return output_in(folder, RTS_WORDS("sh", "-ec", whole, built));
-}
-
-static void assert_prints(const char *folder, const char *script, const char *expected)
-{
-    g_autofree char *printed = shell_in(folder, script);
-    assert_string_equal(printed, expected);
-}
-
 /* A folder with the project in p/, without the files that match `unwanted`. */
 static RtsScratch *act_without(const char *unwanted)
 {

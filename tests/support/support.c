@@ -76,3 +76,16 @@ void skip_without(const char *tool)
     if (is_missing)
         skip();
 }
+
+char *shell_in(const char *folder, const char *script)
+{
+    g_autofree char *built = g_canonicalize_filename(RTS_BUILD, NULL);
+    g_autofree char *whole = g_strconcat("PATH=$0:$PATH; ", script, NULL);
+    return output_in(folder, RTS_WORDS("sh", "-ec", whole, built));
+}
+
+void assert_prints(const char *folder, const char *script, const char *expected)
+{
+    g_autofree char *printed = shell_in(folder, script);
+    assert_string_equal(printed, expected);
+}

@@ -46,3 +46,7 @@ char *code_blocks(const char *page, const char *language);
 
 /* Skips the test, which must hold nothing yet, unless the tool is in PATH. */
 void skip_without(const char *tool);
+
+/* Runs a script for sh, which must succeed, with the rtslab that was built in PATH. Returns its standard output. */
+char *shell_in(const char *folder, const char *script);
+void assert_prints(const char *folder, const char *script, const char *expected);

@@ -1,0 +1,110 @@
+/* Chains of commits and mined faults, on a small repository whose answers are known. */
+#include "harness/record/chain.h"
+#include "techniques/technique.h"
+#include "tests/support/selection.h"
+#include "tests/support/subjects.h"
+
+/* Each test is a word, and the program prints what the function of that name returns. */
+static const char *const project[] = {
+    "p/Makefile",
+    "p: main.o lib.o\n\t$(CC) $^ -o $@\n",
+    "p/main.c",
+    "#include <stdio.h>\nint a(void), b(void), c(void);\n"
+    "int main(int n, char **w) { return printf(\"%d\", *w[1] == 'a' ? a() : *w[1] == 'b' ? b() : c()) < 0; }\n",
+    "p/lib.c",
+    "int a(void)\n{\n    return 1;\n}\n\nint b(void)\n{\n    return 2;\n}\n\nint c(void)\n{\n    return 3;\n}\n",
+    "p/words",
+    "a\nb\n",
+    NULL,
+};
+
+static const char history[] = "cd p; git init -q; save() { git add -A; git -c user.name=t -c user.email=t@example.org "
+                              "commit -qm \"$1\"; git tag \"$1\"; }; save start\n"
+                              "sed -i s/1/10/ lib.c; save a\n"
+                              "echo text > README; save readme\n"
+                              "sed -i '1i /* moved */' lib.c; printf 'c\\nb\\na\\n' > words; save new-test\n"
+                              "sed -i s/3/+/ lib.c; save broken\n"
+                              "sed -i s/+/30/ lib.c; save c\n"
+                              "sed -i 's/return 2/return 1 + 1/' lib.c; save same-b\n"
+                              "sed -i /a/d words; sed -i 's/1 + 1/1 + 2/' lib.c; save b\n";
+
+static RtsScratch *repository_new(void)
+{
+    RtsScratch *folder = scratch_with(project);
+    g_free(shell_in(folder, history));
+    return folder;
+}
+
+static char *selected_names(const RtsRecord *record, const RtsVersion *commit)
+{
+    g_autoptr(RtsTestSet) selected = selection_of(record, commit, "safe");
+    g_autoptr(RtsTestSet) own = rts_version_own_tests(record, commit, selected, NULL);
+    GString *names = g_string_new(NULL);
+    for (guint i = rts_test_set_next(own, 0); i < own->pool_size; i = rts_test_set_next(own, i + 1))
+        g_string_append(names, commit->as_base->test_names->pdata[i]);
+    return g_string_free(names, FALSE);
+}
+
+/* "REVEALING/SELECTED " for each commit: the first as numbers in the parent's pool, the second as names. */
+static void assert_chain(const char *folder, const char *subject, guint first, const char *expected)
+{
+    g_autofree char *path = g_build_filename(folder, subject, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RtsChain) chain =
+        rts_chain_open(path, first, &(RtsLoadOptions){.jobs = RTS_JOBS(2), .parts = RTS_PROFILE_ALL}, &error);
+    assert_no_error(error);
+    g_autoptr(GString) found = g_string_new(NULL);
+    while (rts_chain_step(chain, &error) && rts_chain_commit(chain) != NULL) {
+        const RtsVersion *commit = rts_chain_commit(chain);
+        if (commit->failure != NULL) {
+            g_string_append(found, "unbuilt ");
+            continue;
+        }
+        g_autofree char *revealing = describe_tests(commit->revealing);
+        g_autofree char *selected = selected_names(rts_chain_record(chain), commit);
+        g_string_append_printf(found, "%s/%s ", revealing, selected);
+        assert_null(check_inclusions(rts_chain_record(chain), commit));
+    }
+    assert_no_error(error);
+    assert_string_equal(found->str, expected);
+}
+
+static void each_commit_is_set_against_its_parent(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = repository_new();
+    g_free(shell_in(folder, "rtslab subject new p s --commits start..b --list-tests 'cat words'"));
+    const char *all = "1/a / /c unbuilt 1/c /b 2/b ";
+    assert_chain(folder, "s", 0, all);
+    assert_chain(folder, "s", 4, "1/c /b 2/b ");
+    g_free(shell_in(folder, "rtslab subject record s r"));
+    assert_chain(folder, "r", 0, all);
+    assert_chain(folder, "r", 4, "1/c /b 2/b ");
+    assert_prints(folder, "rtslab select r $(git -C p rev-parse --short=10 c) -f names", "c\n");
+    assert_prints(folder, "rtslab subject export r out; ls out | xargs; cut -d, -f2- out/7/verdicts.csv",
+                  "1 2 3 5 6 7\ntest,outcome\n2,output\n");
+    g_autofree char *checked = shell_in(folder, "rtslab subject check r");
+    assert_contains(checked, "Commits that do not build: 1 ");
+}
+
+static void commits_whose_undoing_a_test_reveals_are_mined(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = repository_new();
+    g_free(shell_in(folder, "rtslab subject new p s --list-tests 'cat words'"));
+    /* No test is left for a; c cannot be undone without breaking the build; broken and same-b were overwritten. */
+    assert_prints(folder, "rtslab subject mine s --commits start..b | cut -f2-", "1\tb\n");
+    assert_prints(folder, "rtslab subject mine s --commits start..b", "");
+    assert_prints(folder, "echo a >> s/src/words; rtslab subject mine s --commits HEAD | cut -f2-", "1\ta\n");
+    assert_prints(folder,
+                  "a=$(git -C p rev-parse --short=10 a); rtslab subject export s out; grep -c \"^$a,revert,,,,$a$\""
+                  " out/versions.csv; grep '^[-+] ' s/versions/$a.patch",
+                  "1\n-    return 10;\n+    return 1;\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_commit_is_set_against_its_parent),
+        cmocka_unit_test(commits_whose_undoing_a_test_reveals_are_mined),
+    };
+    return cmocka_run_group_tests_name("chain", tests, NULL, NULL);
+}
