@@ -17,7 +17,7 @@ static void a_record_selects_as_its_sources_do(G_GNUC_UNUSED void **state)
     rts_tree_remove(live_path);
     g_autoptr(RtsRecord) stored = record_of(stored_path);
     assert_string_equal(stored->name, "stored");
-    assert_int_equal(stored->functions, 9);
+    assert_int_equal(stored->functions, live->functions);
     assert_int_equal(stored->lines, live->lines);
     assert_memory_equal(stored->test_seconds, live->test_seconds, 70 * sizeof(double));
     assert_int_equal(stored->versions->len, 12);
@@ -187,7 +187,7 @@ static void select_explains_and_refuses(G_GNUC_UNUSED void **state)
     assert_contains(explained->err, "main.c:12: in main: ");
     g_autoptr(Ran) unbounded =
         run_in(NULL, RTS_WORDS("rtslab", "select", "tests/cases/before-and-after-main", "new", "--explain"));
-    assert_contains(unbounded->err, "a constructor");
+    assert_contains(unbounded->err, "main.c:7: in idle: this function is new among those that run at start");
     g_autoptr(Ran) technique =
         run_in(NULL, RTS_WORDS("rtslab", "select", FIXTURE, "element", "--technique", "dataflaw"));
     assert_int_equal(technique->status, 2);

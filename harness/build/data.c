@@ -55,7 +55,8 @@ static const GString *strings_of(Survey *survey)
     if (survey->strings != NULL)
         return survey->strings;
     survey->strings = g_string_new(" ");
-    const GPtrArray *tests = survey->subject->pool->tests, *units = survey->job->build->units;
+    const GPtrArray *tests = survey->subject->pool != NULL ? survey->subject->pool->tests : &(GPtrArray){0},
+                    *units = survey->job->build->units;
     for (guint i = 0; i < tests->len; i++)
         if (((const RtsTest *)tests->pdata[i])->command != NULL)
             g_string_append_printf(survey->strings, "%s\"", ((const RtsTest *)tests->pdata[i])->command);
