@@ -11,7 +11,7 @@ static void assert_symptoms(const Rig *rig, const char *tests, const char *lette
 {
     g_autoptr(GByteArray) symptoms = g_byte_array_new();
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, symptoms, &error);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, &rig->version, NULL, symptoms, &error);
     assert_no_error(error);
     assert_tests(revealing, tests);
     g_autofree char *found = g_malloc0(symptoms->len + 1);
@@ -78,7 +78,7 @@ static void crashes_are_seen_at_any_depth(G_GNUC_UNUSED void **state)
     assert_tests(rig->baseline->crashed, "1 2 5");
     assert_tests(rig->baseline->failing, "6");
     g_autoptr(GBytes) saved = rts_runner_save_base(rig->runner);
-    g_autoptr(RtsRunner) later = rts_runner_new(rig->subject, &rig->base, RTS_JOBS(1), NULL);
+    g_autoptr(RtsRunner) later = rts_runner_new(rig->subject, rig->subject->pool, &rig->base, RTS_JOBS(1), NULL);
     const RtsBaseline *cached = rts_runner_recall_base(later, saved, rig->baseline->flaky);
     assert_tests(cached->crashed, "1 2 5");
     assert_tests(cached->failing, "6");
@@ -162,13 +162,13 @@ static void failure_to_start_is_an_error(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .pool = "# a comment\n0\n"});
     assert_int_equal(unlink(rig->version.program), 0);
     g_autoptr(GError) error = NULL;
-    assert_null(rts_runner_judge(rig->runner, &rig->version, NULL, &error));
+    assert_null(rts_runner_judge(rig->runner, &rig->version, NULL, NULL, &error));
     assert_contains(error->message, "pool.txt:2: cannot run test 1: No such file");
     assert_int_equal(error->code, RTS_ERROR_BUILD);
     assert_reveals(rig, &rig->base, "");
     g_clear_error(&error);
     g_setenv(RTS_LAUNCH_VARIABLE, "frok", TRUE);
-    assert_null(rts_runner_new(rig->subject, &rig->base, RTS_JOBS(1), &error));
+    assert_null(rts_runner_new(rig->subject, rig->subject->pool, &rig->base, RTS_JOBS(1), &error));
     assert_contains(error->message, "did you mean 'fork'");
 }
 
@@ -183,7 +183,7 @@ static void failure_to_load_is_an_error(void **pool)
     assert_reveals(rig, &rig->version, "1");
     g_free(output_in(rig->version.folder, RTS_WORDS("rm", "libanswer.so")));
     g_autoptr(GError) error = NULL;
-    assert_null(rts_runner_judge(rig->runner, &rig->version, NULL, &error));
+    assert_null(rts_runner_judge(rig->runner, &rig->version, NULL, NULL, &error));
     assert_int_equal(error->code, RTS_ERROR_BUILD);
     assert_contains(error->message, "the loader cannot start program: libanswer.so => not found");
 }

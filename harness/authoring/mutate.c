@@ -119,7 +119,8 @@ static gboolean count_revealing(const Seeder *seeder, const GPtrArray *candidate
     g_autoptr(RtsBuild) build = rts_builder_build(seeder->builder, &variant, &cause);
     if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
         return TRUE;
-    g_autoptr(RtsTestSet) revealing = build != NULL ? rts_runner_judge(seeder->runner, build, NULL, &cause) : NULL;
+    g_autoptr(RtsTestSet) revealing =
+        build != NULL ? rts_runner_judge(seeder->runner, build, NULL, NULL, &cause) : NULL;
     if (revealing == NULL) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
@@ -274,7 +275,7 @@ static gboolean prepare(Seeder *seeder, GError **error)
         return FALSE;
     if (seeder->options->least_revealing > subject->pool->tests->len)
         return rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", subject->pool->tests->len);
-    seeder->runner = rts_runner_new(subject, base, seeder->jobs, error);
+    seeder->runner = rts_runner_new(subject, subject->pool, base, seeder->jobs, error);
     if (seeder->runner == NULL || rts_runner_run_base(seeder->runner, error) == NULL)
         return FALSE;
     seeder->scratch = rts_scratch_new(error);

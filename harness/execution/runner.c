@@ -24,7 +24,7 @@ static gboolean read_fastest_mode(RtsLaunchMode *mode, GError **error)
 
 static void prepare_process(const RtsSubject *subject)
 {
-    /* A worker holds about twenty descriptors. */
+    /* A worker holds about thirty descriptors. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MOST_FILES) {
         files.rlim_cur = MIN(files.rlim_max, MOST_FILES);
@@ -39,19 +39,20 @@ static void prepare_process(const RtsSubject *subject)
                  subject->name);
 }
 
-RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJobs jobs, GError **error)
+RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *base, RtsJobs jobs,
+                          GError **error)
 {
     g_autoptr(RtsRunner) runner = g_new0(RtsRunner, 1);
-    const guint pool_size = subject->pool->tests->len;
-    *runner = (RtsRunner){.subject = subject, .base = base, .pool_size = pool_size};
+    const guint pool_size = pool->tests->len;
+    *runner = (RtsRunner){.subject = subject, .pool = pool, .pool_size = pool_size};
     g_mutex_init(&runner->lock);
     if (!read_fastest_mode(&runner->fastest_mode, error) ||
-        (runner->invocations = rts_invocations_new(subject, base, error)) == NULL ||
+        (runner->base = rts_test_bed_new(runner, base, pool, error)) == NULL ||
         (runner->scratch = rts_workdir_scratch_new(subject->inputs, jobs.count, error)) == NULL)
         return NULL;
     prepare_process(subject);
     runner->jobs = jobs;
-    runner->workers = rts_workers_new(runner->invocations, runner->scratch, jobs);
+    runner->workers = rts_workers_new(runner->base->own_invocations, runner->scratch, jobs);
     runner->baseline = (RtsBaseline){g_new0(double, pool_size),
                                      rts_test_set_new(pool_size),
                                      rts_test_set_new(pool_size),
@@ -59,6 +60,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJo
                                      rts_test_set_new(pool_size),
                                      rts_test_set_new(pool_size),
                                      rts_touches_new()};
+    runner->writers = rts_test_set_new(pool_size);
     runner->expected = g_new0(RtsOutcome, pool_size);
     runner->modes = g_new0(RtsLaunchMode, pool_size);
     runner->limits = g_new(RtsUsage, pool_size);
@@ -71,7 +73,7 @@ void rts_runner_free(RtsRunner *runner)
 {
     g_clear_pointer(&runner->workers, rts_workers_free);
     g_clear_pointer(&runner->scratch, rts_scratch_free);
-    g_clear_pointer(&runner->invocations, rts_invocations_free);
+    g_clear_pointer(&runner->base, rts_test_bed_free);
     g_free(runner->baseline.seconds);
     g_free(runner->baseline.flaky);
     g_free(runner->baseline.timed_out);
@@ -79,6 +81,7 @@ void rts_runner_free(RtsRunner *runner)
     g_free(runner->baseline.failing);
     g_free(runner->baseline.unwatched);
     g_clear_pointer(&runner->baseline.touches, g_hash_table_unref);
+    g_free(runner->writers);
     g_free(runner->expected);
     g_free(runner->modes);
     g_free(runner->limits);

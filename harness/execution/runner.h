@@ -13,16 +13,17 @@ typedef struct {
     RtsTestSet *flaky;     /* tests whose outcome is not the same every time; judging a version may find more */
     RtsTestSet *timed_out; /* tests that ran into the time limit */
     RtsTestSet *crashed;   /* tests that met any limit, or in which a signal ended a process of the build's code */
-    RtsTestSet *failing;   /* tests that exited with a status other than 0 */
+    RtsTestSet *failing;   /* tests that exited with a status other than 0, or whose verdict is a failure */
     RtsTestSet *unwatched; /* tests that may have touched any file */
     GHashTable *touches;   /* the files of the build that the others touched; see rts_touches_new */
 } RtsBaseline;
 
 /*
- * The subject, the base and any cores must outlive the runner. Nothing runs yet. What tests use outside the subject is
- * added to the dependencies of the build that they ran on.
+ * The subject, the base, its pool and any cores must outlive the runner. Nothing runs yet. What tests use outside the
+ * subject is added to the dependencies of the build that they ran on.
  */
-RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsBuild *base, RtsJobs jobs, GError **error);
+RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *base, RtsJobs jobs,
+                          GError **error);
 void rts_runner_free(RtsRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsRunner, rts_runner_free)
 
@@ -40,9 +41,11 @@ const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, cons
 
 /*
  * Runs every test on the version and returns those that reveal it. `symptoms`, if given, gets an RtsSymptom for each.
+ * With a pool of the version's own, each test of the base runs as the test of its name there, if there is one.
  * Threads that share the cores may judge at once. A version that cannot be started is an RTS_ERROR_BUILD.
  */
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GByteArray *symptoms, GError **error);
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, const RtsPool *own_pool, GByteArray *symptoms,
+                             GError **error);
 
 /*
  * Takes the trace that one test left, with all that its processes wrote from their very start, and must leave its head
@@ -54,6 +57,10 @@ typedef void (*RtsTraceReader)(guint test, guint8 *trace, gboolean faithful, gpo
 /* Runs every test on a probed build, after the base, with time and memory to spare for the probes. See trace.h. */
 gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,
                           gpointer data, GError **error);
+
+/* Runs each test of the pool once, in a fresh process, and adds to `failed` those that fail by their rules. */
+gboolean rts_run_once(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *build, RtsJobs jobs,
+                      RtsTestSet *failed, GError **error);
 
 /* How the work was done so far. */
 typedef struct {

@@ -14,7 +14,6 @@ struct RtsMeter {
     RtsJobs jobs;
     RtsBuilder *builder;
     RtsPool *listed; /* the base's pool, unless the subject has one */
-    RtsSubject with_pool;
     RtsParsedBase *parsed;
     GHashTable *unit_numbers; /* from the name of a unit of the base to its number, plus 1 */
     RtsRunner *runner;
@@ -107,9 +106,7 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
     const RtsPool *pool = base_pool(meter, error);
     if (pool == NULL || !check_pool(pool, record, error))
         return FALSE;
-    meter->with_pool = *meter->subject;
-    meter->with_pool.pool = meter->listed != NULL ? meter->listed : meter->subject->pool;
-    meter->runner = rts_runner_new(&meter->with_pool, rts_builder_base(meter->builder), meter->jobs, error);
+    meter->runner = rts_runner_new(meter->subject, pool, rts_builder_base(meter->builder), meter->jobs, error);
     if (meter->runner == NULL)
         return FALSE;
     g_autoptr(GBytes) saved =
@@ -174,7 +171,7 @@ static void describe_tests(const RtsMeter *meter, RtsRecord *record)
     rts_test_set_add_all(record->failing, meter->baseline->failing);
     memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
     rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
-    const GPtrArray *groups = meter->with_pool.pool->groups;
+    const GPtrArray *groups = (meter->listed != NULL ? meter->listed : meter->subject->pool)->groups;
     for (guint i = 0; i < groups->len; i++)
         g_ptr_array_add(record->groups, rts_test_set_copy(groups->pdata[i]));
 }
@@ -318,7 +315,7 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     else if (meter->subject->pool == NULL)
         return NULL;
     if (meter->judging &&
-        (version->revealing = rts_runner_judge(meter->runner, build, version->symptoms, error)) == NULL)
+        (version->revealing = rts_runner_judge(meter->runner, build, pool, version->symptoms, error)) == NULL)
         return NULL;
     version->dependencies = rts_dependencies_save(build->dependencies, known);
     return g_steal_pointer(&version);

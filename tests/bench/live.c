@@ -38,7 +38,7 @@ static gboolean build_one(guint index, G_GNUC_UNUSED guint worker, gpointer data
 static gboolean judge_one(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     Stages *stages = data;
-    stages->verdicts[index] = rts_runner_judge(stages->runner, stages->builds[index], NULL, error);
+    stages->verdicts[index] = rts_runner_judge(stages->runner, stages->builds[index], NULL, NULL, error);
     return stages->verdicts[index] != NULL;
 }
 
@@ -55,7 +55,8 @@ static RtsRunner *start_runner(const Stages *stages, const char *mode)
 {
     g_autoptr(GError) error = NULL;
     g_setenv(RTS_LAUNCH_VARIABLE, mode, TRUE);
-    RtsRunner *runner = rts_runner_new(stages->subject, rts_builder_base(stages->builder), stages->jobs, &error);
+    RtsRunner *runner =
+        rts_runner_new(stages->subject, stages->subject->pool, rts_builder_base(stages->builder), stages->jobs, &error);
     g_unsetenv(RTS_LAUNCH_VARIABLE);
     if (runner != NULL)
         rts_runner_run_base(runner, &error);
@@ -66,7 +67,7 @@ static RtsRunner *start_runner(const Stages *stages, const char *mode)
 static RtsTestSet *judge_alone(const Stages *stages, RtsRunner *runner, guint version)
 {
     g_autoptr(GError) error = NULL;
-    RtsTestSet *revealing = rts_runner_judge(runner, stages->builds[version], NULL, &error);
+    RtsTestSet *revealing = rts_runner_judge(runner, stages->builds[version], NULL, NULL, &error);
     check(error);
     return revealing;
 }

@@ -19,13 +19,17 @@ static RtsSubject *make_subject(const char *scratch, const RigPlan *plan)
     g_autofree char *settings = g_strconcat("[subject]\n", plan->settings, NULL);
     write_file(folder, "subject.conf", settings);
     write_file(folder, "src/main.c", "int main(void) { return 0; }\n");
-    write_file(folder, "pool.txt", plan->pool);
+    write_file(folder, "pool.txt", plan->listed != NULL ? "0\n" : plan->pool);
     write_file(inputs, "words", "one two three\n");
     if (plan->prepare != NULL)
         g_free(output_in(inputs, RTS_WORDS("sh", "-ec", plan->prepare)));
     g_autoptr(GError) error = NULL;
     RtsSubject *subject = rts_subject_open(folder, &error);
     assert_no_error(error);
+    if (plan->listed != NULL) {
+        rts_pool_free(subject->pool);
+        subject->pool = plan->listed;
+    }
     return subject;
 }
 
@@ -38,7 +42,7 @@ Rig *rig_new(const RigPlan *plan)
     rig->version = build(rig, plan, "next", "-w -DVERSION");
     g_autoptr(GError) error = NULL;
     g_setenv(RTS_LAUNCH_VARIABLE, plan->mode != NULL ? plan->mode : "", TRUE);
-    rig->runner = rts_runner_new(rig->subject, &rig->base, RTS_JOBS(2), &error);
+    rig->runner = rts_runner_new(rig->subject, rig->subject->pool, &rig->base, RTS_JOBS(2), &error);
     assert_no_error(error);
     rig->baseline = rts_runner_run_base(rig->runner, &error);
     assert_no_error(error);
@@ -71,7 +75,7 @@ void assert_tests(const RtsTestSet *tests, const char *expected)
 void assert_reveals(const Rig *rig, const RtsBuild *build, const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, build, NULL, &error);
+    g_autoptr(RtsTestSet) revealing = rts_runner_judge(rig->runner, build, NULL, NULL, &error);
     assert_no_error(error);
     assert_tests(revealing, expected);
 }

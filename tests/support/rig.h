@@ -8,6 +8,7 @@ typedef struct {
     const char *source; /* compiled into `program`, without and with -DVERSION; */
     const char *script; /* or a command that does so, given $DATA and $FLAGS */
     const char *pool;
+    RtsPool *listed;      /* in place of that; the rig takes it */
     const char *settings; /* lines for subject.conf, or NULL */
     const char *mode;     /* or NULL */
     const char *prepare;  /* a command to run in the inputs, which hold the file `words`, or NULL */

@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 
-static const RtsUsage default_limits = {.cpu = 10, .asleep = 10, .memory = (gsize)2 << 30, .output = 64 << 20};
+static const RtsUsage default_limits = {.cpu = 10, .asleep = 10, .memory = (gsize)2 << 30, .output = RTS_MOST_OUTPUT};
 
 /* A version may take these seconds, and a multiple of what the base took. Sleep is cheap, and counts for less. */
 #define DEFAULT_VERSION_SECONDS 0.5
@@ -16,10 +16,26 @@ enum { BASE_FACTOR = 10, SLEEP_FACTOR = 4, SPARE_OUTPUT = 1 << 20 };
 /* What may be spent on runs that look for flaky tests before any version gives a reason. */
 #define SPARE_SECONDS 0.5
 
+/* On the base, for a test whose runner sets no limit: what CTest then takes. */
+enum { RUNNER_SECONDS = 1500 };
+
 enum { WATCHED_ATTEMPTS = 2 };
 
-static RtsUsage version_limits(const RtsSubject *subject, const RtsOutcome *base)
+static RtsUsage base_limits(const RtsSubject *subject, const RtsTest *test)
 {
+    RtsUsage limits = default_limits;
+    if (subject->runner != RTS_RUNNER_NONE)
+        limits.cpu = limits.asleep = RUNNER_SECONDS;
+    if (subject->time_limit > 0)
+        limits.cpu = limits.asleep = subject->time_limit;
+    limits.duration = subject->time_limit > 0 ? MIN(test->time_limit, subject->time_limit) : test->time_limit;
+    return limits;
+}
+
+RtsUsage rts_baseline_limits(const RtsRunner *runner, guint test, const RtsTest *described)
+{
+    const RtsSubject *subject = runner->subject;
+    const RtsOutcome *base = &runner->expected[test];
     const double seconds = subject->version_time_limit > 0 ? subject->version_time_limit : DEFAULT_VERSION_SECONDS;
     RtsUsage limits = default_limits;
     limits.cpu = seconds + BASE_FACTOR * base->used.cpu;
@@ -27,7 +43,11 @@ static RtsUsage version_limits(const RtsSubject *subject, const RtsOutcome *base
     /* Only a version that ends much sooner differs for certain from a base that did not end. */
     if (base->end == RTS_END_TIME)
         limits.cpu = limits.asleep = MIN(seconds, base->seconds / 2);
-    if (!rts_outcome_is_cut_short(base))
+    else
+        limits.duration = subject->version_time_limit > 0
+                              ? MIN(described->time_limit, seconds + BASE_FACTOR * base->seconds)
+                              : described->time_limit;
+    if (!rts_outcome_is_cut_short(base) && !subject->oracle.verdict)
         limits.output = SPARE_OUTPUT + BASE_FACTOR * base->used.output;
     return limits;
 }
@@ -36,12 +56,14 @@ void rts_baseline_expect(RtsRunner *runner, guint test)
 {
     const RtsOutcome *outcome = &runner->expected[test];
     runner->baseline.seconds[test] = outcome->seconds;
-    runner->limits[test] = version_limits(runner->subject, outcome);
+    runner->limits[test] = rts_baseline_limits(runner, test, runner->pool->tests->pdata[test]);
     if (outcome->end == RTS_END_TIME)
         rts_test_set_add(runner->baseline.timed_out, test);
     if (outcome->has_crashed || rts_outcome_is_cut_short(outcome) || rts_ends_in_crash(runner, test, outcome))
         rts_test_set_add(runner->baseline.crashed, test);
-    if (outcome->end == RTS_END_EXIT && outcome->code != 0)
+    const gboolean has_bad_status =
+        outcome->end == RTS_END_UNSTARTED || (outcome->end == RTS_END_EXIT && outcome->code != 0);
+    if (runner->subject->oracle.verdict ? outcome->verdict == RTS_VERDICT_FAIL : has_bad_status)
         rts_test_set_add(runner->baseline.failing, test);
 }
 
@@ -61,19 +83,15 @@ void rts_baseline_warn(const RtsRunner *runner)
 
 static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **error)
 {
-    RtsUsage limits = default_limits;
-    if (runner->subject->time_limit > 0)
-        limits.cpu = limits.asleep = runner->subject->time_limit;
     for (guint test = 0; test < runner->pool_size; test++)
-        runner->limits[test] = limits;
-    const RtsDispatch dispatch = {
-        runner, RTS_ANY_WORKER, {.build = runner->base, .limits = runner->limits, .outcomes = runner->expected}};
+        runner->limits[test] = base_limits(runner->subject, runner->pool->tests->pdata[test]);
+    const RtsDispatch dispatch = rts_dispatch_new(runner, runner->base, runner->expected);
     if (!rts_dispatch_run_in(&dispatch, RTS_LAUNCH_FRESH, all, error))
         return FALSE;
     for (guint test = 0; test < runner->pool_size; test++) {
         rts_baseline_expect(runner, test);
         runner->agreeing_runs[test] = runner->base_runs[test] = 1;
-        if (runner->invocations->tests[test].is_framed && !rts_outcome_is_cut_short(&runner->expected[test]) &&
+        if (dispatch.pass.invocations->tests[test]->is_framed && !rts_outcome_is_cut_short(&runner->expected[test]) &&
             runner->fastest_mode != RTS_LAUNCH_FRESH)
             runner->modes[test] = RTS_LAUNCH_IN_PROCESS;
     }
@@ -82,13 +100,10 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
 
 static RtsDispatch watching(RtsRunner *runner, RtsScrutiny scrutiny, RtsOutcome *outcomes)
 {
-    return (RtsDispatch){runner,
-                         RTS_ANY_WORKER,
-                         {.build = runner->base,
-                          .limits = runner->limits,
-                          .outcomes = outcomes,
-                          .scrutiny = scrutiny,
-                          .touches = runner->baseline.touches}};
+    RtsDispatch dispatch = rts_dispatch_new(runner, runner->base, outcomes);
+    dispatch.pass.scrutiny = scrutiny;
+    dispatch.pass.touches = runner->baseline.touches;
+    return dispatch;
 }
 
 static void give_up_watching(const RtsDispatch *dispatch, guint test, const char *cause)
@@ -192,7 +207,8 @@ static gboolean examine_others(RtsRunner *runner, gint64 first_run_end, GError *
     const guint spare_runs = (guint)MIN(SPARE_SECONDS / rts_base_seconds(runner, others), (double)RTS_AGREEING_RUNS);
     if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, repeated, spare_runs, error))
         return FALSE;
-    await_next_second(first_run_end);
+    if (!runner->subject->oracle.verdict)
+        await_next_second(first_run_end);
     return watch_processes(runner, others, error);
 }
 
@@ -207,4 +223,18 @@ const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error)
         return NULL;
     rts_baseline_warn(runner);
     return &runner->baseline;
+}
+
+gboolean rts_run_once(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *build, RtsJobs jobs,
+                      RtsTestSet *failed, GError **error)
+{
+    RtsSubject by_verdict = *subject;
+    by_verdict.oracle = (RtsOracle){.verdict = TRUE, .files = (char *[]){NULL}};
+    g_autoptr(RtsRunner) runner = rts_runner_new(&by_verdict, pool, build, jobs, error);
+    g_autoptr(RtsTestSet) all = rts_test_set_new(pool->tests->len);
+    rts_test_set_fill(all);
+    if (runner == NULL || !run_first(runner, all, error))
+        return FALSE;
+    rts_test_set_add_all(failed, runner->baseline.failing);
+    return TRUE;
 }

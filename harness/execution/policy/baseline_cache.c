@@ -8,7 +8,7 @@ typedef struct {
     RtsHash digest;
     RtsUsage used;
     double seconds;
-    gint32 end, code, mode, is_flaky, has_crashed;
+    gint32 end, code, mode, is_flaky, has_crashed, verdict, writes;
     guint32 left_files, agreeing_runs, base_runs;
 } Cached;
 
@@ -26,6 +26,8 @@ GBytes *rts_runner_save_base(const RtsRunner *runner)
                                  (gint32)runner->modes[test],
                                  rts_test_set_contains(runner->baseline.flaky, test),
                                  outcome->has_crashed,
+                                 (gint32)outcome->verdict,
+                                 rts_test_set_contains(runner->writers, test),
                                  outcome->left_files,
                                  runner->agreeing_runs[test],
                                  runner->base_runs[test]};
@@ -47,6 +49,7 @@ const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, cons
         runner->expected[test] = (RtsOutcome){.end = (RtsEnd)entry->end,
                                               .code = entry->code,
                                               .digest = entry->digest,
+                                              .verdict = (RtsVerdict)entry->verdict,
                                               .used = entry->used,
                                               .seconds = entry->seconds,
                                               .left_files = entry->left_files,
@@ -55,6 +58,8 @@ const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, cons
         runner->modes[test] = (RtsLaunchMode)entry->mode;
         runner->agreeing_runs[test] = entry->agreeing_runs;
         runner->base_runs[test] = entry->base_runs;
+        if (entry->writes)
+            rts_test_set_add(runner->writers, test);
         if (entry->is_flaky || rts_test_set_contains(flaky, test))
             rts_test_set_add(runner->baseline.flaky, test);
     }

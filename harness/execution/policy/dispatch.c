@@ -1,14 +1,53 @@
+/*
+ * Tests run side by side, in the hope that none writes into the build, which they share. If the build has changed
+ * afterwards, their outcomes are void, and they run again one at a time, each with the build put back. That shows which
+ * of them write, and from then on just those run alone.
+ */
 #include "harness/execution/policy/dispatch.h"
 
 #include <stdatomic.h>
 
 enum { SHARES_PER_WORKER = 16 };
 
+RtsTestBed *rts_test_bed_new(const RtsRunner *runner, const RtsBuild *build, const RtsPool *pool, GError **error)
+{
+    g_autoptr(RtsTestBed) bed = g_new0(RtsTestBed, 1);
+    g_rw_lock_init(&bed->lock);
+    bed->build = build;
+    if (runner->base == NULL || pool != runner->pool || !runner->base->own_invocations->fits_any_build) {
+        bed->own_invocations = rts_invocations_new(runner->subject, runner->pool, pool, build, error);
+        if (bed->own_invocations == NULL)
+            return NULL;
+    }
+    bed->guard = rts_build_guard_new(build->folder, error);
+    return bed->guard != NULL ? g_steal_pointer(&bed) : NULL;
+}
+
+void rts_test_bed_free(RtsTestBed *bed)
+{
+    g_clear_pointer(&bed->own_invocations, rts_invocations_free);
+    g_clear_pointer(&bed->guard, rts_build_guard_free);
+    g_rw_lock_clear(&bed->lock);
+    g_free(bed);
+}
+
+RtsDispatch rts_dispatch_new(RtsRunner *runner, RtsTestBed *bed, RtsOutcome *outcomes)
+{
+    const RtsPass pass = {.build = bed->build,
+                          .invocations = (bed->own_invocations != NULL ? bed : runner->base)->own_invocations,
+                          .mode = runner->fastest_mode,
+                          .limits = runner->limits,
+                          .outcomes = outcomes,
+                          .lock = &runner->lock};
+    return (RtsDispatch){runner, bed, RTS_ANY_WORKER, pass};
+}
+
 typedef struct {
     const RtsDispatch *dispatch;
     const RtsPass *pass;
     const guint *tests;
     guint count;
+    gboolean is_alone; /* there is one worker, and the build is put back after each test */
     guint share_size;
     atomic_uint next;
 
@@ -28,6 +67,16 @@ static void note_failure(Shares *shares, guint start, GError **error)
     }
 }
 
+static gboolean undo_writes(const RtsDispatch *dispatch, guint test, GError **error)
+{
+    if (rts_build_guard_is_intact(dispatch->bed->guard))
+        return TRUE;
+    g_mutex_lock(&dispatch->runner->lock);
+    rts_test_set_add(dispatch->runner->writers, test);
+    g_mutex_unlock(&dispatch->runner->lock);
+    return rts_build_guard_restore(dispatch->bed->guard, error);
+}
+
 /* One turn is one worker's whole part in the pass, since it keeps its server from share to share. */
 static gboolean run_shares(G_GNUC_UNUSED guint index, G_GNUC_UNUSED guint thread, gpointer data,
                            G_GNUC_UNUSED GError **error)
@@ -39,8 +88,9 @@ static gboolean run_shares(G_GNUC_UNUSED guint index, G_GNUC_UNUSED guint thread
     RtsWorker *worker = rts_workers_take(runner->workers, shares->dispatch->worker);
     for (guint start; (start = atomic_fetch_add(&shares->next, shares->share_size)) < shares->count;) {
         g_autoptr(GError) failure = NULL;
-        if (!rts_worker_run(worker, shares->pass, shares->tests + start, MIN(shares->share_size, shares->count - start),
-                            &failure))
+        const guint *tests = shares->tests + start, count = MIN(shares->share_size, shares->count - start);
+        if (!rts_worker_run(worker, shares->pass, tests, count, &failure) ||
+            (shares->is_alone && !undo_writes(shares->dispatch, *tests, &failure)))
             note_failure(shares, start, &failure);
     }
     const double seconds = rts_worker_finish(worker);
@@ -63,16 +113,25 @@ static void count_runs(const Shares *shares)
     }
 }
 
-gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, const RtsTestSet *tests, GError **error)
+static int compare_servers(gconstpointer a, gconstpointer b, gpointer pass)
+{
+    RtsInvocation *const *tests = ((const RtsPass *)pass)->invocations->tests;
+    const RtsHash first = tests[*(const guint *)a]->server, second = tests[*(const guint *)b]->server;
+    return (first > second) - (first < second);
+}
+
+static gboolean share_out(const RtsDispatch *dispatch, RtsLaunchMode mode, const RtsTestSet *tests, gboolean is_alone,
+                          GError **error)
 {
     RtsPass pass = dispatch->pass;
     pass.mode = mode;
-    pass.lock = &dispatch->runner->lock;
-    Shares shares = {.dispatch = dispatch, .pass = &pass};
+    Shares shares = {.dispatch = dispatch, .pass = &pass, .is_alone = is_alone};
     g_autofree guint *members = rts_test_set_members(tests, &shares.count);
-    const RtsJobs jobs = dispatch->worker == RTS_ANY_WORKER ? dispatch->runner->jobs : RTS_JOBS(1);
+    if (mode != RTS_LAUNCH_FRESH && !pass.invocations->fits_any_build)
+        g_qsort_with_data(members, (int)shares.count, sizeof *members, compare_servers, &pass);
+    const RtsJobs jobs = dispatch->worker == RTS_ANY_WORKER && !is_alone ? dispatch->runner->jobs : RTS_JOBS(1);
     shares.tests = members;
-    shares.share_size = MAX(shares.count / (jobs.count * SHARES_PER_WORKER), 1);
+    shares.share_size = is_alone ? 1 : MAX(shares.count / (jobs.count * SHARES_PER_WORKER), 1);
     rts_parallel_for(jobs, MIN(jobs.count, shares.count), run_shares, &shares, NULL);
     if (shares.error != NULL) {
         g_propagate_error(error, shares.error);
@@ -80,6 +139,36 @@ gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, co
     }
     count_runs(&shares);
     return TRUE;
+}
+
+/* Takes the tests out of `due`, unless one of them has written into the build. */
+static gboolean run_together(const RtsDispatch *dispatch, RtsLaunchMode mode, RtsTestSet *due, GError **error)
+{
+    g_autoptr(RtsTestSet) tests = rts_test_set_copy(due);
+    g_mutex_lock(&dispatch->runner->lock);
+    rts_test_set_remove_all(tests, dispatch->runner->writers);
+    g_mutex_unlock(&dispatch->runner->lock);
+    if (rts_test_set_count(tests) == 0)
+        return TRUE;
+    g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&dispatch->bed->lock);
+    const gboolean has_run = share_out(dispatch, mode, tests, FALSE, error);
+    if (!rts_build_guard_is_intact(dispatch->bed->guard)) {
+        g_clear_error(error);
+        return TRUE;
+    }
+    rts_test_set_remove_all(due, tests);
+    return has_run;
+}
+
+gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, const RtsTestSet *tests, GError **error)
+{
+    g_autoptr(RtsTestSet) due = rts_test_set_copy(tests);
+    if (!run_together(dispatch, mode, due, error))
+        return FALSE;
+    if (rts_test_set_count(due) == 0)
+        return TRUE;
+    g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&dispatch->bed->lock);
+    return rts_build_guard_restore(dispatch->bed->guard, error) && share_out(dispatch, mode, due, TRUE, error);
 }
 
 RtsDispatch rts_dispatch_again(const RtsDispatch *dispatch, RtsOutcome *outcomes)

@@ -2,17 +2,26 @@
 #pragma once
 
 #include "core/files.h"
+#include "harness/execution/processes/build_guard.h"
 #include "harness/execution/processes/workers.h"
 #include "harness/execution/runner.h"
 
+/* A build that is ready for tests. */
+typedef struct {
+    const RtsBuild *build;
+    RtsInvocations *own_invocations; /* NULL if the base's fit */
+    RtsBuildGuard *guard;
+    GRWLock lock; /* tests that write into the build have it to themselves */
+} RtsTestBed;
+
 struct RtsRunner {
     const RtsSubject *subject;
-    const RtsBuild *base;
+    const RtsPool *pool;
+    RtsTestBed *base;
     guint pool_size;
     RtsJobs jobs;
     RtsLaunchMode fastest_mode;
     RtsScratch *scratch;
-    RtsInvocations *invocations;
     RtsWorkers *workers;
 
     /* For each test; fixed once the base has run. */
@@ -24,8 +33,17 @@ struct RtsRunner {
     RtsBaseline baseline;
     guint *agreeing_runs; /* how often each test has ended as expected, on any build */
     guint *base_runs;     /* and on the base */
+    RtsTestSet *writers;  /* the tests that were seen to write into a build */
     RtsRunnerCounts counts;
 };
+
+/* `pool` is the build's own. */
+RtsTestBed *rts_test_bed_new(const RtsRunner *runner, const RtsBuild *build, const RtsPool *pool, GError **error);
+void rts_test_bed_free(RtsTestBed *bed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTestBed, rts_test_bed_free)
+
+/* What a test may use on a version, where it is as described. */
+RtsUsage rts_baseline_limits(const RtsRunner *runner, guint test, const RtsTest *described);
 
 /* Notes what follows from the test's expected outcome: its cost, its limits, and its place in the baseline. */
 void rts_baseline_expect(RtsRunner *runner, guint test);
@@ -33,8 +51,8 @@ void rts_baseline_expect(RtsRunner *runner, guint test);
 /* A shell reports a signal as 128 more. */
 static inline gboolean rts_ends_in_crash(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
 {
-    const RtsTest *described = runner->subject->pool->tests->pdata[test];
-    return outcome->end == RTS_END_SIGNAL || (described->command != NULL && outcome->code > 128);
+    const gboolean is_shell = runner->base->own_invocations->tests[test]->is_shell;
+    return outcome->end == RTS_END_SIGNAL || (is_shell && outcome->code > 128);
 }
 
 /* Says what is amiss with the expected outcomes as a whole. */
@@ -43,11 +61,15 @@ void rts_baseline_warn(const RtsRunner *runner);
 /* A build's turn on one worker or, with RTS_ANY_WORKER, on as many as there are idle cores for. */
 typedef struct {
     RtsRunner *runner;
+    RtsTestBed *bed;
     guint worker;
     RtsPass pass; /* its mode is the fastest that may be taken */
 } RtsDispatch;
 
-/* Runs the tests in just this mode, which may leave some without an end. */
+/* For plain runs on any worker, with the limits of a version. */
+RtsDispatch rts_dispatch_new(RtsRunner *runner, RtsTestBed *bed, RtsOutcome *outcomes);
+
+/* Runs the tests in just this mode, which may leave some without an end. None sees what another wrote. */
 gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, const RtsTestSet *tests, GError **error);
 
 /*

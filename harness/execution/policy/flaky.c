@@ -42,8 +42,9 @@ gboolean rts_flaky_repeat_base(RtsRunner *runner, guint worker, RtsLaunchMode mo
     if (rts_test_set_count(tests) == 0)
         return TRUE;
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    const RtsDispatch dispatch = {
-        runner, worker, {.build = runner->base, .mode = mode, .limits = runner->limits, .outcomes = outcomes}};
+    RtsDispatch dispatch = rts_dispatch_new(runner, runner->base, outcomes);
+    dispatch.worker = worker;
+    dispatch.pass.mode = mode;
     g_autoptr(RtsTestSet) due = rts_test_set_copy(tests);
     rts_test_set_remove_all(due, runner->baseline.timed_out);
     for (guint i = 0; i < times; i++) {
@@ -170,18 +171,20 @@ static gboolean drop_flukes(const RtsDispatch *again, const RtsTestSet *intermit
     return TRUE;
 }
 
-static void note_agreements(RtsRunner *runner, RtsTestSet *revealing)
+static void note_agreements(const RtsDispatch *dispatch, RtsTestSet *revealing)
 {
+    RtsRunner *runner = dispatch->runner;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
     for (guint test = 0; test < runner->pool_size; test++)
-        runner->agreeing_runs[test] += !rts_test_set_contains(revealing, test);
+        runner->agreeing_runs[test] +=
+            dispatch->pass.outcomes[test].end != RTS_END_NONE && !rts_test_set_contains(revealing, test);
     rts_test_set_remove_all(revealing, runner->baseline.flaky);
 }
 
 gboolean rts_flaky_exclude(const RtsDispatch *dispatch, RtsTestSet *revealing, GError **error)
 {
     RtsRunner *runner = dispatch->runner;
-    note_agreements(runner, revealing);
+    note_agreements(dispatch, revealing);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
     const RtsDispatch again = rts_dispatch_again(dispatch, outcomes);
     g_autoptr(RtsTestSet) intermittent = rts_test_set_new(runner->pool_size);

@@ -109,6 +109,7 @@ static gboolean check_loading(const RtsDispatch *dispatch, const RtsTestSet *dif
 /* Which of the limits on time and memory a test meets first depends on the machine, so both count as a time-out. */
 static RtsSymptom symptom_of(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
 {
+    const RtsOracle *oracle = &runner->subject->oracle;
     const RtsOutcome *expected = &runner->expected[test];
     if (rts_outcome_is_cut_short(outcome))
         return outcome->end == RTS_END_OUTPUT ? RTS_SYMPTOM_OUTPUT : RTS_SYMPTOM_TIME_OUT;
@@ -116,24 +117,40 @@ static RtsSymptom symptom_of(const RtsRunner *runner, guint test, const RtsOutco
         return RTS_SYMPTOM_OUTPUT;
     if (rts_ends_in_crash(runner, test, outcome))
         return RTS_SYMPTOM_CRASH;
-    return runner->subject->oracle.status || rts_outcome_is_cut_short(expected) ? RTS_SYMPTOM_STATUS
-                                                                                : RTS_SYMPTOM_OUTPUT;
+    return oracle->status || oracle->verdict || rts_outcome_is_cut_short(expected) ? RTS_SYMPTOM_STATUS
+                                                                                   : RTS_SYMPTOM_OUTPUT;
 }
 
-RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, GByteArray *symptoms, GError **error)
+/* Those that can reveal the version. */
+static RtsTestSet *choose_tests(const RtsDispatch *dispatch)
 {
-    g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
+    RtsRunner *runner = dispatch->runner;
+    RtsTestSet *tests = rts_test_set_new(runner->pool_size);
     g_autoptr(RtsTestSet) flaky = rts_runner_flaky(runner);
-    rts_test_set_fill(tests);
+    for (guint test = 0; test < runner->pool_size; test++)
+        if (dispatch->pass.invocations->tests[test] != NULL && runner->expected[test].verdict == RTS_VERDICT_PASS)
+            rts_test_set_add(tests, test);
     rts_test_set_remove_all(tests, flaky);
+    return tests;
+}
+
+RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, const RtsPool *own_pool, GByteArray *symptoms,
+                             GError **error)
+{
+    g_autoptr(RtsTestBed) own_bed = NULL;
+    if (version != runner->base->build) {
+        own_bed = rts_test_bed_new(runner, version, own_pool != NULL ? own_pool : runner->pool, error);
+        if (own_bed == NULL)
+            return NULL;
+    }
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
-    RtsDispatch dispatch = {runner,
-                            RTS_ANY_WORKER,
-                            {.build = version,
-                             .mode = runner->fastest_mode,
-                             .limits = runner->limits,
-                             .outcomes = outcomes,
-                             .scrutiny = RTS_RUN_WATCHED}};
+    RtsDispatch dispatch = rts_dispatch_new(runner, own_bed != NULL ? own_bed : runner->base, outcomes);
+    g_autoptr(RtsTestSet) tests = choose_tests(&dispatch);
+    g_autofree RtsUsage *limits = g_new(RtsUsage, runner->pool_size);
+    for (RTS_EACH_TEST(test, tests))
+        limits[test] = rts_baseline_limits(runner, test, dispatch.pass.invocations->tests[test]->test);
+    dispatch.pass.limits = limits;
+    dispatch.pass.scrutiny = RTS_RUN_WATCHED;
     if (!run_version(&dispatch, tests, error))
         return NULL;
     g_autoptr(RtsTestSet) revealing = rts_dispatch_differing(&dispatch, tests);

@@ -30,24 +30,24 @@ static gboolean hand_over(guint test, guint8 *trace, gpointer data)
 gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,
                           gpointer data, GError **error)
 {
+    g_autoptr(RtsTestBed) bed = rts_test_bed_new(runner, probed, runner->pool, error);
+    if (bed == NULL)
+        return FALSE;
     g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
     rts_test_set_fill(tests);
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
     g_autofree RtsUsage *limits = g_memdup2(runner->limits, runner->pool_size * sizeof *limits);
     for (guint test = 0; test < runner->pool_size; test++) {
         limits[test].cpu *= runner->expected[test].end == RTS_END_TIME ? 1 : TIME_FACTOR;
+        limits[test].duration *= TIME_FACTOR;
         limits[test].memory *= MEMORY_FACTOR;
     }
     Tracing tracing = {runner->expected, outcomes, reader, data};
-    const RtsDispatch dispatch = {runner,
-                                  RTS_ANY_WORKER,
-                                  {.build = probed,
-                                   .mode = runner->fastest_mode,
-                                   .limits = limits,
-                                   .outcomes = outcomes,
-                                   .scrutiny = RTS_RUN_WATCHED,
-                                   .trace_shape = *shape,
-                                   .traced = hand_over,
-                                   .data = &tracing}};
+    RtsDispatch dispatch = rts_dispatch_new(runner, bed, outcomes);
+    dispatch.pass.limits = limits;
+    dispatch.pass.scrutiny = RTS_RUN_WATCHED;
+    dispatch.pass.trace_shape = *shape;
+    dispatch.pass.traced = hand_over;
+    dispatch.pass.data = &tracing;
     return rts_dispatch_run(&dispatch, tests, error);
 }

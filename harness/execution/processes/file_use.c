@@ -22,7 +22,7 @@ static guint running_test(const RtsFileUse *use)
 
 static void note_in_build(RtsFileUse *use, const RtsEvent *event, const char *path)
 {
-    const gboolean is_read = event->kind == RTS_EVENT_READ && !rts_event_is_loading(event);
+    const gboolean is_read = event->kind == RTS_EVENT_READ && (event->process == 0 || !rts_event_is_loading(event));
     if (use->mailbox != NULL) {
         touch(use, running_test(use), path, is_read);
         return;
@@ -57,6 +57,13 @@ void rts_file_use_note(const RtsEvent *event, gpointer data)
         note_in_build(use, event, *in_build != '\0' ? in_build : ".");
     else if (in_build == NULL && pass->traced == NULL && pass->build->dependencies != NULL && !is_ours(use, event))
         rts_dependencies_add(pass->build->dependencies, event);
+}
+
+void rts_file_use_note_input(const RtsFileUse *use, guint test, const char *path)
+{
+    RtsFileUse alone = *use;
+    alone.tests = &test;
+    rts_watch_report(&(RtsEvent){.kind = RTS_EVENT_READ, .path = path}, rts_file_use_note, &alone);
 }
 
 void rts_file_use_conclude(const RtsFileUse *use, guint test)

@@ -20,6 +20,9 @@ typedef struct {
 /* An RtsWatcher for an RtsFileUse. */
 void rts_file_use_note(const RtsEvent *event, gpointer use);
 
+/* For a file that we read for a test, before its batch begins. */
+void rts_file_use_note_input(const RtsFileUse *use, guint test, const char *path);
+
 /* Adds the start to what a test that has run has used. */
 void rts_file_use_conclude(const RtsFileUse *use, guint test);
 

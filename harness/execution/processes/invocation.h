@@ -17,29 +17,47 @@ typedef struct {
 } RtsFeed;
 
 typedef struct {
-    const char *input;
-    RtsFeed *feed;  /* kept from its first use, if it is small */
-    GString *words; /* the arguments, each ending in NUL */
-    guint argument_count;
-    gboolean is_framed; /* it starts the program itself, and is padded to the words and bytes of all such tests */
+    const RtsTest *test;
+    char *input;
+    char *directory;    /* NULL for the worker's inputs */
+    RtsFeed *feed;      /* kept from its first use, if it is small */
+    GString *arguments; /* each ends in NUL */
+    GString *variables; /* likewise: the test's own */
+    guint argument_count, variable_count;
+    gboolean is_shell;
+    gboolean is_framed;   /* it starts a program of the build, and is padded to the words and bytes of all such tests */
+    RtsHash surroundings; /* tests with the same directory and streams can share a batch, */
+    RtsHash server;       /* and with the same program and variables too, a server */
 } RtsInvocation;
 
+/* A pool's tests on one build. */
 typedef struct {
     const RtsSubject *subject;
-    const RtsBuild *base;
-    char *program;        /* within a build's folder */
-    GPtrArray *libraries; /* the folders within a build's that hold shared libraries */
-    RtsInvocation *tests;
+    const RtsPool *pool;
+    const RtsBuild *build;
+    char *program;           /* within a build's folder */
+    GPtrArray *libraries;    /* the folders within a build's that hold shared libraries */
+    gboolean fits_any_build; /* no test names the build's folder */
+    RtsInvocation *all;      /* by the pool's numbers */
+    RtsInvocation **tests;   /* by the numbers of the base's pool; NULL for a test that is gone */
 } RtsInvocations;
 
-RtsInvocations *rts_invocations_new(const RtsSubject *subject, const RtsBuild *base, GError **error);
+/* The arguments must outlive the result. */
+RtsInvocations *rts_invocations_new(const RtsSubject *subject, const RtsPool *base_pool, const RtsPool *pool,
+                                    const RtsBuild *build, GError **error);
 void rts_invocations_free(RtsInvocations *invocations);
 
+/* For the worker with this folder. */
+char *rts_invocation_directory(const RtsInvocation *test, const char *folder);
+
 /*
- * Reads a test's input in a worker's folder. NULL unless it is /dev/null or a modest file of the inputs. The result is
+ * Reads a test's input for a worker. NULL unless it is /dev/null or a modest file below its directory. The result is
  * the test's own or else *loose, which the caller frees. Threads may call this at once.
  */
 const RtsFeed *rts_invocation_feed(RtsInvocation *test, const char *folder, RtsFeed **loose);
+
+/* Where its two streams go, as in RtsMailbox. A setup has no oracle, and is judged by its rules. */
+void rts_invocation_streams(const RtsInvocation *test, const RtsOracle *oracle, int streams[2]);
 
 /* Writes the test's words and their padding to `text`, and their number and size to the job. FALSE without room. */
 gboolean rts_invocation_write(const RtsInvocation *test, char *text, gsize room, RtsJob *job);

@@ -1,6 +1,7 @@
 #include "harness/execution/processes/outcome.h"
 
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "core/files.h"
 #include "harness/execution/processes/workdir.h"
@@ -27,7 +28,8 @@ static RtsHash hash_output(RtsHash hash, const RtsRunFolders *run, const void *b
 /* A missing file differs from an empty one, and a folder stands for all that it holds. */
 static RtsHash hash_file(RtsHash hash, const RtsRunFolders *run, const char *name, gboolean *is_there)
 {
-    g_autofree char *path = g_build_filename(run->worker, RTS_WORKDIR_INPUTS, name, NULL);
+    g_autofree char *path = run->directory != NULL ? g_build_filename(run->directory, name, NULL)
+                                                   : g_build_filename(run->worker, RTS_WORKDIR_INPUTS, name, NULL);
     struct stat status;
     *is_there = stat(path, &status) == 0;
     if (!*is_there)
@@ -40,11 +42,24 @@ static RtsHash hash_file(RtsHash hash, const RtsRunFolders *run, const char *nam
                         : hash;
 }
 
-void rts_oracle_digest(const RtsOracle *oracle, const RtsRunFolders *run, const RtsOutput streams[2],
-                       RtsOutcome *outcome)
+RtsVerdict rts_outcome_verdict(const RtsOutcome *outcome, const RtsTest *test, const RtsOutput *output)
 {
+    if (outcome->end != RTS_END_EXIT && outcome->end != RTS_END_SIGNAL)
+        return RTS_VERDICT_FAIL;
+    const int status = outcome->end == RTS_END_EXIT ? W_EXITCODE(outcome->code, 0) : outcome->code;
+    return rts_verdict_of(&test->rules, status, output->bytes, output->size);
+}
+
+void rts_oracle_digest(const RtsOracle *oracle, const RtsTest *test, const RtsRunFolders *run,
+                       const RtsOutput streams[2], RtsOutcome *outcome)
+{
+    if (oracle->verdict) {
+        outcome->verdict = rts_outcome_verdict(outcome, test, &streams[0]);
+        outcome->digest = outcome->verdict == RTS_VERDICT_FAIL;
+        return;
+    }
     /* What a run had written when it was stopped is a matter of chance. */
-    if (rts_outcome_is_cut_short(outcome)) {
+    if (rts_outcome_is_cut_short(outcome) || outcome->end == RTS_END_UNSTARTED) {
         outcome->digest = outcome->end;
         return;
     }

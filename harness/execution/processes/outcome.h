@@ -3,21 +3,27 @@
 
 #include "core/hash.h"
 #include "harness/execution/processes/runtime/protocol.h"
+#include "harness/runners/verdict.h"
 #include "harness/subject/subject.h"
 
-/* Neither time counts waiting for a processor, so a loaded machine does not bring a test nearer to its limits. */
+/* No time counts waiting for a processor, so a loaded machine does not bring a test nearer to its limits. */
 typedef struct {
     double cpu;    /* seconds, of all the test's processes */
     double asleep; /* seconds during which none of them wanted to run */
-    gsize memory;  /* resident bytes */
-    gsize output;  /* bytes on the streams that the oracle compares */
+    double
+        duration; /* seconds on the clock, had it never waited for a processor; as a limit it replaces both, or is 0 */
+    gsize memory; /* resident bytes */
+    gsize output; /* bytes on the streams that the oracle compares */
 } RtsUsage;
+
+enum { RTS_MOST_OUTPUT = 64 << 20 };
 
 typedef enum {
     RTS_END_NONE, /* not run yet, or not in the mode that was asked for */
     RTS_END_EXIT,
     RTS_END_SIGNAL,
-    RTS_END_TIME, /* these three ran into a limit */
+    RTS_END_UNSTARTED, /* a listed test lacks its program or directory, or a setup that it requires has failed */
+    RTS_END_TIME,      /* these three ran into a limit */
     RTS_END_MEMORY,
     RTS_END_OUTPUT,
 } RtsEnd;
@@ -26,8 +32,9 @@ typedef struct {
     RtsLaunchMode mode;
     guint worker;
     RtsEnd end;
-    int code;       /* the exit status or the signal */
-    RtsHash digest; /* of all that the oracle compares; two runs agree if this does */
+    int code;           /* the exit status or the signal */
+    RtsHash digest;     /* of all that the oracle compares; two runs agree if this does */
+    RtsVerdict verdict; /* under any other oracle, a pass */
     RtsUsage used;
     double seconds;
     guint32 left_files;     /* bit i % 32: the oracle's file i was there in the end */
@@ -47,12 +54,15 @@ typedef struct {
     gsize size;
 } RtsOutput;
 
-/* The two folders that differ between runs that are otherwise the same. Where a test prints them, they do not count. */
 typedef struct {
-    const char *worker;
-    const char *build;
+    const char *worker,
+        *build;            /* these differ between runs that are otherwise the same, so in output they do not count */
+    const char *directory; /* the test's, if that is not the worker's inputs */
 } RtsRunFolders;
 
-/* Sets the digest of an outcome whose end and code are known, from its two streams and the files that it left. */
-void rts_oracle_digest(const RtsOracle *oracle, const RtsRunFolders *run, const RtsOutput streams[2],
-                       RtsOutcome *outcome);
+/* Of an outcome whose end and code are known. */
+RtsVerdict rts_outcome_verdict(const RtsOutcome *outcome, const RtsTest *test, const RtsOutput *output);
+
+/* Sets the digest of such an outcome, from its two streams and the files that it left. */
+void rts_oracle_digest(const RtsOracle *oracle, const RtsTest *test, const RtsRunFolders *run,
+                       const RtsOutput streams[2], RtsOutcome *outcome);

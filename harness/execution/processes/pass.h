@@ -1,7 +1,7 @@
 /* Some tests to run on one build, and where to put what comes of them. */
 #pragma once
 
-#include "harness/build/build.h"
+#include "harness/execution/processes/invocation.h"
 #include "harness/execution/processes/outcome.h"
 
 typedef enum {
@@ -12,6 +12,7 @@ typedef enum {
 
 typedef struct {
     const RtsBuild *build;
+    const RtsInvocations *invocations;
     RtsLaunchMode mode;
     const RtsUsage *limits; /* for each test of the pool */
     RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this mode. */

@@ -48,11 +48,9 @@ static void close_all(const int *files, gsize count)
 }
 
 /* Returns what the supervisor is to write to, or -1. */
-static int open_stream(int *ours, int *our_write_end, gboolean is_read)
+static int open_stream(int *ours, int *our_write_end)
 {
     int ends[2];
-    if (!is_read)
-        return open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
     *ours = ends[READ_END];
@@ -66,16 +64,16 @@ static int open_stream(int *ours, int *our_write_end, gboolean is_read)
 
 static gboolean open_channels(RtsSupervisor *supervisor, const RtsSupervisorSetup *setup, int *theirs, GError **error)
 {
-    const RtsOracle *oracle = setup->oracle;
+    THEIR(NULL) = open("/dev/null", O_WRONLY | O_CLOEXEC);
     THEIR(TRACE) =
         setup->trace != NULL ? open(setup->trace, O_RDWR | O_CLOEXEC) : open("/dev/null", O_RDONLY | O_CLOEXEC);
     THEIR(WRITES) = fcntl(setup->writes >= 0 ? setup->writes : THEIR(TRACE), F_DUPFD_CLOEXEC, 0);
     int bell[] = {-1, -1}, lifeline[] = {-1, -1};
-    const gboolean opened =
-        THEIR(TRACE) >= 0 && THEIR(WRITES) >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
-        pipe2(lifeline, O_CLOEXEC) == 0 &&
-        (THEIR(STDOUT) = open_stream(&supervisor->pipes[0], &supervisor->write_ends[0], oracle->stdout_text)) >= 0 &&
-        (THEIR(STDERR) = open_stream(&supervisor->pipes[1], &supervisor->write_ends[1], oracle->stderr_text)) >= 0;
+    const gboolean opened = THEIR(NULL) >= 0 && THEIR(TRACE) >= 0 && THEIR(WRITES) >= 0 &&
+                            socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, bell) == 0 &&
+                            pipe2(lifeline, O_CLOEXEC) == 0 &&
+                            (THEIR(STDOUT) = open_stream(&supervisor->pipes[0], &supervisor->write_ends[0])) >= 0 &&
+                            (THEIR(STDERR) = open_stream(&supervisor->pipes[1], &supervisor->write_ends[1])) >= 0;
     supervisor->bell = bell[0];
     THEIR(BELL) = bell[1];
     supervisor->lifeline = lifeline[WRITE_END];
@@ -126,10 +124,10 @@ static void start(Spawning *spawning)
     RtsSupervisor *supervisor = spawning->supervisor;
     const RtsSupervisorSetup *setup = spawning->setup;
     supervisor->mailbox->mode = setup->mode;
-    g_strlcpy(supervisor->mailbox->folder, setup->folder, sizeof supervisor->mailbox->folder);
     if (setup->first != NULL) {
         RtsInvocation first = *setup->first;
-        first.input = "/dev/null";
+        first.input = (char[]){"/dev/null"};
+        rts_supervisor_clear(supervisor, &first, setup->oracle, setup->folder);
         rts_supervisor_add(supervisor, &first);
     }
     if (setup->watcher != NULL)
@@ -149,7 +147,7 @@ static void read_streams(RtsSupervisor *supervisor, const RtsUsage *limits, RtsU
 {
     guint8 buffer[64 * 1024];
     for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
-        for (ssize_t size = sizeof buffer; supervisor->pipes[i] >= 0 && size == sizeof buffer;) {
+        for (ssize_t size = sizeof buffer; size == sizeof buffer;) {
             size = used->output <= limits->output ? read(supervisor->pipes[i], buffer, sizeof buffer) : 0;
             g_byte_array_append(supervisor->streams[i], buffer, (guint)MAX(size, 0));
             used->output += (gsize)MAX(size, 0);
@@ -163,6 +161,8 @@ static RtsEnd passed_limit(const RtsUsage *used, const RtsUsage *limits)
         return RTS_END_OUTPUT;
     if (used->memory > limits->memory)
         return RTS_END_MEMORY;
+    if (limits->duration > 0)
+        return used->duration > limits->duration ? RTS_END_TIME : RTS_END_NONE;
     return used->cpu > limits->cpu || used->asleep > limits->asleep ? RTS_END_TIME : RTS_END_NONE;
 }
 
@@ -187,7 +187,7 @@ static gboolean wait_until(RtsSupervisor *supervisor, gint64 deadline, gboolean 
 static gboolean is_any_pipe_full(const RtsSupervisor *supervisor)
 {
     for (guint i = 0; i < RTS_STREAM_COUNT; i++)
-        if (supervisor->write_ends[i] >= 0 && poll(&(struct pollfd){supervisor->write_ends[i], POLLOUT, 0}, 1, 0) == 0)
+        if (poll(&(struct pollfd){supervisor->write_ends[i], POLLOUT, 0}, 1, 0) == 0)
             return TRUE;
     return FALSE;
 }
@@ -195,7 +195,9 @@ static gboolean is_any_pipe_full(const RtsSupervisor *supervisor)
 /* Looks grow rarer, but one falls just after the time could have run out. */
 static gint64 next_pause(gint64 waited, const RtsUsage *limits, const RtsUsage *used)
 {
-    const double left = (limits->cpu - used->cpu) * G_USEC_PER_SEC + (double)SHORTEST_PAUSE;
+    const double left =
+        (limits->duration > 0 ? limits->duration - used->duration : limits->cpu - used->cpu) * G_USEC_PER_SEC +
+        (double)SHORTEST_PAUSE;
     return (gint64)MIN((double)CLAMP(waited / 4, FIRST_LOOK, LONGEST_PAUSE), left);
 }
 
@@ -213,6 +215,8 @@ static RtsEnd enforce(RtsSupervisor *supervisor, GPid parent, gboolean reads, co
             used->asleep += (double)pause / G_USEC_PER_SEC;
         stalled = tree.awake && tree.cpu <= used->cpu ? stalled + pause : 0;
         used->cpu = MAX(used->cpu, tree.cpu);
+        const double elapsed = (double)(g_get_monotonic_time() - supervisor->limited_since) / G_USEC_PER_SEC;
+        used->duration = MIN(elapsed, used->cpu + used->asleep);
         used->memory = MAX(used->memory, tree.memory);
         const RtsEnd end = stalled / G_USEC_PER_SEC > LONGEST_STALL ? RTS_END_TIME : passed_limit(used, limits);
         if (end != RTS_END_NONE)
@@ -267,8 +271,13 @@ gboolean rts_supervisor_await(RtsSupervisor *supervisor, const RtsUsage *limits,
     return hear_bell(supervisor);
 }
 
-void rts_supervisor_clear(RtsSupervisor *supervisor)
+void rts_supervisor_clear(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsOracle *oracle,
+                          const char *folder)
 {
+    g_autofree char *directory = rts_invocation_directory(test, folder);
+    g_strlcpy(supervisor->mailbox->folder, directory, sizeof supervisor->mailbox->folder);
+    supervisor->mailbox->is_in_inputs = test->directory == NULL;
+    rts_invocation_streams(test, oracle, supervisor->mailbox->streams);
     supervisor->mailbox->turn = 0;
     supervisor->job_count = supervisor->mailbox->done_count = 0;
     supervisor->text_size = 0;

@@ -16,13 +16,13 @@ typedef struct {
     RtsWatch *watch; /* or NULL */
     int bell;
     int lifeline;
-    int pipes[RTS_STREAM_COUNT];      /* -1 for a stream that the oracle ignores */
+    int pipes[RTS_STREAM_COUNT];
     int write_ends[RTS_STREAM_COUNT]; /* only to tell whether a pipe is full */
 } RtsSupervisor;
 
 typedef struct {
     RtsLaunchMode mode;
-    const char *folder; /* the working directory */
+    const char *folder; /* the worker's */
     GStrv environment;
     const RtsOracle *oracle;
     int writes;                 /* see rts_workdir_writes */
@@ -38,8 +38,9 @@ RtsSupervisor *rts_supervisor_start(const RtsSupervisorSetup *setup, GError **er
 double rts_supervisor_stop(RtsSupervisor *supervisor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSupervisor, rts_supervisor_stop)
 
-/* Forgets the jobs. */
-void rts_supervisor_clear(RtsSupervisor *supervisor);
+/* Forgets the jobs. The next have the surroundings of this test, on the worker with this folder. */
+void rts_supervisor_clear(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsOracle *oracle,
+                          const char *folder);
 
 /* Each adds a job, unless the mailbox is full. An empty one has room for any test. */
 gboolean rts_supervisor_add(RtsSupervisor *supervisor, const RtsInvocation *test);

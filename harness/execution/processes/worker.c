@@ -37,6 +37,7 @@ struct RtsWorker {
 
     /* For one pass. */
     Launcher *launcher;
+    RtsHash server; /* which one it has, or could not have */
     gboolean has_no_server;
     RtsTraceFile *trace;
     double seconds;
@@ -50,8 +51,7 @@ RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch
     /* The names are equally long, and a test that writes to ../.. still meets no other worker. */
     worker->folder = g_strdup_printf("%s/%04u/home", scratch, number);
     for (guint i = 0; i < LAUNCHERS; i++)
-        worker->launchers[i].use =
-            (RtsFileUse){.scratch = scratch, .pool_size = invocations->subject->pool->tests->len};
+        worker->launchers[i].use = (RtsFileUse){.scratch = scratch, .pool_size = invocations->pool->tests->len};
     return worker;
 }
 
@@ -92,7 +92,7 @@ static gboolean prepare(RtsWorker *worker, const RtsPass *pass, GError **error)
     worker->launcher->use.pass = pass;
     if (worker->workdir == NULL)
         worker->workdir = rts_workdir_new(worker->folder, worker->invocations->subject->inputs,
-                                          worker->invocations->base->dependencies, error);
+                                          worker->invocations->build->dependencies, error);
     if (worker->workdir == NULL || !rts_workdir_link(worker->workdir, pass->build->folder, error))
         return FALSE;
     if (pass->traced != NULL && worker->trace == NULL)
@@ -104,12 +104,11 @@ static gboolean start_supervisor(RtsWorker *worker, const RtsPass *pass, const R
 {
     const char *trace = worker->trace != NULL ? worker->trace->path : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
-    g_autofree char *inputs = g_build_filename(worker->folder, RTS_WORKDIR_INPUTS, NULL);
     /* A test that ends in process starts no program that could lose the trace. */
     const gboolean is_watched =
         pass->scrutiny != RTS_RUN_PLAIN && (trace == NULL || pass->mode != RTS_LAUNCH_IN_PROCESS);
     const RtsSupervisorSetup setup = {.mode = pass->mode,
-                                      .folder = inputs,
+                                      .folder = worker->folder,
                                       .environment = environment,
                                       .oracle = &worker->invocations->subject->oracle,
                                       .writes = rts_workdir_writes(worker->workdir),
@@ -129,9 +128,13 @@ static void clear_trace(RtsWorker *worker)
 }
 
 /* A build that cannot be a server is no error; the worker then has none for this pass. */
-static gboolean start_server(RtsWorker *worker, const RtsPass *pass, guint test, GError **error)
+static gboolean start_server(RtsWorker *worker, const RtsPass *pass, const RtsInvocation *test, GError **error)
 {
-    start_supervisor(worker, pass, &worker->invocations->tests[test], NULL);
+    if (worker->server == test->server && (worker->launcher->supervisor != NULL || worker->has_no_server))
+        return TRUE;
+    stop(worker, worker->launcher);
+    worker->server = test->server;
+    start_supervisor(worker, pass, test, NULL);
     if (worker->trace != NULL)
         rts_trace_file_keep_start_up(worker->trace);
     gboolean has_written = FALSE;
@@ -143,11 +146,16 @@ static gboolean start_server(RtsWorker *worker, const RtsPass *pass, guint test,
     return TRUE;
 }
 
-static RtsSupervisor *begin(RtsWorker *worker, const RtsPass *pass, const guint *tests)
+/* Prepares for a batch of the tests, or for a setup of the first. */
+static RtsSupervisor *begin(RtsWorker *worker, const RtsPass *pass, const guint *tests, const RtsInvocation *setup)
 {
     RtsSupervisor *supervisor = worker->launcher->supervisor;
     RtsMailbox *mailbox = supervisor->mailbox;
-    rts_supervisor_clear(supervisor);
+    if (setup != NULL)
+        rts_supervisor_clear(supervisor, setup, NULL, worker->folder);
+    else
+        rts_supervisor_clear(supervisor, pass->invocations->tests[*tests], &pass->invocations->subject->oracle,
+                             worker->folder);
     worker->launcher->use.mailbox = mailbox;
     worker->launcher->use.tests = tests;
     mailbox->trace_shape = pass->trace_shape;
@@ -176,17 +184,20 @@ static void conclude(RtsWorker *worker, const RtsPass *pass, guint test, const R
     outcome->worker = worker->number;
     outcome->is_watched = pass->scrutiny != RTS_RUN_PLAIN && pass->mode != RTS_LAUNCH_IN_PROCESS;
     rts_file_use_conclude(&worker->launcher->use, test);
-    const RtsRunFolders folders = {worker->folder, pass->build->folder};
+    const RtsInvocation *invocation = pass->invocations->tests[test];
+    const RtsRunFolders folders = {worker->folder, pass->build->folder, invocation->directory};
     if (outcome->end != RTS_END_NONE)
-        rts_oracle_digest(&worker->invocations->subject->oracle, &folders, streams, outcome);
+        rts_oracle_digest(&worker->invocations->subject->oracle, invocation->test, &folders, streams, outcome);
     if (pass->traced != NULL &&
         !pass->traced(test, moved_trace != NULL ? moved_trace : worker->trace->bytes, pass->data))
         clear_trace(worker);
 }
 
 /* The loader tells best what it lacks. */
-static char *ask_loader(const RtsWorker *worker, const RtsPass *pass, const char *program)
+static char *ask_loader(const RtsWorker *worker, const RtsPass *pass)
 {
+    const RtsMailbox *mailbox = worker->launcher->supervisor->mailbox;
+    g_autofree char *program = g_strndup(mailbox->unloaded, sizeof mailbox->unloaded);
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, NULL);
     const char *script = "LD_TRACE_LOADED_OBJECTS=1 LD_WARN=1 LD_BIND_NOW=1 \"$0\" 2>&1 | grep -v '(0x' | head -n 3";
     const RtsToolCall call = {.argv = RTS_WORDS("sh", "-c", script, program), .environment = environment};
@@ -196,20 +207,42 @@ static char *ask_loader(const RtsWorker *worker, const RtsPass *pass, const char
                            rts_tool_run(&call, &said, NULL) ? g_strstrip(said) : "");
 }
 
-/* `job` is NULL if the supervisor never answered. A build's program that cannot be started is the build's fault. */
-static guint fail_to_run(const RtsWorker *worker, const RtsPass *pass, guint test, const RtsJob *job,
-                         const char *unloaded, GError **error)
+static gboolean is_missing(int error)
 {
-    const RtsPool *pool = worker->invocations->subject->pool;
-    const RtsTest *failed = pool->tests->pdata[test];
+    return error == ENOENT || error == ENOTDIR || error == EACCES || error == ENOEXEC;
+}
+
+/* `job` is NULL if the supervisor never answered. A program that cannot be started is the build's fault. */
+static gboolean fail_to_run(const RtsWorker *worker, const RtsPass *pass, const RtsInvocation *test, const RtsJob *job,
+                            GError **error)
+{
+    const RtsPool *pool = pass->invocations->pool;
     g_autofree char *cause = job == NULL                      ? g_strdup("its parent process was killed")
-                             : job->state == RTS_JOB_UNLOADED ? ask_loader(worker, pass, unloaded)
+                             : job->state == RTS_JOB_UNLOADED ? ask_loader(worker, pass)
                                                               : g_strdup(g_strerror(job->status));
-    const gboolean is_builds = job != NULL && (job->state == RTS_JOB_UNLOADED || job->status == ENOENT ||
-                                               job->status == EACCES || job->status == ENOEXEC);
-    rts_fail(error, is_builds ? RTS_ERROR_BUILD : RTS_ERROR_SYSTEM, "%s:%u: cannot run test %u: %s", pool->path,
-             failed->line, test + 1, cause);
-    return 0;
+    const gboolean is_builds = job != NULL && (job->state == RTS_JOB_UNLOADED || is_missing(job->status));
+    const RtsErrorCode code = is_builds ? RTS_ERROR_BUILD : RTS_ERROR_SYSTEM;
+    if (test->test->line == 0)
+        return rts_fail(error, code, "%s: cannot run test %s: %s", pool->path, test->test->name, cause);
+    return rts_fail(error, code, "%s:%u: cannot run test %td: %s", pool->path, test->test->line,
+                    test - pass->invocations->all + 1, cause);
+}
+
+/* Waits for the batch's last job, and sets how it ended, unless it needs a slower mode. */
+static gboolean await_job(RtsWorker *worker, const RtsPass *pass, const RtsInvocation *test, const RtsJob *job,
+                          const RtsUsage *limits, RtsOutcome *outcome, GError **error)
+{
+    const gboolean answered = rts_supervisor_await(worker->launcher->supervisor, limits, outcome);
+    const gboolean may_lack = test->test->program != NULL || test->directory != NULL;
+    if (outcome->end != RTS_END_NONE)
+        outcome->seconds = outcome->used.cpu + outcome->used.asleep;
+    else if (answered && job->state == RTS_JOB_ENDED)
+        read_status(job, outcome);
+    else if (answered && job->state == RTS_JOB_FAILED && may_lack && is_missing(job->status))
+        outcome->end = RTS_END_UNSTARTED;
+    else if (pass->mode == RTS_LAUNCH_FRESH)
+        return fail_to_run(worker, pass, test, answered ? job : NULL, error);
+    return TRUE;
 }
 
 /* What the next test would spoil must be read first: a file that the oracle compares, or a trace that is not moved. */
@@ -240,13 +273,15 @@ static void view_output(GByteArray *const *streams, const guint32 *ends, gsize *
  */
 static guint run_batch(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)
 {
-    RtsSupervisor *supervisor = begin(worker, pass, tests);
-    for (guint i = 0; i < count && rts_supervisor_add(supervisor, &worker->invocations->tests[tests[i]]);)
+    RtsInvocation *const *invocations = pass->invocations->tests;
+    RtsSupervisor *supervisor = begin(worker, pass, tests, NULL);
+    for (guint i = 0; i < count && rts_supervisor_add(supervisor, invocations[tests[i]]);)
         i++;
-    const guint last = rts_supervisor_begin(supervisor);
-    RtsOutcome *outcome = &pass->outcomes[tests[last]];
-    const gboolean answered = rts_supervisor_await(supervisor, &pass->limits[tests[last]], outcome);
-    const RtsJob *jobs = supervisor->mailbox->jobs, last_job = jobs[last];
+    const guint last = rts_supervisor_begin(supervisor), test = tests[last];
+    RtsOutcome *outcome = &pass->outcomes[test];
+    const RtsJob *jobs = supervisor->mailbox->jobs;
+    if (!await_job(worker, pass, invocations[test], &jobs[last], &pass->limits[test], outcome, error))
+        return 0;
     gsize starts[RTS_STREAM_COUNT] = {0};
     RtsOutput views[RTS_STREAM_COUNT];
     for (guint i = 0; i < last; i++) {
@@ -258,18 +293,57 @@ static guint run_batch(RtsWorker *worker, const RtsPass *pass, const guint *test
     view_output(supervisor->streams, NULL, starts, views);
     g_autoptr(GByteArray) out = g_byte_array_ref(supervisor->streams[0]);
     g_autoptr(GByteArray) err = g_byte_array_ref(supervisor->streams[1]);
-    g_autofree char *unloaded = g_strndup(supervisor->mailbox->unloaded, sizeof supervisor->mailbox->unloaded);
-    if (!answered || outcome->end != RTS_END_NONE || last_job.left_children)
+    if ((outcome->end != RTS_END_EXIT && outcome->end != RTS_END_SIGNAL) || jobs[last].left_children)
         stop(worker, worker->launcher);
-    if (outcome->end != RTS_END_NONE)
-        outcome->seconds = outcome->used.cpu + outcome->used.asleep;
-    else if (answered && last_job.state == RTS_JOB_ENDED)
-        read_status(&last_job, outcome);
-    else if (pass->mode == RTS_LAUNCH_FRESH)
-        return fail_to_run(worker, pass, tests[last], answered ? &last_job : NULL, unloaded, error);
-    conclude(worker, pass, tests[last], views, NULL);
+    conclude(worker, pass, test, views, NULL);
     worker->last_batch_size = last + 1;
     return rts_workdir_restore(worker->workdir, NULL, error) ? last + 1 : 0;
+}
+
+/* What a setup leaves, files or processes, stays for the test. */
+static gboolean run_setup(RtsWorker *worker, const RtsPass *pass, const guint *test, const RtsInvocation *setup,
+                          RtsOutcome *outcome, GError **error)
+{
+    RtsUsage limits = pass->limits[*test]; /* these allow for the setups */
+    limits.duration = pass->traced == NULL ? setup->test->time_limit : 0;
+    limits.output = RTS_MOST_OUTPUT;
+    RtsSupervisor *supervisor = begin(worker, pass, test, setup);
+    rts_supervisor_add(supervisor, setup);
+    rts_supervisor_begin(supervisor);
+    if (!await_job(worker, pass, setup, supervisor->mailbox->jobs, &limits, outcome, error))
+        return FALSE;
+    const RtsOutput output = {supervisor->streams[0]->data, supervisor->streams[0]->len};
+    outcome->verdict = rts_outcome_verdict(outcome, setup->test, &output);
+    if (!rts_outcome_is_cut_short(outcome))
+        return TRUE;
+    stop(worker, worker->launcher);
+    return start_supervisor(worker, pass, NULL, error);
+}
+
+static gboolean run_with_setups(RtsWorker *worker, const RtsPass *pass, const guint *test, GError **error)
+{
+    const GArray *setups = pass->invocations->tests[*test]->test->setups;
+    RtsOutcome *outcome = &pass->outcomes[*test];
+    double cpu = 0, seconds = 0;
+    for (guint i = 0; i < setups->len && outcome->end == RTS_END_NONE; i++) {
+        const RtsSetup *setup = &g_array_index(setups, RtsSetup, i);
+        RtsOutcome step = {0};
+        if (!run_setup(worker, pass, test, &pass->invocations->all[setup->test], &step, error))
+            return FALSE;
+        cpu += step.used.cpu;
+        seconds += step.seconds;
+        if (setup->required && step.verdict == RTS_VERDICT_FAIL)
+            outcome->end = RTS_END_UNSTARTED;
+    }
+    if (outcome->end == RTS_END_UNSTARTED) {
+        stop(worker, worker->launcher);
+        conclude(worker, pass, *test, (const RtsOutput[RTS_STREAM_COUNT]){{0}}, NULL);
+    } else if (run_batch(worker, pass, test, 1, error) == 0) {
+        return FALSE;
+    }
+    outcome->used.cpu += cpu;
+    outcome->seconds += seconds;
+    return rts_workdir_restore(worker->workdir, NULL, error);
 }
 
 /* Moves each stream on to the job's output. */
@@ -290,12 +364,17 @@ static void read_job(RtsWorker *worker, const RtsPass *pass, guint test, const R
 static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, RtsUsage *limits)
 {
     for (guint i = 0; i < count; i++) {
-        RtsInvocation *test = &worker->invocations->tests[tests[i]];
-        const double cpu = pass->limits[tests[i]].cpu;
+        RtsInvocation *test = pass->invocations->tests[tests[i]];
+        const RtsUsage *own = &pass->limits[tests[i]];
+        const double cpu = own->duration > 0 ? own->duration : own->cpu;
         g_autofree RtsFeed *loose = NULL;
         const RtsFeed *feed = rts_invocation_feed(test, worker->folder, &loose);
         if (feed == NULL || !rts_supervisor_add_in_process(worker->launcher->supervisor, test, feed, cpu))
             return i;
+        if (test->directory != NULL && pass->scrutiny != RTS_RUN_PLAIN) {
+            g_autofree char *input = g_canonicalize_filename(test->input, test->directory);
+            rts_file_use_note_input(&worker->launcher->use, tests[i], input);
+        }
         limits->cpu += 2 * cpu; /* the server does not count what it spends itself */
     }
     return count;
@@ -304,7 +383,7 @@ static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *test
 /* Runs the first few tests in the server's process, and returns how many are dealt with, which is at least one. */
 static guint run_in_process(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count)
 {
-    RtsSupervisor *supervisor = begin(worker, pass, tests);
+    RtsSupervisor *supervisor = begin(worker, pass, tests, NULL);
     RtsUsage limits = {.cpu = WATCHDOG_SECONDS, .asleep = WATCHDOG_SECONDS, .memory = pass->limits[*tests].memory};
     count = post_jobs(worker, pass, tests, count, &limits);
     RtsOutcome whole = {0};
@@ -330,19 +409,40 @@ static guint run_in_process(RtsWorker *worker, const RtsPass *pass, const guint 
     return done + 1;
 }
 
+static gboolean has_setups(const RtsInvocation *test)
+{
+    return test->test->setups != NULL && test->test->setups->len > 0;
+}
+
+static gboolean can_follow(const RtsInvocation *first, const RtsInvocation *test, RtsLaunchMode mode)
+{
+    if (mode == RTS_LAUNCH_FRESH)
+        return test->surroundings == first->surroundings && !has_setups(test);
+    return test->server == first->server && test->is_framed;
+}
+
 /* Returns how many of the tests are dealt with; 0 on an error. */
 static guint run_some(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)
 {
-    if (worker->launcher->supervisor == NULL && !worker->has_no_server &&
-        !(pass->mode == RTS_LAUNCH_FRESH ? start_supervisor(worker, pass, NULL, error)
-                                         : start_server(worker, pass, *tests, error)))
+    const RtsInvocation *first = pass->invocations->tests[*tests];
+    guint size = 1;
+    for (count = MIN(count, batch_size(worker, pass));
+         size < count && can_follow(first, pass->invocations->tests[tests[size]], pass->mode);)
+        size++;
+    if (pass->mode == RTS_LAUNCH_FRESH) {
+        if (worker->launcher->supervisor == NULL && !start_supervisor(worker, pass, NULL, error))
+            return 0;
+        return has_setups(first) ? (guint)run_with_setups(worker, pass, tests, error)
+                                 : run_batch(worker, pass, tests, size, error);
+    }
+    if (!first->is_framed)
+        return 1;
+    if (!start_server(worker, pass, first, error))
         return 0;
     if (worker->has_no_server)
-        return count;
-    count = MIN(count, batch_size(worker, pass));
-    if (pass->mode == RTS_LAUNCH_IN_PROCESS)
-        return run_in_process(worker, pass, tests, count);
-    return run_batch(worker, pass, tests, count, error);
+        return size;
+    return pass->mode == RTS_LAUNCH_IN_PROCESS ? run_in_process(worker, pass, tests, size)
+                                               : run_batch(worker, pass, tests, size, error);
 }
 
 gboolean rts_worker_run(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error)
@@ -352,9 +452,14 @@ gboolean rts_worker_run(RtsWorker *worker, const RtsPass *pass, const guint *tes
     const double start = rts_thread_seconds();
     for (guint i = 0; i < count; i++)
         pass->outcomes[tests[i]] = (RtsOutcome){0};
-    for (guint done = 0, step = 0; done < count; done += step)
-        if ((step = run_some(worker, pass, tests + done, count - done, error)) == 0)
+    for (guint done = 0, step = 0; done < count; done += step) {
+        step = run_some(worker, pass, tests + done, count - done, error);
+        if (step == 0) {
+            stop(worker, worker->launcher);
+            rts_workdir_restore(worker->workdir, NULL, NULL);
             return FALSE;
+        }
+    }
     worker->seconds += rts_thread_seconds() - start;
     return TRUE;
 }

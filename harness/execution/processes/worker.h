@@ -6,11 +6,11 @@
 
 typedef struct RtsWorker RtsWorker;
 
-/* Nothing is made or started before the first pass. */
+/* The invocations are the base's. Nothing is made or started before the first pass. */
 RtsWorker *rts_worker_new(const RtsInvocations *invocations, const char *scratch, guint number);
 void rts_worker_free(RtsWorker *worker);
 
-/* In any mode but the fresh one, the tests must be framed. */
+/* The tests must be in the pass's pool. Those that can share a server are best given one after another. */
 gboolean rts_worker_run(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, GError **error);
 
 /* Ends what the worker keeps running between the calls of one pass. Returns the processor time that those took. */

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -16,6 +17,9 @@ int main(int argc, char **argv)
         clock();
     if (strstr(how, "read") != NULL)
         fopen(path, "r");
+    char line[100];
+    if (strstr(how, "show") != NULL)
+        printf("%s %s", getenv("TZ") != NULL ? getenv("TZ") : "unset", fgets(line, sizeof line, fopen(path, "r")));
     if (strstr(how, "look") != NULL)
         access(path, R_OK);
     if (strstr(how, "list") != NULL)

@@ -52,7 +52,7 @@ pid_t wait_following(RtsMailbox *mailbox, RtsJob *job, pid_t child, int *status,
             return process;
         if (!WIFSTOPPED(*status))
             continue;
-        const int event = *status >> 16, is_first = stops++ == 0;
+        const int event = *status >> 16, is_first = process == child && stops++ == 0;
         if (is_first)
             ptrace(PTRACE_SETOPTIONS, child, NULL, OPTIONS);
         if (first_loader_mappings == 0 && (is_first || event == PTRACE_EVENT_EXEC))

@@ -39,8 +39,9 @@ enum {
     RTS_FD_MAILBOX,
     RTS_FD_SUPERVISOR, /* the two executables */
     RTS_FD_SERVER,
-    RTS_FD_STDOUT, /* a pipe, or /dev/null if the oracle ignores the stream */
+    RTS_FD_STDOUT, /* pipes */
     RTS_FD_STDERR,
+    RTS_FD_NULL,
     RTS_FD_WRITES, /* has something to read once a test has written to its folder */
     RTS_FD_END,
 };
@@ -68,10 +69,12 @@ typedef enum {
 
 typedef struct {
     uint32_t input; /* where in the text the name of its standard input is; in process, the content */
-    uint32_t words; /* where its words are, each ending in NUL: the arguments, then further variables */
+    uint32_t words; /* where its words are, each ending in NUL: the arguments, then variables to set or unset */
     uint32_t word_bytes;
     uint32_t word_count;
     uint32_t argument_count;
+    uint32_t variable_count;  /* without the pads before them */
+    uint32_t is_command;      /* its program is found and started as by execvp */
     int64_t cpu_limit;        /* in nanoseconds, as the other times; for a test in process */
     struct stat input_status; /* likewise */
 
@@ -125,6 +128,8 @@ enum { RTS_LAST_TURN = 1 << 30 };
 typedef struct {
     RtsLaunchMode mode;
     RtsEntry entry;
+    int32_t streams[2]; /* the descriptors that the jobs' standard output and error go to */
+    uint32_t is_in_inputs;
     char folder[4096];   /* the working directory */
     char followed[4096]; /* the build's folder and a slash, if fresh processes are to be followed; see follow.h */
     char unloaded[4096];

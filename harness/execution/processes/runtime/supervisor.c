@@ -105,18 +105,30 @@ static void fix_inherited_state(void)
     set_limit(RLIMIT_NOFILE, 1024);
 }
 
-/* The job's arguments, NULL, its variables, ours, NULL. */
+static bool is_among(char *const *variables, char *const *end, const char *variable)
+{
+    const size_t length = strcspn(variable, "=");
+    for (; variables < end; variables++)
+        if (strncmp(*variables, variable, length) == 0 && strcspn(*variables, "=") == length)
+            return true;
+    return false;
+}
+
+/* The job's arguments, NULL, its variables, those of ours that it leaves alone, NULL. */
 static char **list_words(RtsMailbox *mailbox, const RtsJob *job)
 {
-    static char *words[RTS_MOST_WORDS + 64];
+    static char *given[RTS_MOST_WORDS], *words[2 * RTS_MOST_WORDS];
     char **next = words, *word = mailbox->text + job->words;
     for (uint32_t i = 0; i < job->word_count; i++, word += strlen(word) + 1) {
-        *next++ = word;
+        given[i] = word;
+        if (i < job->argument_count || strchr(word, '=') != NULL)
+            *next++ = word;
         if (i + 1 == job->argument_count)
             *next++ = NULL;
     }
-    for (char **variable = environ; *variable != NULL; variable++)
-        *next++ = *variable;
+    for (char **variable = environ; *variable != NULL && next + 1 < words + 2 * RTS_MOST_WORDS; variable++)
+        if (!is_among(given + job->word_count - job->variable_count, given + job->word_count, *variable))
+            *next++ = *variable;
     *next = NULL;
     return words;
 }
@@ -126,6 +138,8 @@ static _Noreturn void become_test(const RtsMailbox *mailbox, RtsJob *job, char *
     sigset_t none;
     sigemptyset(&none);
     setpgid(0, 0);
+    dup2(mailbox->streams[0], 1);
+    dup2(mailbox->streams[1], 2);
     close(0);
     if (chdir(mailbox->folder) == 0 && open(mailbox->text + job->input, O_RDONLY) == 0) {
         sigprocmask(SIG_SETMASK, &none, NULL);
@@ -133,7 +147,7 @@ static _Noreturn void become_test(const RtsMailbox *mailbox, RtsJob *job, char *
             inject_prepare();
         else if (*mailbox->followed != '\0')
             ptrace(PTRACE_TRACEME, 0, NULL, NULL);
-        execve(mailbox->text + job->words, words, words + job->argument_count + 1);
+        (job->is_command ? execvpe : execve)(mailbox->text + job->words, words, words + job->argument_count + 1);
     }
     job->state = RTS_JOB_FAILED;
     job->status = errno;
@@ -194,8 +208,6 @@ int main(void)
     RtsMailbox *mailbox = mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, RTS_FD_MAILBOX, 0);
     if (mailbox == MAP_FAILED || !has_list)
         return 1;
-    dup2(RTS_FD_STDOUT, 1);
-    dup2(RTS_FD_STDERR, 2);
     if (mailbox->mode != RTS_LAUNCH_FRESH)
         supervise_server(mailbox);
     mailbox->parent = getpid();

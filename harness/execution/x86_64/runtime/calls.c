@@ -53,7 +53,8 @@ static bool is_plain_file(long file)
 static long open_to_read(long folder, long path, long flags)
 {
     require(!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && TEST->closed_streams == 0);
-    const long mark = (int)folder == AT_FDCWD && rts_is_among_inputs((const char *)path) ? RTS_UNWATCHED_CALL : 0;
+    const bool is_input = MAILBOX->is_in_inputs && (int)folder == AT_FDCWD && rts_is_among_inputs((const char *)path);
+    const long mark = is_input ? RTS_UNWATCHED_CALL : 0;
     const long file = KERNEL(openat, folder, path, flags | O_NONBLOCK, 0, 0, mark);
     if (file >= RTS_FD_FIRST)
         KERNEL(close, file);

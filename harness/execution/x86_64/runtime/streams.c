@@ -31,11 +31,11 @@ static long seek_input(long offset, int whence)
 
 static long write_output(int file, const char *from, size_t size)
 {
-    const int stream = file - STDOUT_FILENO;
+    const int stream = MAILBOX->streams[file - STDOUT_FILENO] - RTS_FD_STDOUT;
+    if (stream == RTS_FD_NULL - RTS_FD_STDOUT)
+        return (long)size;
     uint32_t *written = &current_job()->output_sizes[stream];
     require(size <= RTS_JOB_OUTPUT_BYTES - *written);
-    if (!S_ISFIFO(PROCESS->output_status[stream].st_mode))
-        return (long)size; /* nobody reads it */
     memcpy(MAILBOX->outputs[stream] + PROCESS->output_sizes[stream], from, size);
     PROCESS->output_sizes[stream] += (uint32_t)size;
     *written += (uint32_t)size;
