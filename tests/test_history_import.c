@@ -49,9 +49,9 @@ static void a_folder_is_a_session_unless_it_holds_sessions(void **state)
     write_file(folder, "make/t/2.tap", "1..2\nnot ok\n");
     write_file(folder, "make/tests/x.test.trs", ":global-test-result: SKIP\n");
     g_autoptr(Ran) ran = run_in(folder, RTS_WORDS("rtslab", "history", "export", "make"));
-    assert_string_equal(ran->out, "test,make\nt/1.1,P\nt/2.1,F\ntests/x.test,0\n");
+    assert_string_equal(ran->out, "test,make\nt/1/1,P\nt/2/1,F\ntests/x.test,0\n");
     assert_string_equal(strchr(ran->err, '\n'), "\n");
-    assert_contains(ran->err, "2.tap ends before its plan does");
+    assert_contains(ran->err, "2.tap:2: this report ends before its plan does");
 }
 
 static void sessions_are_added_once_and_in_order(void **state)
@@ -120,7 +120,7 @@ static void a_damaged_or_later_store_is_named(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"PRAGMA user_version = 2", "has format 2"},
+        {"PRAGMA user_version = 3", "has format 3"},
         {"UPDATE cell SET status = 'Q'", "damaged"},
         {"UPDATE cell SET duration = 1e300", "damaged"},
         {"DELETE FROM test", "damaged"},

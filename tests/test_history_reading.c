@@ -73,7 +73,7 @@ static void ambiguous_files_are_refused_with_the_cause(void **state)
         {"Name,Build,Date,Verdict\na,1,2,0\n", "h.csv:1: the session could be in 'Build' or in 'Date'"},
         {"Name,Verdict\na,P\n", "h.csv:1: no column 'cycle'"},
         {"Name,Cycle,Verdict\nf(1,2),1,0\n", "h.csv:2: 4 fields under a header of 3"},
-        {"Name,Cycle,Verdict\na,1,0\nTotal,,1\n", "h.csv:3: this row has nothing under 'Cycle'"},
+        {"Name,Cycle,Verdict\na,1,0\nb,,1\n", "h.csv:3: this row has nothing under 'Cycle'"},
         {"Name,Cycle,Verdict\na,1,0\n\"b,1,0\nc,1,0\n", "h.csv:3: a quote is never closed"},
         {"Name,Cycle,Verdict\ncaf\xe9,1,0\n", "h.csv:2: the name of a test is not in UTF-8"},
         {"Name,Cycle,Verdict\na,01/02/2024,0\na,02/01/2024,0\n", "where the session '01/02/2024' belongs"},
@@ -146,7 +146,6 @@ static void junit_goes_by_what_the_tools_mean(void **state)
            "<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='\xe9'/></testsuite>",
            NULL, "r.log|s.a P|\u00e9 P");
     expect_refusal("r.xml", "<testsuite/>\n<testsuite>\n<testcase name='a'/>\n<testc", "r.xml:4: faulty XML");
-    expect_refusal("r.xml", "<testsuite>\n<testcase/></testsuite>", "r.xml:2: a test has no name");
     expect_refusal("pom.xml", "<project><testcase name='a'/></project>", "holds no test");
 }
 

@@ -228,7 +228,6 @@ void rts_settings_free(RtsSettings *settings)
     g_strfreev(settings->plan.folders);
     g_strfreev(settings->plan.subjects);
     g_strfreev(settings->history.sources);
-    g_strfreev(settings->history.reading.more_tests);
     g_free(settings->folder);
     g_hash_table_unref(settings->typed);
     g_free(settings);

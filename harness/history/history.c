@@ -12,8 +12,17 @@ static void session_free(gpointer data)
     g_free(session);
 }
 
+static void address_free(gpointer data)
+{
+    RtsCaseAddress *address = data;
+    g_free(address->program);
+    g_free(address->filter);
+    g_free(address);
+}
+
 void rts_history_free(RtsHistory *history)
 {
+    g_hash_table_unref(history->cases);
     g_ptr_array_unref(history->tests);
     g_ptr_array_unref(history->sessions);
     g_free(history);
@@ -21,7 +30,8 @@ void rts_history_free(RtsHistory *history)
 
 RtsIntake *rts_intake_new(void)
 {
-    RtsIntake *intake = g_new(RtsIntake, 1);
+    RtsIntake *intake = g_new0(RtsIntake, 1);
+    intake->cases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, address_free);
     intake->tests = g_ptr_array_new_with_free_func(g_free);
     intake->sessions = g_ptr_array_new_with_free_func(session_free);
     intake->test_numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -31,6 +41,7 @@ RtsIntake *rts_intake_new(void)
 
 void rts_intake_free(RtsIntake *intake)
 {
+    g_hash_table_unref(intake->cases);
     g_hash_table_unref(intake->test_numbers);
     g_hash_table_unref(intake->session_names);
     g_ptr_array_unref(intake->tests);
@@ -98,6 +109,22 @@ gboolean rts_intake_test(RtsIntake *intake, const char *name, guint *test, GErro
     return TRUE;
 }
 
+void rts_intake_case(RtsIntake *intake, guint test, const char *program, const char *filter)
+{
+    const RtsCaseAddress address = {g_strdup(program), g_strdup(filter)};
+    g_hash_table_insert(intake->cases, intake->tests->pdata[test], g_memdup2(&address, sizeof address));
+}
+
+GHashTable *rts_case_programs(GHashTable *cases)
+{
+    GHashTable *programs = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, cases);
+    for (gpointer address = NULL; g_hash_table_iter_next(&each, NULL, &address);)
+        g_hash_table_add(programs, ((RtsCaseAddress *)address)->program);
+    return programs;
+}
+
 RtsSession *rts_intake_session(RtsIntake *intake, const char *name, GError **error)
 {
     RtsSession *session = g_hash_table_lookup(intake->session_names, name);
@@ -137,6 +164,7 @@ void rts_session_note(RtsSession *session, guint test, RtsStatus status, float d
 {
     if (test >= session->length)
         extend_session(session, test + test / 4 + 16);
+    session->notes++;
     session->statuses[test] = (guint8)MAX(session->statuses[test], status);
     if (duration < 0 || !rts_status_is_verdict(status))
         return;
@@ -179,7 +207,10 @@ static void forget_unborn(const RtsHistory *history)
 RtsHistory *rts_intake_finish(RtsIntake *intake)
 {
     RtsHistory *history = g_new(RtsHistory, 1);
-    *history = (RtsHistory){.tests = g_ptr_array_ref(intake->tests), .sessions = g_ptr_array_ref(intake->sessions)};
+    *history = (RtsHistory){.tests = g_ptr_array_ref(intake->tests),
+                            .sessions = g_ptr_array_ref(intake->sessions),
+                            .cases = g_hash_table_ref(intake->cases),
+                            .runner = intake->runner};
     g_ptr_array_sort(history->tests, rts_text_compare_names);
     g_autofree guint *sources = g_new(guint, history->tests->len);
     for (guint test = 0; test < history->tests->len; test++)
@@ -189,6 +220,36 @@ RtsHistory *rts_intake_finish(RtsIntake *intake)
     forget_unborn(history);
     rts_intake_free(intake);
     return history;
+}
+
+static void pass_group(const RtsHistory *history, guint group, const char *prefix)
+{
+    g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint test = 0; test < history->tests->len; test++)
+        if (g_str_has_prefix(history->tests->pdata[test], prefix))
+            g_array_append_val(members, test);
+    gboolean born = FALSE;
+    for (guint i = 0; i < history->sessions->len; i++) {
+        guint8 *statuses = rts_history_session(history, i)->statuses;
+        born |= statuses[group] != RTS_STATUS_UNKNOWN;
+        for (guint j = 0; born && statuses[group] == RTS_STATUS_UNKNOWN && j < members->len; j++)
+            if (rts_status_is_verdict(statuses[g_array_index(members, guint, j)]))
+                statuses[group] = RTS_STATUS_PASSED;
+    }
+}
+
+void rts_history_pass_groups(RtsHistory *history)
+{
+    g_autoptr(GHashTable) programs = rts_case_programs(history->cases);
+    for (guint test = 0; test < history->tests->len; test++) {
+        const char *name = history->tests->pdata[test];
+        g_autofree char *prefix = g_str_has_suffix(name, RTS_OUTSIDE)
+                                      ? g_strndup(name, strlen(name) - strlen(RTS_OUTSIDE))
+                                  : g_hash_table_contains(programs, name) ? g_strconcat(name, "/", NULL)
+                                                                          : NULL;
+        if (prefix != NULL)
+            pass_group(history, test, prefix);
+    }
 }
 
 #define DIGITS "0123456789"

@@ -53,6 +53,7 @@ typedef struct {
     guint length;     /* in a history, the number of tests; in an intake, tests past it are unknown */
     guint8 *statuses; /* RtsStatus */
     float *durations; /* NULL if the session has none */
+    guint64 notes;    /* in an intake: how many executions were noted */
 } RtsSession;
 
 static inline float rts_session_duration(const RtsSession *session, guint test)
@@ -60,9 +61,20 @@ static inline float rts_session_duration(const RtsSession *session, guint test)
     return session->durations != NULL ? session->durations[test] : RTS_NO_DURATION;
 }
 
+/* A case is named PROGRAM/CASE, where PROGRAM is what the runner calls the program that holds it. */
+typedef struct {
+    char *program;
+    char *filter; /* the settings NAME=VALUE, a line each, with which the program runs it alone; or NULL */
+} RtsCaseAddress;
+
+/* Ends the name of what stands for a failure of a group of tests as a whole, such as that of its set-up. */
+#define RTS_OUTSIDE "(outside any test)"
+
 typedef struct {
     GPtrArray *tests;    /* names, in natural order */
     GPtrArray *sessions; /* RtsSession, oldest first */
+    GHashTable *cases;   /* RtsCaseAddress, by the test's name */
+    const char *runner;  /* "ctest", "meson" or "automake", where reports told; else NULL */
 } RtsHistory;
 
 static inline const RtsSession *rts_history_session(const RtsHistory *history, guint index)
@@ -88,6 +100,8 @@ typedef struct {
     GPtrArray *sessions; /* RtsSession, in the order met */
     GHashTable *test_numbers;
     GHashTable *session_names;
+    GHashTable *cases;
+    const char *runner; /* interned */
 } RtsIntake;
 
 RtsIntake *rts_intake_new(void);
@@ -98,11 +112,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsIntake, rts_intake_free)
 gboolean rts_intake_test(RtsIntake *intake, const char *name, guint *test, GError **error);
 RtsSession *rts_intake_session(RtsIntake *intake, const char *name, GError **error);
 
+void rts_intake_case(RtsIntake *intake, guint test, const char *program, const char *filter);
+
+/* The set of the programs that cases lie in. Its names belong to `cases`. */
+GHashTable *rts_case_programs(GHashTable *cases);
+
 /* Of several executions in one cell, a fail counts, and the longest duration. */
 void rts_session_note(RtsSession *session, guint test, RtsStatus status, float duration);
 
 /* Frees the intake, and returns the history of its sessions in their present order. */
 RtsHistory *rts_intake_finish(RtsIntake *intake);
+
+/* Reports name a failure outside any test only when it happens. This passes it where the group's tests ran without. */
+void rts_history_pass_groups(RtsHistory *history);
 
 /* What the names of sessions say about their order in time. */
 typedef enum {

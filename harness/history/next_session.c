@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/error.h"
+#include "harness/history/test_list.h"
 
 typedef struct {
     guint test_count;
@@ -70,15 +71,37 @@ static void relive(Memory *memory, const RtsSession *session)
     memory->candidates.session++;
 }
 
-static void list_named(Memory *memory, const RtsHistory *history, char **names)
+/*
+ * Keeps the candidates that can be run. A list overrules the history, but a program in it stands for those of its cases
+ * that seem to exist still.
+ */
+static void list_runnable(Memory *memory, const RtsHistory *history, const RtsTestList *list)
 {
-    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (; *names != NULL; names++)
-        g_hash_table_add(named, rts_name_clean(*names, "test", NULL));
-    memory->candidates.count = memory->forgotten_count = 0;
-    for (guint test = 0; test < memory->test_count; test++)
-        if (g_hash_table_contains(named, history->tests->pdata[test]))
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; list != NULL && i < list->names->len; i++)
+        g_hash_table_add(named, list->names->pdata[i]);
+    list_candidates(memory);
+    g_autofree guint8 *seems_alive = g_new0(guint8, memory->test_count);
+    for (guint i = 0; i < memory->candidates.count; i++)
+        seems_alive[memory->tests[i]] = TRUE;
+    g_autoptr(GHashTable) with_live_cases = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint test = 0; test < memory->test_count; test++) {
+        const RtsCaseAddress *address = g_hash_table_lookup(history->cases, history->tests->pdata[test]);
+        if (address != NULL && seems_alive[test])
+            g_hash_table_add(with_live_cases, address->program);
+    }
+    memory->candidates.count = 0;
+    for (guint test = 0; test < memory->test_count; test++) {
+        const char *name = history->tests->pdata[test];
+        const RtsCaseAddress *address = g_hash_table_lookup(history->cases, name);
+        const gboolean is_listed = g_hash_table_contains(named, name) ||
+                                   (address != NULL && g_hash_table_contains(named, address->program) &&
+                                    (seems_alive[test] || !g_hash_table_contains(with_live_cases, address->program)));
+        if ((list != NULL ? is_listed : seems_alive[test]) && !g_str_has_suffix(name, RTS_OUTSIDE))
             memory->tests[memory->candidates.count++] = test;
+    }
+    if (list != NULL)
+        memory->forgotten_count = 0;
 }
 
 static void select_next(Memory *memory, RtsBudget budget, gboolean timed, RtsNextSession *next)
@@ -136,10 +159,7 @@ gboolean rts_next_session_select(const RtsHistory *history, const RtsHistorySett
         relive(&memory, rts_history_session(history, i));
         gsl_rng_get(selector->random); /* as picking would have, so that each night breaks its ties anew */
     }
-    if (settings->reading.more_tests != NULL)
-        list_named(&memory, history, settings->reading.more_tests);
-    else
-        list_candidates(&memory);
+    list_runnable(&memory, history, settings->reading.listed);
     select_next(&memory, settings->budget, timed, next);
     return TRUE;
 }

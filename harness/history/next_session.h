@@ -11,6 +11,6 @@ typedef struct {
     double cost, total_cost; /* the time expected of the selected and of all candidates; NaN if the history has none */
 } RtsNextSession;
 
-/* The candidates are the settings' reading.more_tests, if given, or else the tests that seem to exist still. */
+/* The candidates are the settings' reading.listed, if given, or else the tests that seem to exist still. */
 gboolean rts_next_session_select(const RtsHistory *history, const RtsHistorySettings *settings, RtsNextSession *next,
                                  GError **error);

@@ -5,6 +5,7 @@
 #include "harness/history/read/reports.h"
 #include "harness/history/store.h"
 #include "harness/history/synthetic.h"
+#include "harness/history/test_list.h"
 
 typedef struct {
     RtsIntake *intake;
@@ -32,7 +33,7 @@ static gboolean read_apart(Sources *sources, const char *path, const char *repor
     if (!(report_session != NULL ? rts_read_reports(intake, path, report_session, error)
                                  : read_file(sources, path, error)))
         return FALSE;
-    if (intake->sessions->len == before)
+    if (intake->sessions->len == before && report_session == NULL)
         return rts_fail(error, RTS_ERROR_INPUT, "%s: holds no test result", path);
     for (guint i = before; i < intake->sessions->len; i++) {
         char *name = ((RtsSession *)intake->sessions->pdata[i])->name;
@@ -165,13 +166,16 @@ RtsHistory *rts_history_read(const char *const *paths, const RtsReadOptions *rea
 {
     g_autoptr(RtsIntake) intake = rts_intake_new();
     Sources sources = {.intake = intake, .reading = reading};
-    if (!(reading->session != NULL ? read_one_session : read_all)(&sources, paths, error) ||
-        !put_in_order(&sources, paths[0], error))
+    if (!(reading->session != NULL ? read_one_session : read_all)(&sources, paths, error))
         return NULL;
-    guint test = 0;
-    for (char **name = reading->more_tests; name != NULL && *name != NULL; name++)
-        if (!rts_intake_test(intake, *name, &test, error))
-            return NULL;
+    if (intake->sessions->len == 0) {
+        rts_fail(error, RTS_ERROR_INPUT, "%s%s: holds no test result", paths[0],
+                 paths[1] != NULL ? " and the rest" : "");
+        return NULL;
+    }
+    if (!put_in_order(&sources, paths[0], error) ||
+        (reading->listed != NULL && !rts_test_list_match(reading->listed, intake, error)))
+        return NULL;
     RtsHistory *history = rts_intake_finish(g_steal_pointer(&intake));
     warn_of_strangers(history);
     warn_of_twins(history);
@@ -180,7 +184,10 @@ RtsHistory *rts_history_read(const char *const *paths, const RtsReadOptions *rea
 
 RtsHistory *rts_history_load(const RtsHistorySettings *settings, GError **error)
 {
-    return settings->sources != NULL
-               ? rts_history_read((const char *const *)settings->sources, &settings->reading, error)
-               : rts_history_synthesize(RTS_THESIS_TESTS, RTS_THESIS_SESSIONS, settings->seed, error);
+    RtsHistory *history = settings->sources != NULL
+                              ? rts_history_read((const char *const *)settings->sources, &settings->reading, error)
+                              : rts_history_synthesize(RTS_THESIS_TESTS, RTS_THESIS_SESSIONS, settings->seed, error);
+    if (history != NULL)
+        rts_history_pass_groups(history);
+    return history;
 }

@@ -8,12 +8,34 @@
 static const RtsDatabaseFormat format = {
     .name = "history",
     .application_id = 0x52545368, /* "RTSh" */
-    .version = 1,
-    .schema = "CREATE TABLE test(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);"
+    .version = 2,
+    .schema = "CREATE TABLE test(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, program TEXT, filter TEXT);"
+              "CREATE TABLE runner(id INTEGER PRIMARY KEY, name TEXT NOT NULL);"
               "CREATE TABLE session(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, position INTEGER NOT NULL);"
               "CREATE TABLE cell(session INTEGER NOT NULL, test INTEGER NOT NULL, status TEXT NOT NULL, duration REAL,"
               " PRIMARY KEY(session, test)) WITHOUT ROWID;",
 };
+
+/* Format 1 knew no runner and no cases. A reader leaves it as it is: what it lacks reads as NULL. */
+static sqlite3 *open_store(const char *path, gboolean writable, GError **error)
+{
+    const RtsDatabaseFormat format_1 = {format.name, format.application_id, 1, NULL};
+    g_autoptr(sqlite3) old = rts_database_open(path, &format_1, FALSE, NULL);
+    if (old == NULL)
+        return rts_database_open(path, &format, writable, error);
+    return rts_database_execute(old, "PRAGMA query_only = 0", error) ? g_steal_pointer(&old) : NULL;
+}
+
+/* Within the transaction of an import, so that one that fails leaves the file as it was. */
+static gboolean migrate(sqlite3 *database, GError **error)
+{
+    return sqlite3_table_column_metadata(database, "main", "runner", NULL, NULL, NULL, NULL, NULL, NULL) == SQLITE_OK ||
+           rts_database_execute(
+               database,
+               "ALTER TABLE test ADD program TEXT; ALTER TABLE test ADD filter TEXT;"
+               "CREATE TABLE runner(id INTEGER PRIMARY KEY, name TEXT NOT NULL); PRAGMA user_version = 2",
+               error);
+}
 
 /* By RtsStatus. No cell is stored for an unknown one. */
 static const char symbols[] = "?XN0SPF";
@@ -78,10 +100,10 @@ static gboolean read_cells(sqlite3_stmt *cells, GHashTable *numbers, RtsSession 
 
 gboolean rts_history_store_read(RtsIntake *intake, const char *path, GError **error)
 {
-    g_autoptr(sqlite3) database = rts_database_open(path, &format, FALSE, error);
+    g_autoptr(sqlite3) database = open_store(path, FALSE, error);
     g_autoptr(sqlite3_stmt) tests = NULL, sessions = NULL, cells = NULL;
     if (database == NULL || !rts_database_execute(database, "BEGIN", error) ||
-        (tests = rts_database_prepare(database, error, "SELECT id, name FROM test", "")) == NULL ||
+        (tests = rts_database_prepare(database, error, "SELECT * FROM test", "")) == NULL ||
         (sessions = rts_database_prepare(database, error, "SELECT id, name FROM session ORDER BY position", "")) ==
             NULL ||
         (cells = rts_database_prepare(database, error, SELECT_CELLS, "")) == NULL)
@@ -91,7 +113,14 @@ gboolean rts_history_store_read(RtsIntake *intake, const char *path, GError **er
         if (!rts_intake_test(intake, rts_database_text(tests, 1), &test, error))
             return blame_store(path, error);
         g_hash_table_insert(numbers, GSIZE_TO_POINTER(sqlite3_column_int64(tests, 0)), GUINT_TO_POINTER(test));
+        const char *program = rts_database_text(tests, rts_database_column(tests, "program"));
+        if (*program != '\0')
+            rts_intake_case(intake, test, program,
+                            (const char *)sqlite3_column_text(tests, rts_database_column(tests, "filter")));
     }
+    g_autoptr(sqlite3_stmt) runner = rts_database_prepare(database, NULL, "SELECT name FROM runner", "");
+    if (runner != NULL && rts_database_next(runner))
+        intake->runner = g_intern_string(rts_database_text(runner, 0));
     if (!rts_database_done(tests, error))
         return FALSE;
     while (rts_database_next(sessions)) {
@@ -136,8 +165,18 @@ static gboolean add_tests(const Import *import, GError **error)
             return FALSE;
         import->test_ids[test] = id = id != 0 ? id : sqlite3_last_insert_rowid(import->database);
         g_hash_table_insert(import->numbers, GSIZE_TO_POINTER(id), GUINT_TO_POINTER(test));
+        const RtsCaseAddress *address = g_hash_table_lookup(import->history->cases, name);
+        if (address != NULL &&
+            !rts_database_insert(import->database, "test",
+                                 RTS_ROW(RTS_INTEGER("id", id), RTS_TEXT("name", name),
+                                         RTS_TEXT("program", address->program), RTS_TEXT("filter", address->filter)),
+                                 error))
+            return FALSE;
     }
-    return find != NULL;
+    const char *runner = import->history->runner;
+    return find != NULL &&
+           (runner == NULL || rts_database_insert(import->database, "runner",
+                                                  RTS_ROW(RTS_INTEGER("id", 1), RTS_TEXT("name", runner)), error));
 }
 
 static gboolean compare_cells(const Import *import, const RtsSession *session, gint64 id, gboolean *same,
@@ -252,12 +291,13 @@ static gboolean count_tests(const Import *import, GError **error)
 gboolean rts_history_store_add(const char *path, const RtsHistory *history, RtsImportOptions options,
                                RtsImportCounts *counts, GError **error)
 {
-    g_autoptr(sqlite3) database = rts_database_open(path, &format, TRUE, error);
+    g_autoptr(sqlite3) database = open_store(path, TRUE, error);
     g_autofree gint64 *test_ids = g_new(gint64, history->tests->len);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     const Import import = {database, path, history, options, counts, test_ids, numbers};
     *counts = (RtsImportCounts){0};
-    if (database == NULL || !rts_database_execute(database, "BEGIN IMMEDIATE", error) || !add_tests(&import, error))
+    if (database == NULL || !rts_database_execute(database, "BEGIN IMMEDIATE", error) || !migrate(database, error) ||
+        !add_tests(&import, error))
         return FALSE;
     for (guint i = 0; i < history->sessions->len; i++)
         if (!add_session(&import, rts_history_session(history, i), error))

@@ -4,6 +4,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     RtsReport report = empty_report();
     GError *error = NULL;
-    const gboolean read = rts_read_junit(&report, (const char *)data, size, &error);
-    return check_intake(report.intake, read, error);
+    const gboolean read = rts_read_xml(&report, (const char *)data, size, &error);
+    return check_report(&report, read, error);
 }

@@ -6,5 +6,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     RtsReport report = empty_report();
     GError *error = NULL;
     const gboolean read = rts_read_tap(&report, text, &error);
-    return check_intake(report.intake, read, error);
+    return check_report(&report, read, error);
 }

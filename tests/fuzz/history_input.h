@@ -24,6 +24,14 @@ static inline int check_intake(RtsIntake *intake, gboolean read, GError *error)
 
 static inline RtsReport empty_report(void)
 {
+    return (RtsReport){.path = "in", .program = "in", .quiet = TRUE};
+}
+
+/* The same for a report, which it clears. */
+static inline int check_report(RtsReport *report, gboolean read, GError *error)
+{
     RtsIntake *intake = rts_intake_new();
-    return (RtsReport){.intake = intake, .session = rts_intake_session(intake, "1", NULL), .path = "in", .stem = "in"};
+    read = read && rts_report_note(report, intake, rts_intake_session(intake, "1", NULL), &error);
+    rts_report_clear(report);
+    return check_intake(intake, read, error);
 }

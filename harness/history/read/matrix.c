@@ -16,7 +16,8 @@ static gboolean read_sessions(Matrix *matrix, const RtsRow *row, GError **error)
     for (guint i = 0; i < row->count; i++) {
         RtsSession *session = NULL;
         if (i != matrix->sheet->columns[RTS_ROLE_NAME] &&
-            !(matrix->has_header && (*row->fields[i] == '\0' || g_ascii_strcasecmp(row->fields[i], "id") == 0))) {
+            !(matrix->has_header && (*row->fields[i] == '\0' || g_ascii_strcasecmp(row->fields[i], "id") == 0 ||
+                                     rts_sheet_names_a_total(row->fields[i])))) {
             g_autofree char *number = g_strdup_printf("%u", g_hash_table_size(met) + 1);
             session = rts_intake_session(matrix->sheet->intake, matrix->has_header ? row->fields[i] : number, error);
             if (session == NULL)
@@ -41,6 +42,15 @@ static gboolean read_name(Matrix *matrix, const RtsRow *row, guint *test, GError
             rts_fail(error, RTS_ERROR_INPUT, "a second row for the test '%.80s'", name));
 }
 
+/* A row of sums has numbers where a test has verdicts. */
+static gboolean is_total(const RtsSheet *sheet, const RtsRow *row)
+{
+    gboolean has_verdict = FALSE;
+    for (guint i = 0; i < row->count; i++)
+        has_verdict |= rts_status_is_verdict(rts_sheet_status(sheet, row->fields[i]));
+    return !has_verdict && rts_sheet_names_a_total(rts_row_field(row, sheet->columns[RTS_ROLE_NAME]));
+}
+
 static gboolean read_row(const RtsRow *row, gpointer data, GError **error)
 {
     Matrix *matrix = data;
@@ -49,6 +59,10 @@ static gboolean read_row(const RtsRow *row, gpointer data, GError **error)
         return FALSE;
     if (row->line < sheet->first_line + (matrix->has_header ? 1 : 0) || rts_row_is_comment(row))
         return TRUE;
+    if (is_total(sheet, row)) {
+        rts_warn("%s:%u: this row is taken for a total, and left out", sheet->path, row->line);
+        return TRUE;
+    }
     if (row->count > matrix->sessions->len || (sheet->separator == ' ' && row->count < matrix->sessions->len))
         return rts_fail(error, RTS_ERROR_INPUT, "%u fields, where line %u has %u", row->count, sheet->first_line,
                         matrix->sessions->len);

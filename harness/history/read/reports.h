@@ -6,7 +6,7 @@
 /* Whether the path is a folder, or a file that is named or starts as a report does. */
 gboolean rts_is_reports(const char *path);
 
-/* Adds the tests of a report, or of all reports below a folder, to the session of that name. */
+/* Adds the tests of a report, or of all reports below a folder, to the session of that name, if there are any. */
 gboolean rts_read_reports(RtsIntake *intake, const char *path, const char *session, GError **error);
 
 /*

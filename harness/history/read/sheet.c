@@ -95,3 +95,9 @@ gboolean rts_sheet_refuse_word(const char *word, GError **error)
     return rts_fail(error, RTS_ERROR_INPUT,
                     "cannot tell which verdict '%.40s' is; name the words for each with --passed and --failed", word);
 }
+
+gboolean rts_sheet_names_a_total(const char *word)
+{
+    g_autofree char *folded = rts_word_fold(word);
+    return rts_word_is_among(folded, " total totals subtotal grandtotal sum count average mean ");
+}

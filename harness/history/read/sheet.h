@@ -10,9 +10,9 @@ typedef struct {
     const char *columns[RTS_ROLE_COUNT]; /* headings; the duration's may be "none" */
     const char *passed;                  /* further words for a verdict, parted by commas */
     const char *failed;
-    const char *session; /* all reports make one session, of this name */
-    gboolean keep_order; /* sessions are in the order met, whatever their names */
-    char **more_tests;   /* tests that the history is to have, though perhaps without a cell */
+    const char *session;        /* all reports make one session, of this name */
+    gboolean keep_order;        /* sessions are in the order met, whatever their names */
+    struct RtsTestList *listed; /* today's tests, which the history is to have, though perhaps without a cell */
 } RtsReadOptions;
 
 typedef struct {
@@ -57,6 +57,9 @@ typedef struct {
 
 /* What a cell says, by the user's words and ours. Numbers are left to the caller, as RTS_STATUS_UNKNOWN. */
 RtsStatus rts_sheet_status(const RtsSheet *sheet, const char *word);
+
+/* Whether a spreadsheet's row or column of sums may be called so. So may a test. */
+gboolean rts_sheet_names_a_total(const char *word);
 
 /* Sets the error for a word that is no status. */
 gboolean rts_sheet_refuse_word(const char *word, GError **error);

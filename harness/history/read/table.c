@@ -127,6 +127,23 @@ static gboolean check_width(const Table *table, const RtsRow *row, GError **erro
     return TRUE;
 }
 
+/* A row of sums has no verdict, or no session that the rows above it have. */
+static gboolean is_total(const Table *table, const RtsRow *row)
+{
+    const RtsIntake *intake = table->sheet->intake;
+    const char *name = field(table, row, RTS_ROLE_NAME), *verdict = field(table, row, RTS_ROLE_VERDICT),
+               *session = field(table, row, RTS_ROLE_SESSION);
+    const char *label = *name != '\0' ? name : row->fields[0];
+    if (g_hash_table_contains(intake->test_numbers, name) ||
+        rts_sheet_status(table->sheet, verdict) > RTS_STATUS_NULL || !rts_sheet_names_a_total(label))
+        return FALSE;
+    const gboolean is_bit = g_str_equal(verdict, "0") || g_str_equal(verdict, "1");
+    if (label != name || *session == '\0' || (!is_bit && rts_sheet_status(table->sheet, verdict) == RTS_STATUS_UNKNOWN))
+        return TRUE;
+    return intake->sessions->len > 0 && !g_hash_table_contains(intake->session_names, session) &&
+           (!is_bit || strcasestr(name, "total") != NULL);
+}
+
 static gboolean read_row(const RtsRow *row, gpointer data, GError **error)
 {
     Table *table = data;
@@ -134,6 +151,11 @@ static gboolean read_row(const RtsRow *row, gpointer data, GError **error)
         read_header(table, row);
     if (table->header == NULL || is_header(table, row) || rts_row_is_comment(row))
         return TRUE;
+    if (is_total(table, row)) {
+        if (table->thousands == '\0') /* this is the first reading */
+            rts_warn("%s:%u: this row is taken for a total, and left out", table->sheet->path, row->line);
+        return TRUE;
+    }
     RtsIntake *intake = table->sheet->intake;
     RtsStatus status = RTS_STATUS_UNKNOWN;
     float duration = 0;

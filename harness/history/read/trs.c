@@ -22,6 +22,8 @@ gboolean rts_read_trs(RtsReport *report, const char *text, GError **error)
             worst = MAX(worst, status);
     }
     const RtsStatus status = global >= RTS_STATUS_SKIPPED ? global : worst;
-    report->is_report = status != RTS_STATUS_UNKNOWN;
-    return !report->is_report || rts_report_note(report, 1, report->stem, status, RTS_NO_DURATION, error);
+    if (status != RTS_STATUS_UNKNOWN)
+        rts_report_add(report, 1, report->program, NULL, status);
+    report->runner = "automake";
+    return TRUE;
 }
