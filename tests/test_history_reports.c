@@ -122,7 +122,7 @@ static void cmockas_two_forms_agree(G_GNUC_UNUSED void **state)
         "CMOCKA_MESSAGE_OUTPUT=tap ./unit > 1/unit.tap || CMOCKA_MESSAGE_OUTPUT=xml ./unit > 2/unit.xml || :\n"
         "rtslab history import h.db 1 2 > log; rtslab history export h.db\n"
         "rtslab history select h.db --share 1 --format command | sh > log 2>&1 || grep -c 'OK.*\\ba$' log",
-        "test,1,2\nunit/db.(outside any test),F,F\nunit/t.a,P,P\nunit/t.b,F,F\n1\n");
+        "test,1,2\nunit,F,F\nunit/a,P,P\nunit/b,F,F\n1\n");
 }
 
 static void cases_run_through_their_frameworks_filter(G_GNUC_UNUSED void **state)
@@ -141,7 +141,7 @@ static void cases_run_through_their_frameworks_filter(G_GNUC_UNUSED void **state
                   "chmod +x sums it*; rtslab history import h.db 1 > log\n"
                   "rtslab history select h.db --share 0.75 | LC_ALL=C sort\n"
                   "rtslab history select h.db --share 0.75 --format command | sh",
-                  "it's/core.t\nsums/I/P.x/0\nsums/S.a\ncore\nI/P.x/0:S.a\n");
+                  "it's/t\nsums/I/P.x/0\nsums/S.a\ncore\nI/P.x/0:S.a\n");
 }
 
 static void ctest_fails_what_it_cannot_start_and_runs_what_is_selected(G_GNUC_UNUSED void **state)

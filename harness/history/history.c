@@ -111,7 +111,10 @@ gboolean rts_intake_test(RtsIntake *intake, const char *name, guint *test, GErro
 
 void rts_intake_case(RtsIntake *intake, guint test, const char *program, const char *filter)
 {
-    const RtsCaseAddress address = {g_strdup(program), g_strdup(filter)};
+    /* A case that lies in two groups has no one filter. */
+    const RtsCaseAddress *known = g_hash_table_lookup(intake->cases, intake->tests->pdata[test]);
+    const RtsCaseAddress address = {g_strdup(program),
+                                    known == NULL || g_strcmp0(known->filter, filter) == 0 ? g_strdup(filter) : NULL};
     g_hash_table_insert(intake->cases, intake->tests->pdata[test], g_memdup2(&address, sizeof address));
 }
 

@@ -94,6 +94,8 @@ static char *name_of(const Junit *junit, const Suite *suite, const RtsElement *t
         g_autofree char *own = *bare != '\0' ? g_steal_pointer(&bare) : g_strndup(name, digits);
         return join(suite->program != NULL ? "" : class, own);
     }
+    if (junit->writer == CMOCKA && suite->program != NULL)
+        return g_strdup(name);
     if (junit->writer == MESON && !suite->is_googletests)
         return g_strdup(rts_meson_name(name, junit->report->meson_mark));
     if (g_str_equal(class, "test") && !g_str_equal(suite->name, "pytest")) /* Node.js calls every class so */
@@ -104,7 +106,8 @@ static char *name_of(const Junit *junit, const Suite *suite, const RtsElement *t
 static void add_outside(const Junit *junit, const Suite *suite, guint line, const char *group)
 {
     const gboolean is_global = g_str_has_suffix(suite->name, "NonTestSuiteFailure"); /* GoogleTest's */
-    rts_report_add_outside(junit->report, line, suite->program, is_global ? NULL : group);
+    rts_report_add_outside(junit->report, line, suite->program,
+                           is_global || (junit->writer == CMOCKA && suite->program != NULL) ? NULL : group);
     g_ptr_array_add(junit->paths, NULL);
 }
 
@@ -132,7 +135,7 @@ static void add_test(const Junit *junit, const Suite *suite, const RtsElement *t
     RtsReported *added = rts_report_add(junit->report, test->line, is_case ? suite->program : NULL, name, status);
     added->duration = duration_of(rts_element_attribute(test, "time"));
     added->filter = is_case && suite->is_googletests ? g_strconcat("GTEST_FILTER=", name, NULL) : NULL;
-    g_ptr_array_add(junit->paths, junit->writer == MESON ? NULL : g_strdup(suite->path));
+    g_ptr_array_add(junit->paths, junit->writer == MESON || is_case ? NULL : g_strdup(suite->path));
     if (is_ctests(test))
         junit->report->runner = "ctest";
 }
@@ -259,7 +262,7 @@ static Writer writer_of(const RtsElement *root, gboolean by_python)
                : ANY_WRITER;
 }
 
-/* Its TAP does not name the suite, so neither does this. Check can run no less than a test case. */
+/* Check can run no less than a test case. */
 static void read_check(RtsReport *report, const RtsElement *suite)
 {
     for (guint i = 0; i < suite->children->len; i++) {
@@ -267,7 +270,7 @@ static void read_check(RtsReport *report, const RtsElement *suite)
         if (!is(test, "test"))
             continue;
         const char *group = rts_element_child_text(test, "description");
-        g_autofree char *name = join(group, rts_element_child_text(test, "id"));
+        g_autofree char *name = join(report->program != NULL ? "" : group, rts_element_child_text(test, "id"));
         const gboolean passed = g_str_equal(rts_element_attribute(test, "result"), "success");
         RtsReported *added =
             rts_report_add(report, test->line, report->program, name, passed ? RTS_STATUS_PASSED : RTS_STATUS_FAILED);

@@ -3,7 +3,10 @@
 
 #include "harness/history/history.h"
 
-/* One execution of a test. It has a program, a name or both. */
+/*
+ * One execution of a test. It has a program, a name or both. Within a program, a case of cmocka or Check is known by
+ * its function alone, as in a subject's pool.
+ */
 typedef struct {
     char *program; /* what the runner calls it, where the test is a case in it or stands for all of it */
     char *name;

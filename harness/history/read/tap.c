@@ -48,10 +48,10 @@ static char *match(const char *pattern, const char *text, const char *form)
 }
 
 /* Check writes "FILE:CASE:TEST: MESSAGE", where the file is that of the last assertion. */
-static char *checks_name(const char *description)
+static char *checks_name(const char *description, gboolean in_program)
 {
     return g_str_has_prefix(description, "- ") && strstr(description, ": ") != NULL
-               ? match("^- [^:]+\\.\\w+:([^:]*[^:\\d][^:]*):(\\w+): ", description, "\\1.\\2")
+               ? match("^- [^:]+\\.\\w+:([^:]*[^:\\d][^:]*):(\\w+): ", description, in_program ? "\\2" : "\\1.\\2")
                : NULL;
 }
 
@@ -66,7 +66,7 @@ static gsize time_length(const char *name)
 
 char *rts_tap_name(const char *description)
 {
-    char *name = checks_name(description);
+    char *name = checks_name(description, TRUE);
     if (name != NULL)
         return name;
     const gboolean has_dash = *description == '-' && (description[1] == '\0' || description[1] == ' ');
@@ -99,7 +99,8 @@ static void add_result(Tap *tap, const char *text, gboolean ok)
 {
     const gsize digits = strspn(text, "0123456789");
     const char *rest = skip_blanks(text + digits);
-    Result result = {checks_name(rest), tap->line, ok ? RTS_STATUS_PASSED : RTS_STATUS_FAILED};
+    Result result = {checks_name(rest, tap->report->program != NULL), tap->line,
+                     ok ? RTS_STATUS_PASSED : RTS_STATUS_FAILED};
     if (result.name == NULL && tap->is_checks)
         return;
     tap->is_checks = result.name != NULL && (tap->is_checks || g_str_has_suffix(rest, ": Passed") || !ok);
