@@ -17,28 +17,33 @@ static char *run_beside_build(const char *folder, const char *script)
     return output_in(folder, RTS_WORDS("sh", "-euc", script));
 }
 
-static void assert_leads_to_a_report_and_a_selection(const char *script)
+static void assert_reports_on(const char *folder, const char *subject)
 {
-    g_autoptr(RtsScratch) folder = scratch_new();
-    g_autofree char *printed = run_beside_build(folder, script);
-    assert_contains(printed, "6 versions");
     g_autofree char *report = read_file(folder, "out/tutorial/out/mine/report.html");
-    assert_contains(report, "tabulate");
-    g_autofree char *rerun = read_file(folder, "out/tutorial/rerun.txt");
-    g_auto(GStrv) selected = g_strsplit(rerun, "\n", -1);
-    assert_in_range(g_strv_length(selected), 2, 150);
+    assert_contains(report, subject);
 }
 
 static void the_tutorial_runs(G_GNUC_UNUSED void **state)
 {
+    skip_without("cmake");
+    g_autoptr(RtsScratch) folder = scratch_new();
     g_autofree char *page = read_file("docs", "tutorial.md"), *script = code_blocks(page, "sh");
-    assert_leads_to_a_report_and_a_selection(script);
+    g_autofree char *printed = run_beside_build(folder, script), *settings = code_blocks(page, "ini");
+    assert_contains(printed, "16 tests, 12 versions");
+    assert_prints(folder, "grep -v ^repository out/tutorial/dates/subject.conf", settings);
+    assert_prints(folder, "cat out/tutorial/rerun.txt", "calendar/tests.centuries\ncalendar/tests.weekdays\n");
+    assert_reports_on(folder, "dates");
 }
 
 static void the_released_tutorial_still_runs(G_GNUC_UNUSED void **state)
 {
-    g_autofree char *script = read_file("tests/data", "tutorial-0.1.0.sh");
-    assert_leads_to_a_report_and_a_selection(script);
+    g_autoptr(RtsScratch) folder = scratch_new();
+    g_autofree char *script = read_file("tests/data", "tutorial-0.1.0.sh"), *printed = run_beside_build(folder, script);
+    assert_contains(printed, "6 versions");
+    assert_reports_on(folder, "tabulate");
+    g_autofree char *rerun = read_file(folder, "out/tutorial/rerun.txt");
+    g_auto(GStrv) selected = g_strsplit(rerun, "\n", -1);
+    assert_in_range(g_strv_length(selected), 2, 150);
 }
 
 int main(void)
