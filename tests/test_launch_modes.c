@@ -140,7 +140,7 @@ static void traces_hold_start_up_crashes_and_children(void **mode)
     Traces traces = {0};
     const RtsRunnerCounts before = rts_runner_counts(rig->runner);
     g_autoptr(GError) error = NULL;
-    rts_runner_trace(rig->runner, &rig->version, &(RtsTraceShape){.size = TRACE_SIZE, .head_size = TRACE_SIZE},
+    rts_runner_trace(rig->runner, &rig->version, NULL, &(RtsTraceShape){.size = TRACE_SIZE, .head_size = TRACE_SIZE},
                      take_trace, &traces, &error);
     assert_no_error(error);
     assert_int_equal(rts_runner_counts(rig->runner).in_process_runs - before.in_process_runs,

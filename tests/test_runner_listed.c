@@ -1,5 +1,6 @@
 /* Tests that a runner lists run as it would run them, and are judged as it would judge them. */
 #include "core/profile.h"
+#include "core/record.h"
 #include "tests/support/rig.h"
 
 #define BUILD RTS_BUILD_FOLDER
@@ -161,6 +162,40 @@ static void a_version_has_its_own_pool(G_GNUC_UNUSED void **state)
     assert_tests(revealing, "3");
 }
 
+static void a_commit_is_set_against_its_parent(G_GNUC_UNUSED void **state)
+{
+    RtsPool *pool = rts_pool_new("listed");
+    add_ending(pool, "0", "0");
+    add_ending(pool, "0", "segv");
+    add_ending(pool, "1", "0");
+    add_ending(pool, "0", "complain");
+    add_script(pool, "date +%N");
+    add_script(pool, "./program 0 1 || date +%s");
+    add_script(pool, "date +%N; ./program 0 1");
+    add_ending(pool, "0", "1");
+    g_autoptr(Rig) rig = rig_new(&(RigPlan){.source = "endings.c", .listed = pool, .settings = VERDICT});
+    const guint parent_tests[] = {0, 1, 2, 3, 4, 5, 6, RTS_NONE}, same_tests[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const char *const expected[] = {"", "2 3 4 7", ""};
+    g_autoptr(GBytes) parent = NULL;
+    g_autoptr(GByteArray) symptoms = g_byte_array_new();
+    for (guint i = 0; i < G_N_ELEMENTS(expected); i++) {
+        g_autoptr(RtsRunner) runner =
+            rts_runner_new(rig->subject, pool, i == 0 ? &rig->base : &rig->version, RTS_JOBS(2), NULL);
+        g_autoptr(RtsTestSet) changed = rts_test_set_new(pool->tests->len);
+        const RtsBaseline *baseline =
+            rts_runner_run_commit(runner, parent, i == 1 ? parent_tests : same_tests, changed, symptoms, NULL);
+        assert_tests(changed, expected[i]);
+        assert_tests(baseline->failing, i == 0 ? "3" : "2 7 8");
+        assert_tests(rts_touches_at(baseline->touches, "program", pool->tests->len)->touched, "1 2 3 4 6 7 8");
+        assert_true(i < 2 || rts_runner_counts(runner).fresh_runs == pool->tests->len);
+        g_bytes_unref(parent);
+        parent = rts_runner_save_base(runner);
+    }
+    const guint8 kinds[] = {RTS_SYMPTOM_CRASH, RTS_SYMPTOM_STATUS, RTS_SYMPTOM_OUTPUT, RTS_SYMPTOM_STATUS};
+    assert_int_equal(symptoms->len, sizeof kinds);
+    assert_memory_equal(symptoms->data, kinds, sizeof kinds);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +207,7 @@ int main(void)
         cmocka_unit_test(no_test_sees_what_another_wrote),
         cmocka_unit_test(setups_run_first_and_count_for_the_test),
         cmocka_unit_test(a_version_has_its_own_pool),
+        cmocka_unit_test(a_commit_is_set_against_its_parent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,6 +61,7 @@ RtsRunner *rts_runner_new(const RtsSubject *subject, const RtsPool *pool, const 
                                      rts_test_set_new(pool_size),
                                      rts_touches_new()};
     runner->writers = rts_test_set_new(pool_size);
+    runner->varying_output = rts_test_set_new(pool_size);
     runner->expected = g_new0(RtsOutcome, pool_size);
     runner->modes = g_new0(RtsLaunchMode, pool_size);
     runner->limits = g_new(RtsUsage, pool_size);
@@ -82,6 +83,7 @@ void rts_runner_free(RtsRunner *runner)
     g_free(runner->baseline.unwatched);
     g_clear_pointer(&runner->baseline.touches, g_hash_table_unref);
     g_free(runner->writers);
+    g_free(runner->varying_output);
     g_free(runner->expected);
     g_free(runner->modes);
     g_free(runner->limits);

@@ -40,6 +40,15 @@ GBytes *rts_runner_save_base(const RtsRunner *runner);
 const RtsBaseline *rts_runner_recall_base(RtsRunner *runner, GBytes *saved, const RtsTestSet *flaky);
 
 /*
+ * In place of running the base, where that is a commit of a chain. `parent` is what the runner of the commit before has
+ * saved, or NULL, and parent_tests[t] is the number there of test t, or RTS_NONE. A test that ends as on the parent
+ * runs once. `changed` gets those whose outcome is not the parent's, or whose output has changed though it never
+ * varies, and `symptoms` an RtsSymptom for each. Afterwards the runner can trace and save, but not judge.
+ */
+const RtsBaseline *rts_runner_run_commit(RtsRunner *runner, GBytes *parent, const guint *parent_tests,
+                                         RtsTestSet *changed, GByteArray *symptoms, GError **error);
+
+/*
  * Runs every test on the version and returns those that reveal it. `symptoms`, if given, gets an RtsSymptom for each.
  * With a pool of the version's own, each test of the base runs as the test of its name there, if there is one.
  * Threads that share the cores may judge at once. A version that cannot be started is an RTS_ERROR_BUILD.
@@ -54,9 +63,9 @@ RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, const R
  */
 typedef void (*RtsTraceReader)(guint test, guint8 *trace, gboolean faithful, gpointer data);
 
-/* Runs every test on a probed build, after the base, with time and memory to spare for the probes. See trace.h. */
-gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,
-                          gpointer data, GError **error);
+/* Runs the tests, or with NULL all, on a probed build, after the base, with time and memory to spare. See trace.h. */
+gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTestSet *tests,
+                          const RtsTraceShape *shape, RtsTraceReader reader, gpointer data, GError **error);
 
 /* Runs each test of the pool once, in a fresh process, and adds to `failed` those that fail by their rules. */
 gboolean rts_run_once(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *build, RtsJobs jobs,

@@ -200,8 +200,8 @@ static gboolean gather(Gathering *gathering, const RtsProfiler *profiler, gboole
 {
     gathering->scale = find_scale(profiler->base);
     const RtsTraceShape shape = rts_trace_shape(gathering->scale, with_facts);
-    return rts_runner_trace(profiler->runner, profiler->probed, &shape, with_facts ? read_facts : read_edges, gathering,
-                            error);
+    return rts_runner_trace(profiler->runner, profiler->probed, NULL, &shape, with_facts ? read_facts : read_edges,
+                            gathering, error);
 }
 
 gboolean rts_profile_add_edges(RtsProfile *profile, const RtsProfiler *profiler, GError **error)

@@ -3,9 +3,10 @@
  * does the same. Watching can disturb a test, so what it should do comes from a plain run in a fresh process, and a
  * watched run is believed only if it ends alike.
  */
-#include "harness/execution/policy/flaky.h"
+#include "harness/execution/policy/baseline.h"
 
 #include "core/error.h"
+#include "harness/execution/policy/flaky.h"
 
 static const RtsUsage default_limits = {.cpu = 10, .asleep = 10, .memory = (gsize)2 << 30, .output = RTS_MOST_OUTPUT};
 
@@ -32,6 +33,12 @@ static RtsUsage base_limits(const RtsSubject *subject, const RtsTest *test)
     return limits;
 }
 
+void rts_baseline_set_first_limits(RtsRunner *runner)
+{
+    for (guint test = 0; test < runner->pool_size; test++)
+        runner->limits[test] = base_limits(runner->subject, runner->pool->tests->pdata[test]);
+}
+
 RtsUsage rts_baseline_limits(const RtsRunner *runner, guint test, const RtsTest *described)
 {
     const RtsSubject *subject = runner->subject;
@@ -52,6 +59,27 @@ RtsUsage rts_baseline_limits(const RtsRunner *runner, guint test, const RtsTest 
     return limits;
 }
 
+/* A shell reports a signal as 128 more. */
+static gboolean ends_in_crash(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
+{
+    const gboolean is_shell = runner->base->own_invocations->tests[test]->is_shell;
+    return outcome->end == RTS_END_SIGNAL || (is_shell && outcome->code > 128);
+}
+
+/* Which of the limits on time and memory a test meets first depends on the machine, so both count as a time-out. */
+RtsSymptom rts_symptom_of(const RtsRunner *runner, guint test, const RtsOutcome *before, const RtsOutcome *outcome)
+{
+    const RtsOracle *oracle = &runner->subject->oracle;
+    if (rts_outcome_is_cut_short(outcome))
+        return outcome->end == RTS_END_OUTPUT ? RTS_SYMPTOM_OUTPUT : RTS_SYMPTOM_TIME_OUT;
+    if (outcome->end == before->end && outcome->code == before->code)
+        return RTS_SYMPTOM_OUTPUT;
+    if (ends_in_crash(runner, test, outcome))
+        return RTS_SYMPTOM_CRASH;
+    return oracle->status || oracle->verdict || rts_outcome_is_cut_short(before) ? RTS_SYMPTOM_STATUS
+                                                                                 : RTS_SYMPTOM_OUTPUT;
+}
+
 void rts_baseline_expect(RtsRunner *runner, guint test)
 {
     const RtsOutcome *outcome = &runner->expected[test];
@@ -59,7 +87,7 @@ void rts_baseline_expect(RtsRunner *runner, guint test)
     runner->limits[test] = rts_baseline_limits(runner, test, runner->pool->tests->pdata[test]);
     if (outcome->end == RTS_END_TIME)
         rts_test_set_add(runner->baseline.timed_out, test);
-    if (outcome->has_crashed || rts_outcome_is_cut_short(outcome) || rts_ends_in_crash(runner, test, outcome))
+    if (outcome->has_crashed || rts_outcome_is_cut_short(outcome) || ends_in_crash(runner, test, outcome))
         rts_test_set_add(runner->baseline.crashed, test);
     const gboolean has_bad_status =
         outcome->end == RTS_END_UNSTARTED || (outcome->end == RTS_END_EXIT && outcome->code != 0);
@@ -83,8 +111,7 @@ void rts_baseline_warn(const RtsRunner *runner)
 
 static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **error)
 {
-    for (guint test = 0; test < runner->pool_size; test++)
-        runner->limits[test] = base_limits(runner->subject, runner->pool->tests->pdata[test]);
+    rts_baseline_set_first_limits(runner);
     const RtsDispatch dispatch = rts_dispatch_new(runner, runner->base, runner->expected);
     if (!rts_dispatch_run_in(&dispatch, RTS_LAUNCH_FRESH, all, error))
         return FALSE;
@@ -98,7 +125,7 @@ static gboolean run_first(RtsRunner *runner, const RtsTestSet *all, GError **err
     return TRUE;
 }
 
-static RtsDispatch watching(RtsRunner *runner, RtsScrutiny scrutiny, RtsOutcome *outcomes)
+RtsDispatch rts_baseline_watching(RtsRunner *runner, RtsScrutiny scrutiny, RtsOutcome *outcomes)
 {
     RtsDispatch dispatch = rts_dispatch_new(runner, runner->base, outcomes);
     dispatch.pass.scrutiny = scrutiny;
@@ -106,7 +133,7 @@ static RtsDispatch watching(RtsRunner *runner, RtsScrutiny scrutiny, RtsOutcome 
     return dispatch;
 }
 
-static void give_up_watching(const RtsDispatch *dispatch, guint test, const char *cause)
+void rts_baseline_give_up_watching(const RtsDispatch *dispatch, guint test, const char *cause)
 {
     RtsRunner *runner = dispatch->runner;
     if (rts_test_set_count(runner->baseline.unwatched) == 0)
@@ -122,7 +149,7 @@ static gboolean accept_run(const RtsDispatch *dispatch, guint test)
     RtsRunner *runner = dispatch->runner;
     const RtsOutcome *outcome = &dispatch->pass.outcomes[test];
     if (outcome->blind_spot != NULL)
-        give_up_watching(dispatch, test, outcome->blind_spot);
+        rts_baseline_give_up_watching(dispatch, test, outcome->blind_spot);
     if (outcome->end == RTS_END_NONE || outcome->digest != runner->expected[test].digest)
         return FALSE;
     runner->agreeing_runs[test]++;
@@ -139,7 +166,7 @@ static gboolean try_mode(RtsRunner *runner, RtsLaunchMode mode, RtsScrutiny scru
         if (MIN(runner->modes[test], MAX(runner->fastest_mode, mode)) == mode)
             rts_test_set_add(tests, test);
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    const RtsDispatch dispatch = watching(runner, scrutiny, outcomes);
+    const RtsDispatch dispatch = rts_baseline_watching(runner, scrutiny, outcomes);
     if (!rts_dispatch_run_in(&dispatch, mode, tests, error))
         return FALSE;
     for (RTS_EACH_TEST(test, tests))
@@ -167,11 +194,11 @@ static gboolean try_watching(const RtsDispatch *dispatch, RtsTestSet *tests, GEr
 }
 
 /* A test that differs when it is followed is flaky, or wants ptrace for itself, or was disturbed. */
-static gboolean watch_processes(RtsRunner *runner, RtsTestSet *tests, GError **error)
+gboolean rts_baseline_watch(RtsRunner *runner, RtsTestSet *tests, GError **error)
 {
     g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
-    const RtsDispatch followed = watching(runner, RTS_RUN_FOLLOWED, outcomes);
-    const RtsDispatch watched = watching(runner, RTS_RUN_WATCHED, outcomes);
+    const RtsDispatch followed = rts_baseline_watching(runner, RTS_RUN_FOLLOWED, outcomes);
+    const RtsDispatch watched = rts_baseline_watching(runner, RTS_RUN_WATCHED, outcomes);
     if (!try_watching(&followed, tests, error))
         return FALSE;
     for (guint i = 0; i < WATCHED_ATTEMPTS; i++)
@@ -181,12 +208,11 @@ static gboolean watch_processes(RtsRunner *runner, RtsTestSet *tests, GError **e
     if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, RTS_LAUNCH_FRESH, tests, RTS_AGREEING_RUNS, error))
         return FALSE;
     for (RTS_EACH_TEST(test, tests))
-        give_up_watching(&watched, test, "it ends otherwise when it is watched");
+        rts_baseline_give_up_watching(&watched, test, "it ends otherwise when it is watched");
     return TRUE;
 }
 
-/* So that a test that prints the time prints another. */
-static void await_next_second(gint64 since)
+void rts_await_next_second(gint64 since)
 {
     const gint64 coarse_clock_lag = 20000;
     const gint64 left = (since / G_USEC_PER_SEC + 1) * G_USEC_PER_SEC + coarse_clock_lag - g_get_real_time();
@@ -208,8 +234,8 @@ static gboolean examine_others(RtsRunner *runner, gint64 first_run_end, GError *
     if (!rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, repeated, spare_runs, error))
         return FALSE;
     if (!runner->subject->oracle.verdict)
-        await_next_second(first_run_end);
-    return watch_processes(runner, others, error);
+        rts_await_next_second(first_run_end);
+    return rts_baseline_watch(runner, others, error);
 }
 
 const RtsBaseline *rts_runner_run_base(RtsRunner *runner, GError **error)

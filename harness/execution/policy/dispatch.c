@@ -35,6 +35,7 @@ RtsDispatch rts_dispatch_new(RtsRunner *runner, RtsTestBed *bed, RtsOutcome *out
 {
     const RtsPass pass = {.build = bed->build,
                           .invocations = (bed->own_invocations != NULL ? bed : runner->base)->own_invocations,
+                          .oracle = runner->subject->oracle,
                           .mode = runner->fastest_mode,
                           .limits = runner->limits,
                           .outcomes = outcomes,

@@ -31,9 +31,10 @@ struct RtsRunner {
 
     GMutex lock; /* of all below */
     RtsBaseline baseline;
-    guint *agreeing_runs; /* how often each test has ended as expected, on any build */
-    guint *base_runs;     /* and on the base */
-    RtsTestSet *writers;  /* the tests that were seen to write into a build */
+    guint *agreeing_runs;       /* how often each test has ended as expected, on any build */
+    guint *base_runs;           /* and on the base */
+    RtsTestSet *varying_output; /* in a chain: the tests of which only the verdict counts */
+    RtsTestSet *writers;        /* the tests that were seen to write into a build */
     RtsRunnerCounts counts;
 };
 
@@ -41,22 +42,6 @@ struct RtsRunner {
 RtsTestBed *rts_test_bed_new(const RtsRunner *runner, const RtsBuild *build, const RtsPool *pool, GError **error);
 void rts_test_bed_free(RtsTestBed *bed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTestBed, rts_test_bed_free)
-
-/* What a test may use on a version, where it is as described. */
-RtsUsage rts_baseline_limits(const RtsRunner *runner, guint test, const RtsTest *described);
-
-/* Notes what follows from the test's expected outcome: its cost, its limits, and its place in the baseline. */
-void rts_baseline_expect(RtsRunner *runner, guint test);
-
-/* A shell reports a signal as 128 more. */
-static inline gboolean rts_ends_in_crash(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
-{
-    const gboolean is_shell = runner->base->own_invocations->tests[test]->is_shell;
-    return outcome->end == RTS_END_SIGNAL || (is_shell && outcome->code > 128);
-}
-
-/* Says what is amiss with the expected outcomes as a whole. */
-void rts_baseline_warn(const RtsRunner *runner);
 
 /* A build's turn on one worker or, with RTS_ANY_WORKER, on as many as there are idle cores for. */
 typedef struct {

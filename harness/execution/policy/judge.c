@@ -7,7 +7,7 @@
 #include <gsl/gsl_randist.h>
 
 #include "core/random.h"
-#include "core/record.h"
+#include "harness/execution/policy/baseline.h"
 
 enum {
     LEAST_SAMPLE = 5, /* of the tests that seem to reveal the version, and as many of the others */
@@ -106,21 +106,6 @@ static gboolean check_loading(const RtsDispatch *dispatch, const RtsTestSet *dif
     return rts_dispatch_run_in(&followed, RTS_LAUNCH_FRESH, due, error);
 }
 
-/* Which of the limits on time and memory a test meets first depends on the machine, so both count as a time-out. */
-static RtsSymptom symptom_of(const RtsRunner *runner, guint test, const RtsOutcome *outcome)
-{
-    const RtsOracle *oracle = &runner->subject->oracle;
-    const RtsOutcome *expected = &runner->expected[test];
-    if (rts_outcome_is_cut_short(outcome))
-        return outcome->end == RTS_END_OUTPUT ? RTS_SYMPTOM_OUTPUT : RTS_SYMPTOM_TIME_OUT;
-    if (outcome->end == expected->end && outcome->code == expected->code)
-        return RTS_SYMPTOM_OUTPUT;
-    if (rts_ends_in_crash(runner, test, outcome))
-        return RTS_SYMPTOM_CRASH;
-    return oracle->status || oracle->verdict || rts_outcome_is_cut_short(expected) ? RTS_SYMPTOM_STATUS
-                                                                                   : RTS_SYMPTOM_OUTPUT;
-}
-
 /* Those that can reveal the version. */
 static RtsTestSet *choose_tests(const RtsDispatch *dispatch)
 {
@@ -158,6 +143,7 @@ RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, const R
         return NULL;
     for (RTS_EACH_TEST(test, revealing))
         if (symptoms != NULL)
-            g_byte_array_append(symptoms, &(guint8){(guint8)symptom_of(runner, test, &outcomes[test])}, 1);
+            g_byte_array_append(
+                symptoms, &(guint8){(guint8)rts_symptom_of(runner, test, &runner->expected[test], &outcomes[test])}, 1);
     return g_steal_pointer(&revealing);
 }

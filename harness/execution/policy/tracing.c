@@ -27,14 +27,14 @@ static gboolean hand_over(guint test, guint8 *trace, gpointer data)
     return TRUE;
 }
 
-gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTraceShape *shape, RtsTraceReader reader,
-                          gpointer data, GError **error)
+gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTestSet *tests,
+                          const RtsTraceShape *shape, RtsTraceReader reader, gpointer data, GError **error)
 {
     g_autoptr(RtsTestBed) bed = rts_test_bed_new(runner, probed, runner->pool, error);
     if (bed == NULL)
         return FALSE;
-    g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size);
-    rts_test_set_fill(tests);
+    g_autoptr(RtsTestSet) all = rts_test_set_new(runner->pool_size);
+    rts_test_set_fill(all);
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
     g_autofree RtsUsage *limits = g_memdup2(runner->limits, runner->pool_size * sizeof *limits);
     for (guint test = 0; test < runner->pool_size; test++) {
@@ -49,5 +49,5 @@ gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTr
     dispatch.pass.trace_shape = *shape;
     dispatch.pass.traced = hand_over;
     dispatch.pass.data = &tracing;
-    return rts_dispatch_run(&dispatch, tests, error);
+    return rts_dispatch_run(&dispatch, tests != NULL ? tests : all, error);
 }

@@ -56,13 +56,11 @@ static gboolean add_variables(RtsInvocation *invocation, RtsInvocations *invocat
 
 void rts_invocation_streams(const RtsInvocation *test, const RtsOracle *oracle, int streams[2])
 {
-    const RtsVerdictReads reads = rts_verdict_reads(&test->test->rules);
-    const gboolean has_verdict = oracle == NULL || oracle->verdict;
-    streams[0] = (has_verdict ? reads != RTS_READS_NOTHING : oracle->stdout_text) ? RTS_FD_STDOUT : RTS_FD_NULL;
-    if (has_verdict)
-        streams[1] = reads == RTS_READS_BOTH ? RTS_FD_STDOUT : RTS_FD_NULL;
-    else
-        streams[1] = oracle->stderr_text ? RTS_FD_STDERR : RTS_FD_NULL;
+    const gboolean has_verdict = oracle == NULL || oracle->verdict, reads_out = oracle != NULL && oracle->stdout_text;
+    const RtsVerdictReads reads = has_verdict ? rts_verdict_reads(&test->test->rules) : RTS_READS_NOTHING;
+    const gboolean reads_errors = has_verdict ? reads_out : oracle->stderr_text;
+    streams[0] = reads_out || reads != RTS_READS_NOTHING ? RTS_FD_STDOUT : RTS_FD_NULL;
+    streams[1] = reads == RTS_READS_BOTH ? RTS_FD_STDOUT : reads_errors ? RTS_FD_STDERR : RTS_FD_NULL;
 }
 
 static char *program_of(const RtsTest *test, const RtsInvocations *invocations)

@@ -56,6 +56,8 @@ void rts_oracle_digest(const RtsOracle *oracle, const RtsTest *test, const RtsRu
     if (oracle->verdict) {
         outcome->verdict = rts_outcome_verdict(outcome, test, &streams[0]);
         outcome->digest = outcome->verdict == RTS_VERDICT_FAIL;
+        for (guint i = 0; i < 2 && oracle->stdout_text && !rts_outcome_is_cut_short(outcome); i++)
+            outcome->output = hash_output(outcome->output, run, streams[i].bytes, streams[i].size);
         return;
     }
     /* What a run had written when it was stopped is a matter of chance. */

@@ -35,6 +35,7 @@ typedef struct {
     int code;           /* the exit status or the signal */
     RtsHash digest;     /* of all that the oracle compares; two runs agree if this does */
     RtsVerdict verdict; /* under any other oracle, a pass */
+    RtsHash output;     /* beside a verdict: of both streams, if they were read */
     RtsUsage used;
     double seconds;
     guint32 left_files;     /* bit i % 32: the oracle's file i was there in the end */

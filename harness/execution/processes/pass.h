@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     const RtsBuild *build;
     const RtsInvocations *invocations;
+    RtsOracle oracle; /* with a verdict, stdout_text asks for a hash of the output too */
     RtsLaunchMode mode;
     const RtsUsage *limits; /* for each test of the pool */
     RtsOutcome *outcomes;   /* likewise. The end is RTS_END_NONE for a test that cannot be run in this mode. */

@@ -110,7 +110,7 @@ static gboolean start_supervisor(RtsWorker *worker, const RtsPass *pass, const R
     const RtsSupervisorSetup setup = {.mode = pass->mode,
                                       .folder = worker->folder,
                                       .environment = environment,
-                                      .oracle = &worker->invocations->subject->oracle,
+                                      .oracle = &pass->oracle,
                                       .writes = rts_workdir_writes(worker->workdir),
                                       .trace = trace,
                                       .first = first,
@@ -154,8 +154,7 @@ static RtsSupervisor *begin(RtsWorker *worker, const RtsPass *pass, const guint 
     if (setup != NULL)
         rts_supervisor_clear(supervisor, setup, NULL, worker->folder);
     else
-        rts_supervisor_clear(supervisor, pass->invocations->tests[*tests], &pass->invocations->subject->oracle,
-                             worker->folder);
+        rts_supervisor_clear(supervisor, pass->invocations->tests[*tests], &pass->oracle, worker->folder);
     worker->launcher->use.mailbox = mailbox;
     worker->launcher->use.tests = tests;
     mailbox->trace_shape = pass->trace_shape;
@@ -187,7 +186,7 @@ static void conclude(RtsWorker *worker, const RtsPass *pass, guint test, const R
     const RtsInvocation *invocation = pass->invocations->tests[test];
     const RtsRunFolders folders = {worker->folder, pass->build->folder, invocation->directory};
     if (outcome->end != RTS_END_NONE)
-        rts_oracle_digest(&worker->invocations->subject->oracle, invocation->test, &folders, streams, outcome);
+        rts_oracle_digest(&pass->oracle, invocation->test, &folders, streams, outcome);
     if (pass->traced != NULL &&
         !pass->traced(test, moved_trace != NULL ? moved_trace : worker->trace->bytes, pass->data))
         clear_trace(worker);
@@ -253,8 +252,7 @@ static guint batch_size(const RtsWorker *worker, const RtsPass *pass)
         return pass->mode == RTS_LAUNCH_IN_PROCESS && worker->trace->start_up == NULL ? likely_size : 1;
     if (pass->mode == RTS_LAUNCH_IN_PROCESS)
         return RTS_MOST_JOBS;
-    return *worker->invocations->subject->oracle.files == NULL && rts_workdir_writes(worker->workdir) >= 0 ? likely_size
-                                                                                                           : 1;
+    return *pass->oracle.files == NULL && rts_workdir_writes(worker->workdir) >= 0 ? likely_size : 1;
 }
 
 /* Moves each view on to what the job wrote: up to `ends`, or without them all the rest. */
