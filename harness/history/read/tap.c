@@ -131,7 +131,7 @@ static gboolean stops_at_failure(const Tap *tap)
 static void end_group(Tap *tap, const char *named, const char *bail_out)
 {
     RtsReport *report = tap->report;
-    g_autofree char *group = named != NULL     ? g_strdup(named)
+    g_autofree char *group = named != NULL     ? g_strdup(report->program == NULL ? named : NULL)
                              : tap->groups > 0 ? g_strdup_printf("%u", tap->groups + 1)
                                                : NULL;
     for (guint i = 0; i < tap->results->len; i++) {
