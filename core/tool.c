@@ -2,9 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,15 +55,36 @@ static pid_t start(const RtsToolCall *call, const int streams[3], pid_t group)
     return failure == 0 ? process : -1;
 }
 
+/* Whether the process ends before the deadline. It is left to be waited for. */
+static gboolean ends_in_time(pid_t process, gint64 deadline)
+{
+    struct pollfd end = {.fd = (int)syscall(SYS_pidfd_open, process, 0), .events = POLLIN};
+    const gint64 longest_wait = end.fd >= 0 ? G_MAXINT : 2; /* Linux before 5.3 cannot wake us */
+    siginfo_t ended = {0};
+    for (gint64 left; ended.si_pid == 0 && (left = deadline - g_get_monotonic_time()) > 0;) {
+        poll(&end, 1, (int)MIN(left / 1000 + 1, longest_wait));
+        waitid(P_PID, (id_t)process, &ended, WEXITED | WNOHANG | WNOWAIT);
+    }
+    if (end.fd >= 0)
+        close(end.fd);
+    return ended.si_pid != 0;
+}
+
+/* A group of 0 is a new one. */
 static gboolean run_in_group(const RtsToolCall *call, const int streams[3], pid_t group, int *status, GError **error)
 {
     const pid_t process = start(call, streams, group);
+    const gboolean timed_out = process > 0 && call->deadline != 0 && !ends_in_time(process, call->deadline);
+    if (timed_out) {
+        kill(group > 0 ? -group : -process, SIGKILL);
+        kill(process, SIGKILL);
+    }
     struct rusage usage;
     if (process <= 0 || TEMP_FAILURE_RETRY(wait4(process, status, 0, &usage)) != process)
         return rts_fail_errno(error, "cannot run %s", call->argv[0]);
     if (call->seconds != NULL)
         *call->seconds += rts_usage_seconds(&usage);
-    return TRUE;
+    return !timed_out || rts_fail(error, RTS_ERROR_TOOL, "%s ran out of time", call->argv[0]);
 }
 
 /* The guard leads the tool's process group, and ends it when we close the pipe, by dying if need be. */
@@ -102,10 +126,11 @@ static int open_log(void)
 gboolean rts_tool_run(const RtsToolCall *call, char **output, GError **error)
 {
     const int streams[] = {-1, open_log(), open_log()};
+    const pid_t group = call->deadline != 0 ? 0 : NO_GROUP;
     int status = 0;
     const gboolean ran = (MIN(streams[1], streams[2]) >= 0 || rts_fail_errno(error, "cannot run %s", call->argv[0])) &&
                          (g_str_equal(call->argv[0], "sh") ? run_guarded(call, streams, &status, error)
-                                                           : run_in_group(call, streams, NO_GROUP, &status, error));
+                                                           : run_in_group(call, streams, group, &status, error));
     g_autofree char *printed = take_text(streams[1]), *complaint = take_text(streams[2]);
     if (!ran)
         return FALSE;

@@ -9,6 +9,7 @@ typedef struct {
     char **environment;      /* NULL: ours */
     int highest_success;     /* the highest exit status that is no failure; 1 for diff */
     double *seconds;         /* if given, the processor time that it took is added here */
+    gint64 deadline;         /* by g_get_monotonic_time, when it fails and is ended with all it started; 0: none */
 } RtsToolCall;
 
 /*

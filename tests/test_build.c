@@ -30,20 +30,18 @@ static void only_what_can_matter_differs(G_GNUC_UNUSED void **state)
         {"lib/value.c", VALUE(1) "/* more */\n", "", "1 /*\n"},
         {"new.c", "int other;\n", "new.c ", "1 /*\n"},
         {"unused.h", "#error\n", "", "1 /*\n"},
-        {"README.md", "words", "", "1 /*\n"},
-        {"Makefile", "all:\n", "", "1 /*\n"},
-        {"samples/a.txt", "ignored", "", "1 /*\n"},
-        {"table.dat", "new", "data ", "1 /*\n"},
-        {"tool.1", ".TH TOOL 1\n.SH NAME\n", "", "1 /*\n"},
-        {"level.1", "no manual page", "data ", "1 /*\n"},
-        {"doc/guide.txt", "words", "", "1 /*\n"},
-        {"man/topic.txt", "in a folder that a test names", "data ", "1 /*\n"},
-        {"help.rst", "of a kind that a test names", "data ", "1 /*\n"},
-        {"NEWS", "read by a test", "data ", "1 /*\n"},
+        {"stdio.h", "#error\n", "", "1 /*\n"},
+        {"first/stdio.h", "#define printf(format, n) puts(\"own\")\nint puts(const char *);\n", "main.c ", "own\n"},
+        {"lib/value.c", "double sqrt(double), x = 4;\nint value(void) { return sqrt(x); }\n", "lib/value.c [a.out] ",
+         "2 /*\n"},
+        {"lib/value.c", "int atoi(const char *);\nint value(void) { return atoi(\"3\"); }\n", "lib/value.c ", "3 /*\n"},
+        {"new.c", "void free(void *block) {}\n", "new.c [a.out] ", "1 /*\n"},
+        {"table.dat", "new", "table.c ", "1 /*\n"},
     };
-    g_auto(Built) built = built_in(scratch_with(RTS_WORDS(
-        SOURCES, "src/table.dat", "old", "pool.txt", "cat ${PROGRAM%/*}/NEWS ${PROGRAM%/*}/man/* ${PROGRAM%/*}/*.rst\n",
-        "subject.conf", "[subject]\nignore = samples/\n", "versions/v/README", "")));
+    g_auto(Built) built = built_in(
+        scratch_with(RTS_WORDS(SOURCES, "src/table.dat", "old", "src/table.c",
+                               "__asm__(\".data\\n.inc\" \"bin \\\"table.dat\\\"\\n.text\");\n", "subject.conf",
+                               "[subject]\ncflags = -Ifirst -Wl,--as-needed\n", "versions/v/README", "")));
     g_autofree char *overlay = g_build_filename(built.folder, "versions", "v", NULL);
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         rts_tree_remove(overlay);
@@ -52,6 +50,24 @@ static void only_what_can_matter_differs(G_GNUC_UNUSED void **state)
         assert_differences(built.base, build, cases[i][2]);
         assert_build_prints(build, cases[i][3]);
     }
+}
+
+static void every_file_is_data_and_unused_sources_are_named(G_GNUC_UNUSED void **state)
+{
+    g_auto(Built) built = built_in(
+        scratch_with(RTS_WORDS(SOURCES, "src/README", "old", "src/run", "", "src/doc/a", "", "versions/v/README", "new",
+                               "versions/v/run", "", "versions/v/doc/b", "", "versions/v/lib/unused.h", "")));
+    shell_in(built.folder, "chmod +x versions/v/run");
+    g_autoptr(RtsBuild) build = build_version(&built, "v");
+    g_autoptr(GString) differing = g_string_new(NULL);
+    for (guint i = 0; i < build->files->len; i++) {
+        const RtsBuiltFile *file = build->files->pdata[i], *old = find_file(built.base, file->path);
+        if (old == NULL || old->outline != file->outline || old->content != file->content)
+            g_string_append_printf(differing, old != NULL && old->outline == file->outline ? "(%s) " : "%s ",
+                                   file->path);
+    }
+    assert_string_equal(differing->str, "README (doc) doc/b (lib) lib/unused.h run ");
+    assert_true(g_strv_equal((const char *const *)build->uncompiled, RTS_WORDS("lib/unused.h")));
 }
 
 static void neither_folder_nor_clock_shows(G_GNUC_UNUSED void **state)
@@ -134,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_program_is_what_the_compiler_alone_makes),
         cmocka_unit_test(only_what_can_matter_differs),
+        cmocka_unit_test(every_file_is_data_and_unused_sources_are_named),
         cmocka_unit_test(neither_folder_nor_clock_shows),
         cmocka_unit_test(patches_apply_however_they_were_saved),
         cmocka_unit_test(a_patch_that_does_not_fit_is_an_error),

@@ -31,18 +31,19 @@ static void make_shows_each_unit_and_all_else_that_matters(G_GNUC_UNUSED void **
         {"part.h", "4", "9", "lib/parts.c ", "3 2 -2 7 9 5 old\n"},
         {"generate.c", "3", "8", "generate.c main.c ", "8 2 -2 7 4 5 old\n"},
         {"Makefile", "SIGN=-1", "SIGN=-3", "sign.c (2) ", "3 2 -6 7 4 5 old\n"},
-        {"Makefile", "-fPIC", "-fPIC -fwrapv", "shared.c linking ", "3 2 -2 7 4 5 old\n"},
-        {"Makefile", "@objects.rsp", "-lm @objects.rsp", "linking ", "3 2 -2 7 4 5 old\n"},
-        {"Makefile", "main.c @objects.rsp", "@objects.rsp main.c", "linking ", "3 2 -2 7 4 5 old\n"},
+        {"Makefile", "-fPIC", "-fPIC -fwrapv", "shared.c [libshared.so] ", "3 2 -2 7 4 5 old\n"},
+        {"Makefile", "@objects.rsp", "-lm @objects.rsp", "[tool] ", "3 2 -2 7 4 5 old\n"},
+        {"Makefile", "main.c @objects.rsp", "@objects.rsp main.c", "[tool] ", "3 2 -2 7 4 5 old\n"},
         {"Makefile", "main.c @objects.rsp", "main.c extra.c @objects.rsp", "extra.c ", "3 2 -2 7 4 5 old\n"},
-        {"seven.h", "7", "6", "linking ", "3 2 -2 6 4 5 old\n"},
-        {"Makefile", "strip $@", "echo made > word.txt", "data ", "3 2 -2 7 4 5 made\n"},
+        {"seven.h", "7", "6", "[tool] ", "3 2 -2 6 4 5 old\n"},
+        {"Makefile", "strip $@", "echo made > word.txt", "", "3 2 -2 7 4 5 made\n"},
     };
     RtsScratch *folder = make_subject();
     write_file(folder, "src/extra.c", "int extra;\n");
     g_auto(Built) built = built_in(folder);
     assert_int_equal(built.base->units->len, 6);
-    assert_true(built.base->foreign);
+    assert_true(find_file(built.base, "tool")->foreign);
+    assert_false(find_file(built.base, "libshared.so")->foreign);
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         edit(built.folder, cases[i][0], cases[i][1], cases[i][2]);
         g_autoptr(RtsBuild) build = build_version(&built, "v");
@@ -72,9 +73,7 @@ static void a_working_tree_that_was_built_in_is_selected_for(G_GNUC_UNUSED void 
     write_file(tree, "part.h", "#define PART 9\n");
     assert_selects(folder, tree, "1\n");
     write_file(tree, "word.txt", "new\n");
-    g_autoptr(Ran) ran = run_in(NULL, RTS_WORDS("rtslab", "select", folder, tree));
-    assert_string_equal(ran->out, "1\n2\n3\n");
-    assert_contains(ran->err, "word.txt differs from the base's");
+    assert_selects(folder, tree, "1\n2\n3\n");
     edit(folder, "shared.c", "5", "6");
     assert_selects(folder, "v", "2\n");
 }
@@ -123,18 +122,18 @@ static void autotools_and_libtool_build_with_clang(G_GNUC_UNUSED void **state)
     g_free(output_in(src, RTS_WORDS("autoreconf", "-i")));
     g_auto(Built) built = built_in(folder);
     assert_int_equal(built.base->units->len, 2);
-    assert_false(built.base->foreign);
+    assert_false(find_file(built.base, ".libs/twice")->foreign);
     assert_true(g_str_has_suffix(built.base->program, "/.libs/twice"));
     edit(folder, "numbers.c", "2 *", "3 *");
     g_autoptr(RtsBuild) build = build_version(&built, "v");
     assert_differences(built.base, build, "numbers.c ");
 }
 
-static void a_build_that_we_cannot_see_is_refused(G_GNUC_UNUSED void **state)
+static void a_build_without_a_usable_result_is_refused(G_GNUC_UNUSED void **state)
 {
     static const char *const cases[][2] = {
         {"cc -c main.c", "made no program 'tool'"},
-        {"/usr/bin/cc main.c -o tool", "compiled and linked no C through $CC"},
+        {"sleep 60\nbuild-time-limit = 0.2", "stopped after 0.2 seconds; 'build-time-limit'"},
         {"cc SOURCE/main.c -o tool", "rather than in its copy"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -159,7 +158,7 @@ int main(void)
         cmocka_unit_test(a_stale_generated_file_hides_no_edit),
         cmocka_unit_test(cmake_gives_the_build_and_the_pool),
         cmocka_unit_test(autotools_and_libtool_build_with_clang),
-        cmocka_unit_test(a_build_that_we_cannot_see_is_refused),
+        cmocka_unit_test(a_build_without_a_usable_result_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,6 +26,8 @@ static void note(const RtsEvent *event, gpointer data)
     static const char *const kinds[] = {"look", "read", "execute", "create"};
     Watched *watched = data;
     const char *path = rts_path_within(event->path, watched->folder);
+    if (g_strcmp0(path, "stood-in-for") == 0 && event->stand_in != NULL)
+        *event->stand_in = "/bin/sh";
     if (event->kind == RTS_EVENT_BLIND)
         g_string_append_printf(watched->events, " blind:%s ", event->path);
     else if (path != NULL)
@@ -63,6 +65,7 @@ static void every_way_to_a_file_is_seen(G_GNUC_UNUSED void **state)
         {"echo data/*", " read:data "},
         {"find . -name nothing", " read:data "},
         {"./script", " execute:script  execute:shell "},
+        {"test -r stood-in-for && cmp stood-in-for shell && cat data/one", " read:data/one "},
         {"echo > new", " create:new "},
         {"mv data moved", " read:data/two "},
         {"LD_PRELOAD=$PWD/data/one /bin/true", " load:data/one "},

@@ -16,31 +16,27 @@ typedef struct {
 
 /* A file, link or folder that a build's folder holds in the end. No hash depends on where that folder is. */
 typedef struct {
-    char *path;      /* within the folder, which is itself "."; "" stands for a file that every test touches */
-    RtsHash outline; /* of all that can matter to a test that looks for it, runs it or loads it, but for the units */
-    RtsHash content; /* of what else matters to one that reads it: a program's bytes, a folder's names; or 0 */
-    /* Of a program or library that holds units, and that they and its outline wholly account for; else NULL or FALSE:
-     */
-    GArray *units;      /* their numbers (guint), in the order of linking */
-    gboolean foreign;   /* code that we did not see as C is linked in, and may use any external name */
+    char *path;         /* within the folder, which is itself "."; after an unwatched build, "" stands for every test */
+    RtsHash outline;    /* of all that can matter to a test that looks for it, runs it or loads it, but for the units */
+    RtsHash content;    /* of what else matters to one that reads it: a program's bytes, a folder's names; or 0 */
+    GArray *units;      /* the numbers (guint) of those linked in, in order; NULL if the file is data as a whole */
+    gboolean foreign;   /* it has code that we did not see as C, which may use any external name */
     gboolean redirects; /* the linker was told to give names another meaning, as --wrap and --defsym do */
 } RtsBuiltFile;
 
 typedef struct {
     char *folder;
     char *program;                 /* its absolute path */
-    GStrv programs;                /* all executables that a build command linked, within the folder; or NULL */
+    GStrv programs;                /* all executables that the build made, within the folder */
     GPtrArray *units;              /* RtsUnit, by name */
     GPtrArray *files;              /* RtsBuiltFile, by path */
     RtsDependencies *dependencies; /* all that the build used outside its folder */
-    char *compiler;                /* the first line of --version of each that compiled a unit, with "; " between */
+    char *compiler;                /* for the base: the first line of --version of each that compiled a unit */
     GStrv uncompiled;              /* the changed C sources that no unit is made of; never NULL */
-    RtsHash linking, data;
-    gboolean foreign;
-    guint lines;               /* lines of code, without empty lines and comments; counted for the base alone */
-    guint lines_changed;       /* against the base */
-    double preprocess_seconds; /* of processor time */
-    double seconds;            /* likewise, of the whole build */
+    guint lines;                   /* lines of code, without empty lines and comments; counted for the base alone */
+    guint lines_changed;           /* against the base */
+    double preprocess_seconds;     /* of processor time */
+    double seconds;                /* likewise, of the whole build */
 } RtsBuild;
 
 typedef struct RtsBuilder RtsBuilder;

@@ -1,7 +1,7 @@
 /* What a C compiler's arguments mean. */
 #pragma once
 
-#include "core/hash.h"
+#include <glib.h>
 
 /* Flags that keep the time of a build out of its text. */
 #define RTS_TIMELESS_FLAGS                                                                   \
@@ -16,41 +16,41 @@ typedef enum {
     RTS_ARGUMENT_NO_CODE,      /* -E, -M, --version: nothing is compiled */
     RTS_ARGUMENT_DEPENDENCIES, /* -MD, -MF */
     RTS_ARGUMENT_PREPROCESSOR, /* -D, -I: all their effect is in the preprocessed text */
-    RTS_ARGUMENT_HARMLESS,     /* warnings and debugging information */
-    RTS_ARGUMENT_LINKER,       /* -l, -Wl, */
+    RTS_ARGUMENT_HARMLESS,     /* warnings, reports and debugging information */
+    RTS_ARGUMENT_LINKER,       /* -l, -Wl, and -flto, which we keep from compilations */
     RTS_ARGUMENT_CODE,         /* any other flag: it may change what the program does */
 } RtsArgumentKind;
 
 typedef struct {
     RtsArgumentKind kind;
-    const char *word;
-    const char *value; /* the next word, if it belongs to this one, or NULL */
+    char *word;  /* a long option, such as --output, has its short form here */
+    char *value; /* the next word, if it belongs to this one, or NULL */
 } RtsArgument;
 
-/* RtsArgument, pointing into words. */
-GArray *rts_arguments_parse(char *const *words);
+#define RTS_ARGUMENT(arguments, index) (&g_array_index((arguments), RtsArgument, (index)))
 
-/* Of the flags that still matter after preprocessing. */
-RtsHash rts_arguments_hash(const GArray *arguments);
-
-/* Adds the words of the arguments whose kinds are among the bits. */
-#define RTS_KIND(kind) (1U << (kind))
-void rts_arguments_add(GStrvBuilder *command, const GArray *arguments, guint kinds);
+/* The words of a call in the folder, with those of each response file in place of its @name. */
+GStrv rts_words_expand(char *const *words, const char *folder);
 
 void rts_words_add(GStrvBuilder *command, const char *const *words);
 
-/* The first argument that matches one of the patterns, which are separated by `|`, or NULL. */
+/* The patterns are separated by `|`. */
+gboolean rts_matches_any(const char *word, const char *patterns);
+
+/* An array of RtsArgument. */
+GArray *rts_arguments_parse(char *const *words);
+
+/* The words of the arguments whose kinds are among the bits. */
+#define RTS_KIND(kind) (1U << (kind))
+GStrv rts_arguments_words(const GArray *arguments, guint kinds);
+void rts_arguments_add(GStrvBuilder *command, const GArray *arguments, guint kinds);
+
+/* The first argument that matches one of the patterns, or NULL. */
 const RtsArgument *rts_arguments_find(const GArray *arguments, const char *patterns);
 
 /* What follows a flag of two letters, such as -o, in its word or the next. */
 const char *rts_argument_operand(const RtsArgument *argument);
 
-/* RtsUnit's `code_flags`, its `dialect`, and its `search` for a compiler that ran in the folder. */
-GStrv rts_arguments_code(const GArray *arguments);
+/* RtsUnit's `dialect`, and its `search` for a compiler that ran in the folder. */
 GStrv rts_arguments_dialect(const GArray *arguments);
 GStrv rts_arguments_search(const GArray *arguments, const char *folder);
-
-gboolean rts_matches_any(const char *word, const char *patterns);
-
-/* Whether the assembler may read other files for this preprocessed text, so that equal texts can give unequal code. */
-gboolean rts_text_reads_files(GBytes *text);

@@ -1,108 +1,120 @@
 #include "harness/build/sources.h"
 
+#include <elf.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "core/files.h"
+#include "harness/build/work.h"
 #include "harness/subject/working_tree.h"
 
-void rts_sources_free(RtsSources *sources)
+enum { NANOSECONDS = 1000000000 };
+
+static gint64 nanoseconds(struct timespec time)
 {
-    g_free(sources->folder);
-    g_ptr_array_unref(sources->paths);
-    g_hash_table_unref(sources->contents);
-    g_free(sources);
+    return time.tv_sec * NANOSECONDS + time.tv_nsec;
 }
 
-int rts_compare_paths(gconstpointer a, gconstpointer b)
+/* The clock that file systems use. */
+static gint64 now(void)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME_COARSE, &time);
+    return nanoseconds(time);
 }
 
-RtsSources *rts_sources_read(const char *folder, GError **error)
+static void entry_free(gpointer data)
 {
-    g_autoptr(GPtrArray) entries = rts_tree_list(folder, error);
-    if (entries == NULL)
-        return NULL;
-    g_ptr_array_sort(entries, rts_compare_paths);
-    g_autoptr(RtsSources) sources = g_new(RtsSources, 1);
-    *sources = (RtsSources){g_strdup(folder), g_ptr_array_new_with_free_func(g_free),
-                            g_hash_table_new(g_str_hash, g_str_equal)};
-    for (guint i = 0; i < entries->len; i++) {
-        g_autofree char *file = g_build_filename(folder, entries->pdata[i], NULL);
-        RtsHash hash = 0;
-        if (g_file_test(file, G_FILE_TEST_IS_DIR) && !g_file_test(file, G_FILE_TEST_IS_SYMLINK))
-            continue;
-        if (!rts_entry_hash(file, &hash, error))
-            return NULL;
-        char *path = g_steal_pointer(&entries->pdata[i]);
-        g_ptr_array_add(sources->paths, path);
-        g_hash_table_insert(sources->contents, path, RTS_HASH_KEY(hash));
+    RtsSurveyed *entry = data;
+    g_free(entry->path);
+    g_free(entry);
+}
+
+void rts_survey_free(RtsSurvey *survey)
+{
+    g_free(survey->folder);
+    g_ptr_array_unref(survey->entries);
+    g_hash_table_unref(survey->by_path);
+    g_free(survey);
+}
+
+int rts_compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(**(const char *const *const *)a, **(const char *const *const *)b);
+}
+
+/* A file that changed in the clock's present tick could change again and keep its status, so it gets no stamp. */
+static void examine(RtsSurveyed *entry, const char *folder, const char *work, const RtsSurveyed *known)
+{
+    g_autofree char *file = g_build_filename(folder, entry->path, NULL);
+    const gint64 present = now();
+    struct stat status;
+    if (lstat(file, &status) != 0)
+        return;
+    entry->mode = status.st_mode;
+    if (S_ISDIR(status.st_mode))
+        return;
+    const gint64 state[] = {(gint64)status.st_ino, status.st_size, nanoseconds(status.st_ctim)};
+    entry->stamp = state[2] < present ? rts_hash_bytes(0, state, sizeof state) : 0;
+    if (known != NULL && known->stamp != 0 && known->stamp == entry->stamp) {
+        entry->content = known->content;
+        entry->is_elf = known->is_elf;
+        return;
     }
-    return g_steal_pointer(&sources);
+    gsize size = 0;
+    g_autofree char *bytes = S_ISLNK(status.st_mode) ? g_file_read_link(file, NULL) : NULL;
+    if (bytes != NULL)
+        size = strlen(bytes);
+    else if (S_ISREG(status.st_mode))
+        g_file_get_contents(file, &bytes, &size, NULL);
+    entry->content = rts_hash_masked(0, bytes, size, work);
+    entry->is_elf = bytes != NULL && S_ISREG(status.st_mode) && g_str_has_prefix(bytes, ELFMAG);
 }
 
-GPtrArray *rts_sources_changes(const RtsSources *before, const RtsSources *after)
+RtsSurvey *rts_survey_take(const char *folder, const RtsSurvey *earlier, GError **error)
+{
+    g_autoptr(GPtrArray) paths = rts_tree_list(folder, error);
+    if (paths == NULL)
+        return NULL;
+    g_ptr_array_insert(paths, 0, g_strdup("."));
+    g_autofree char *work = g_path_get_dirname(folder);
+    RtsSurvey *survey = g_new(RtsSurvey, 1);
+    *survey = (RtsSurvey){g_strdup(folder), g_ptr_array_new_with_free_func(entry_free),
+                          g_hash_table_new(g_str_hash, g_str_equal)};
+    for (guint i = 0; i < paths->len; i++) {
+        RtsSurveyed *entry = g_new0(RtsSurveyed, 1);
+        entry->path = g_steal_pointer(&paths->pdata[i]);
+        examine(entry, folder, work, earlier != NULL ? rts_survey_find(earlier, entry->path) : NULL);
+        g_autofree char *parent_path = g_path_get_dirname(entry->path);
+        RtsSurveyed *parent = g_hash_table_lookup(survey->by_path, parent_path);
+        if (parent != NULL)
+            parent->content += rts_hash_number(rts_hash_text(0, entry->path), entry->mode & S_IFMT);
+        g_ptr_array_add(survey->entries, entry);
+        g_hash_table_insert(survey->by_path, entry->path, entry);
+    }
+    g_ptr_array_sort(survey->entries, rts_compare_names);
+    return survey;
+}
+
+const RtsSurveyed *rts_survey_find(const RtsSurvey *survey, const char *path)
+{
+    return g_hash_table_lookup(survey->by_path, path);
+}
+
+GPtrArray *rts_survey_changes(const RtsSurvey *before, const RtsSurvey *after)
 {
     GPtrArray *changes = g_ptr_array_new();
-    for (guint i = 0; i < after->paths->len; i++) {
-        char *path = after->paths->pdata[i];
-        if (g_hash_table_lookup(before->contents, path) != g_hash_table_lookup(after->contents, path))
-            g_ptr_array_add(changes, path);
+    for (guint i = 0; i < after->entries->len; i++) {
+        const RtsSurveyed *entry = after->entries->pdata[i], *old = rts_survey_find(before, entry->path);
+        if (old == NULL || old->mode != entry->mode || (old->content != entry->content && !S_ISDIR(entry->mode)))
+            g_ptr_array_add(changes, entry->path);
     }
-    for (guint i = 0; i < before->paths->len; i++)
-        if (!g_hash_table_contains(after->contents, before->paths->pdata[i]))
-            g_ptr_array_add(changes, before->paths->pdata[i]);
+    for (guint i = 0; i < before->entries->len; i++) {
+        const RtsSurveyed *old = before->entries->pdata[i];
+        if (rts_survey_find(after, old->path) == NULL)
+            g_ptr_array_add(changes, old->path);
+    }
     return changes;
-}
-
-/* The names in the lines `# 12 "name" 1`, still escaped. */
-static GHashTable *marked_names(GBytes *text)
-{
-    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    gsize size = 0;
-    const char *line = g_bytes_get_data(text, &size), *end = line + size;
-    while (line < end) {
-        const char *line_end = memchr(line, '\n', (gsize)(end - line));
-        const gsize length = (gsize)((line_end != NULL ? line_end : end) - line);
-        if (length > 4 && line[0] == '#' && line[1] == ' ') {
-            const char *open = memchr(line, '"', length), *close = memrchr(line, '"', length);
-            if (open != close)
-                g_hash_table_add(names, g_strndup(open + 1, (gsize)(close - open - 1)));
-        }
-        line += length + 1;
-    }
-    return names;
-}
-
-GHashTable *rts_files_included(GBytes *text, const char *folder)
-{
-    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) names = marked_names(text);
-    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
-    GHashTableIter each;
-    gpointer escaped = NULL;
-    for (g_hash_table_iter_init(&each, names); g_hash_table_iter_next(&each, &escaped, NULL);) {
-        g_autofree char *name = g_strcompress(escaped);
-        if (g_str_has_prefix(name, "/usr/") && !g_str_has_prefix(name, prefix))
-            continue;
-        g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
-        g_autofree char *real = realpath(path, NULL);
-        if (real != NULL && g_str_has_prefix(real, prefix))
-            g_hash_table_add(files, g_strdup(real + strlen(prefix)));
-    }
-    return files;
-}
-
-static void add_path(gpointer path, G_GNUC_UNUSED gpointer value, gpointer paths)
-{
-    g_hash_table_add(paths, g_strdup(path));
-}
-
-void rts_paths_add_all(GHashTable *paths, GHashTable *more)
-{
-    g_hash_table_foreach(more, add_path, paths);
 }
 
 gboolean rts_is_c_file(const char *path)
@@ -110,20 +122,10 @@ gboolean rts_is_c_file(const char *path)
     return g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h");
 }
 
-enum { NANOSECONDS = 1000000000 };
-
 typedef struct {
     const char *path;
     gint64 time;
 } Dated;
-
-/* The clock that file systems use. */
-static gint64 now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME_COARSE, &time);
-    return time.tv_sec * NANOSECONDS + time.tv_nsec;
-}
 
 static void set_time(const char *folder, const char *path, gint64 time)
 {
@@ -146,7 +148,7 @@ static int newest_first(gconstpointer a, gconstpointer b)
     return (first < second) - (first > second);
 }
 
-void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSources *base, const char *built)
+void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSurvey *base, const char *built)
 {
     g_autoptr(GArray) edited = g_array_new(FALSE, FALSE, sizeof(Dated));
     for (guint i = changes->len; i-- > 0;) {
@@ -154,12 +156,11 @@ void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSou
         g_autofree char *file = g_build_filename(folder, path, NULL);
         g_autofree char *made = g_build_filename(built, path, NULL);
         struct stat status;
-        if (!g_hash_table_contains(base->contents, path) && g_file_test(made, G_FILE_TEST_EXISTS)) {
+        if (!g_hash_table_contains(base->by_path, path) && g_file_test(made, G_FILE_TEST_EXISTS)) {
             set_time(folder, path, (gint64)RTS_LONG_AGO * NANOSECONDS);
             g_ptr_array_remove_index(changes, i);
         } else if (lstat(file, &status) == 0) {
-            g_array_append_vals(edited, &(Dated){path, status.st_mtim.tv_sec * NANOSECONDS + status.st_mtim.tv_nsec},
-                                1);
+            g_array_append_vals(edited, &(Dated){path, nanoseconds(status.st_mtim)}, 1);
         }
     }
     g_array_sort(edited, newest_first);

@@ -1,30 +1,37 @@
-/* What a version's folder holds before it is built, which of it the compiler reads, and its dates. */
+/* What a version's folder holds before and after it is built, and the dates of its sources. */
 #pragma once
 
 #include "core/hash.h"
 
 typedef struct {
+    char *path; /* within the folder, which is itself "." */
+    guint mode;
+    RtsHash content; /* of a file's bytes, a link's target or a folder's names, whichever work folder it is in */
+    RtsHash stamp;   /* of its status: while that stays, so does the content; 0 promises nothing */
+    gboolean is_elf;
+} RtsSurveyed;
+
+/* All that a folder holds at one moment. */
+typedef struct {
     char *folder;
-    GPtrArray *paths;     /* of its files and links, in strcmp's order */
-    GHashTable *contents; /* path -> RtsHash */
-} RtsSources;
+    GPtrArray *entries; /* RtsSurveyed, by path */
+    GHashTable *by_path;
+} RtsSurvey;
 
-RtsSources *rts_sources_read(const char *folder, GError **error);
-void rts_sources_free(RtsSources *sources);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSources, rts_sources_free)
+/* An earlier survey of the same folder, if given, saves reading what has not changed. */
+RtsSurvey *rts_survey_take(const char *folder, const RtsSurvey *earlier, GError **error);
+void rts_survey_free(RtsSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSurvey, rts_survey_free)
 
-/* The paths that were added, removed or changed. They belong to the two arguments. */
-GPtrArray *rts_sources_changes(const RtsSources *before, const RtsSources *after);
+const RtsSurveyed *rts_survey_find(const RtsSurvey *survey, const char *path);
 
-/* A set of the files below `folder` that the line markers of preprocessed text name, as paths within it. */
-GHashTable *rts_files_included(GBytes *text, const char *folder);
-
-void rts_paths_add_all(GHashTable *paths, GHashTable *more);
+/* The paths that were added, removed or changed, but for folders that only hold other names. They are borrowed. */
+GPtrArray *rts_survey_changes(const RtsSurvey *before, const RtsSurvey *after);
 
 gboolean rts_is_c_file(const char *path);
 
-/* For g_ptr_array_sort. */
-int rts_compare_paths(gconstpointer a, gconstpointer b);
+/* For g_ptr_array_sort, over structures that start with their name or path. */
+int rts_compare_names(gconstpointer a, gconstpointer b);
 
 /* Makes the changed files the newest, so that nothing generated from the base's passes for up to date. */
 void rts_dates_renew(const char *folder, const GPtrArray *changes);
@@ -33,4 +40,4 @@ void rts_dates_renew(const char *folder, const GPtrArray *changes);
  * The same for a tree that was built in. The changed files keep their order, since one may be generated from another.
  * Those that are no sources of the base, but that its build made in `built`, are dated back and taken off the changes.
  */
-void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSources *base, const char *built);
+void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSurvey *base, const char *built);

@@ -181,6 +181,7 @@ typedef struct {
     const Call *call;
     RtsWatcher watcher;
     gpointer data;
+    const char **stand_in;
 } Report;
 
 static void report_blind(const Report *report)
@@ -221,7 +222,8 @@ static void report_use(const Report *report, guint first, RtsPathUse use)
         return;
     }
     const guint64 arguments = use.kind == RTS_EVENT_EXECUTE ? stopped->data.args[report->call->has_folder + 1] : 0;
-    const RtsEvent event = {use.kind, path, (GPid)stopped->pid, stopped->data.instruction_pointer, arguments};
+    const RtsEvent event = {use.kind,        path, (GPid)stopped->pid, stopped->data.instruction_pointer, arguments,
+                            report->stand_in};
     rts_path_report(&event, use, report->watcher, report->data);
 }
 
@@ -237,12 +239,15 @@ static RtsPathUse use_of_open(const Report *report)
     return (RtsPathUse){kind, .may_create = (flags & O_CREAT) != 0};
 }
 
-void rts_call_report(const struct seccomp_notif *call, RtsWatcher watcher, gpointer data)
+RtsStandIn rts_call_report(const struct seccomp_notif *call, RtsWatcher watcher, gpointer data)
 {
-    Report report = {call, NULL, watcher, data};
+    Report report = {call, NULL, watcher, data, NULL};
     for (guint i = 0; report.call == NULL && call->data.arch == seccomp_arch_native() && i < G_N_ELEMENTS(calls); i++)
         if (the_filter()->numbers[i] == call->data.nr)
             report.call = &calls[i];
+    RtsStandIn stand_in = {NULL, report.call != NULL && report.call->action == OPENS};
+    if (stand_in.opens || (report.call != NULL && strstr(report.call->name, "access") != NULL))
+        report.stand_in = &stand_in.path;
     switch (report.call != NULL ? report.call->action : HIDES) {
     case LOOKS:
     case STATS:
@@ -268,4 +273,5 @@ void rts_call_report(const struct seccomp_notif *call, RtsWatcher watcher, gpoin
     case HIDES:
         report_blind(&report);
     }
+    return stand_in;
 }

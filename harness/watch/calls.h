@@ -9,5 +9,10 @@
 /* The seccomp program that stops at those calls. It lasts as long as the process, and is empty if it cannot be made. */
 const struct sock_fprog *rts_calls_filter(void);
 
+typedef struct {
+    const char *path; /* what the watcher wants a call to find, or NULL */
+    gboolean opens;   /* or else it only asks whether the file is there */
+} RtsStandIn;
+
 /* Gives the watcher the events of a call at which the filter has stopped. */
-void rts_call_report(const struct seccomp_notif *call, RtsWatcher watcher, gpointer data);
+RtsStandIn rts_call_report(const struct seccomp_notif *call, RtsWatcher watcher, gpointer data);

@@ -7,6 +7,7 @@
 #include "harness/watch/watch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -57,6 +58,21 @@ static gpointer start_watched(gpointer data)
     return NULL;
 }
 
+/* The result of a call that finds the stand-in, or -1. Descriptors can be handed over since Linux 5.9. */
+static int provide(const RtsWatch *watch, guint64 call, RtsStandIn stand_in)
+{
+    if (!stand_in.opens)
+        return 0;
+    const int file = open(stand_in.path, O_RDONLY | O_CLOEXEC);
+    struct seccomp_notif_addfd addition = {.id = call, .srcfd = (guint32)file, .newfd_flags = O_CLOEXEC};
+    const int result = ioctl(watch->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
+    if (result < 0 && errno != ENOENT && errno != ESRCH) /* those mean that the call is over */
+        watch->watcher(&(RtsEvent){.kind = RTS_EVENT_BLIND, .path = "seccomp"}, watch->watcher_data);
+    if (file >= 0)
+        close(file);
+    return result;
+}
+
 static gpointer listen_to_calls(gpointer data)
 {
     const RtsWatch *watch = data;
@@ -67,8 +83,10 @@ static gpointer listen_to_calls(gpointer data)
         struct seccomp_notif call = {0};
         if (ioctl(watch->listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0)
             continue; /* its process has died */
-        rts_call_report(&call, watch->watcher, watch->watcher_data);
-        struct seccomp_notif_resp answer = {.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+        const RtsStandIn stand_in = rts_call_report(&call, watch->watcher, watch->watcher_data);
+        const int result = stand_in.path != NULL ? provide(watch, call.id, stand_in) : -1;
+        struct seccomp_notif_resp answer = {
+            .id = call.id, .val = MAX(result, 0), .flags = result < 0 ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0};
         ioctl(watch->listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
     }
     return NULL;

@@ -17,6 +17,8 @@ typedef struct {
     GPid process;        /* waits until the watcher returns */
     guint64 instruction; /* the address of the call */
     guint64 arguments;   /* the address of argv, if the process itself named this file to execute; else 0 */
+    /* Unless this is NULL, the watcher may name a file here that the call is to find and read instead. */
+    const char **stand_in;
 } RtsEvent;
 
 /* It is called on the watch's own thread, one event at a time, before the call takes effect. */

@@ -72,6 +72,14 @@ static const RtsUnit *find_unit(const RtsBuild *build, const char *name)
     return NULL;
 }
 
+const RtsBuiltFile *find_file(const RtsBuild *build, const char *path)
+{
+    for (guint i = 0; i < build->files->len; i++)
+        if (g_str_equal(((const RtsBuiltFile *)build->files->pdata[i])->path, path))
+            return build->files->pdata[i];
+    return NULL;
+}
+
 void assert_differences(const RtsBuild *base, const RtsBuild *version, const char *expected)
 {
     g_autoptr(GString) found = g_string_new(NULL);
@@ -82,7 +90,11 @@ void assert_differences(const RtsBuild *base, const RtsBuild *version, const cha
         else
             assert_ptr_equal(old->text, unit->text);
     }
-    g_string_append(found, version->linking != base->linking ? "linking " : "");
-    g_string_append(found, version->data != base->data ? "data " : "");
+    for (guint i = 0; i < version->files->len; i++) {
+        const RtsBuiltFile *file = version->files->pdata[i], *old = find_file(base, file->path);
+        const gboolean is_loadable = file->units != NULL || file->content != 0; /* or a folder */
+        if (is_loadable && old != NULL && old->outline != file->outline)
+            g_string_append_printf(found, "[%s] ", file->path);
+    }
     assert_string_equal(found->str, expected);
 }

@@ -31,5 +31,7 @@ char *build_failure(Built *built, const char *word);
 /* Asserts what the program prints without arguments. */
 void assert_build_prints(const RtsBuild *build, const char *expected);
 
-/* The names of the units, then "linking" and "data", that differ between the two, each followed by a blank. */
+const RtsBuiltFile *find_file(const RtsBuild *build, const char *path);
+
+/* The units that differ, then in brackets the programs and libraries whose outlines do, each followed by a blank. */
 void assert_differences(const RtsBuild *base, const RtsBuild *version, const char *expected);
