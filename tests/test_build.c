@@ -57,7 +57,7 @@ static void every_file_is_data_and_unused_sources_are_named(G_GNUC_UNUSED void *
     g_auto(Built) built = built_in(
         scratch_with(RTS_WORDS(SOURCES, "src/README", "old", "src/run", "", "src/doc/a", "", "versions/v/README", "new",
                                "versions/v/run", "", "versions/v/doc/b", "", "versions/v/lib/unused.h", "")));
-    shell_in(built.folder, "chmod +x versions/v/run");
+    assert_prints(built.folder, "chmod +x versions/v/run", "");
     g_autoptr(RtsBuild) build = build_version(&built, "v");
     g_autoptr(GString) differing = g_string_new(NULL);
     for (guint i = 0; i < build->files->len; i++) {

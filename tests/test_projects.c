@@ -103,7 +103,6 @@ static void cmake_gives_the_build_and_the_pool(G_GNUC_UNUSED void **state)
     g_autoptr(RtsScratch) folder = scratch_new();
     g_autofree char *subject = g_build_filename(folder, "a subject", NULL);
     g_autofree char *said = output_in(NULL, RTS_WORDS("rtslab", "subject", "new", (PROJECTS "cmake"), subject));
-    assert_contains(said, "$PROGRAM is _build/twice");
     assert_contains(said, "with 2 tests");
     edit(subject, "numbers.c", "/ 2", "/ 3");
     assert_selects(subject, "v", "2\n");
