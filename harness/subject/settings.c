@@ -150,6 +150,7 @@ static gboolean read_oracle(const RtsIni *ini, const char *section, RtsSubject *
     return TRUE;
 }
 
+/* `ignore` is from before tests were watched, and has no effect. */
 static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject *subject, GError **error)
 {
     const char *const *keys = RTS_WORDS("build", "program", "cflags", "oracle", "compiler", "description", "time-limit",
@@ -161,8 +162,6 @@ static gboolean read_section(const RtsIni *ini, const char *section, RtsSubject 
     replace_text(&subject->compiler, rts_ini_text(ini, section, "compiler", ""));
     replace_text(&subject->build, rts_ini_verbatim(ini, section, "build", ""));
     replace_text(&subject->program, rts_ini_text(ini, section, "program", ""));
-    g_strfreev(subject->ignored);
-    subject->ignored = rts_ini_list(ini, section, "ignore", "");
     g_autofree char *test_code = rts_ini_verbatim(ini, section, "test-code", NULL);
     subject->test_code = test_code != NULL ? rts_ini_list(ini, section, "test-code", "") : NULL;
     if (!read_runner(ini, section, subject, error))
@@ -196,7 +195,6 @@ gboolean rts_settings_read(RtsSubject *subject, GError **error)
     subject->note = g_strdup("");
     subject->compiler = g_strdup("cc");
     subject->cflags = g_new0(char *, 1);
-    subject->ignored = g_new0(char *, 1);
     subject->oracle = (RtsOracle){.stdout_text = TRUE, .status = TRUE, .files = g_new0(char *, 1)};
     subject->source = g_build_filename(subject->folder, "src", NULL);
     g_autofree char *path = g_build_filename(subject->folder, "subject.conf", NULL);

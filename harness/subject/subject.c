@@ -29,7 +29,6 @@ void rts_subject_free(RtsSubject *subject)
     g_free(subject->program);
     g_free(subject->compiler);
     g_strfreev(subject->cflags);
-    g_strfreev(subject->ignored);
     g_free(subject);
 }
 
@@ -121,7 +120,6 @@ gboolean rts_subject_hash(const RtsSubject *subject, RtsHash *sources, RtsHash *
         return FALSE;
     *sources = rts_hash_text(rts_hash_text(*sources, subject->build_script), subject->program);
     *sources = rts_hash_words(rts_hash_text(*sources, subject->compiler), subject->cflags);
-    *sources = rts_hash_words(*sources, subject->ignored);
     *sources = rts_hash_words(rts_hash_number(*sources, subject->test_code != NULL), subject->test_code);
     const RtsOracle *oracle = &subject->oracle;
     *tests = rts_hash_number(

@@ -65,7 +65,6 @@ typedef struct {
     double time_limit;         /* seconds that a test may take on the base; 0: the default */
     double version_time_limit; /* and on a version, beyond a multiple of what it took on the base; 0: the default */
     double build_time_limit;   /* seconds that a build may take; 0: the default */
-    GStrv ignored;             /* patterns for files among the sources that no test reads; never NULL */
     GStrv cflags;              /* never NULL */
 } RtsSubject;
 
