@@ -70,6 +70,47 @@ RtsTestSet *rts_profile_keep(RtsProfile *profile, RtsTestSet *tests)
     return kept;
 }
 
+RtsTestSet *rts_profile_unite(RtsProfile *profile, const RtsTestSet *a, const RtsTestSet *b)
+{
+    RtsTestSet *both = rts_test_set_copy(a);
+    rts_test_set_add_all(both, b);
+    return rts_profile_keep(profile, both);
+}
+
+static int compare_facts(gconstpointer left, gconstpointer right)
+{
+    const RtsFact *a = left, *b = right;
+    if (a->site != b->site)
+        return a->site < b->site ? -1 : 1;
+    return (a->detail > b->detail) - (a->detail < b->detail);
+}
+
+void rts_profile_sort_facts(RtsProfile *profile, GArray *facts)
+{
+    g_array_sort(facts, compare_facts);
+    guint kept = 0;
+    for (guint i = 0; i < facts->len; i++) {
+        const RtsFact *fact = &g_array_index(facts, RtsFact, i);
+        RtsFact *last = kept > 0 ? &g_array_index(facts, RtsFact, kept - 1) : NULL;
+        if (last != NULL && compare_facts(last, fact) == 0)
+            last->tests = rts_profile_unite(profile, last->tests, fact->tests);
+        else
+            g_array_index(facts, RtsFact, kept++) = *fact;
+    }
+    g_array_set_size(facts, kept);
+}
+
+void rts_profile_add_touching(const RtsProfile *profile, const char *path, gboolean read, RtsTestSet *tests)
+{
+    if (profile->touches == NULL || *path == '\0') {
+        rts_test_set_fill(tests);
+        return;
+    }
+    const RtsTouches *touches = g_hash_table_lookup(profile->touches, path);
+    if (touches != NULL)
+        rts_test_set_add_all(tests, read ? touches->read : touches->touched);
+}
+
 guint rts_profile_edge_count(const RtsProfile *profile)
 {
     return profile->edges->len;

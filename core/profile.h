@@ -22,6 +22,8 @@ GHashTable *rts_touches_new(void);
 /* In place of a path: the tests that loaded one of our libraries into a program whose main is not ours. */
 #define RTS_FOREIGN_HOST "/"
 
+/* A case of a unit-test program also counts as touching PROGRAM/ and PROGRAM/CASE. */
+
 /* The path's entry, which is added if it is missing. */
 RtsTouches *rts_touches_at(GHashTable *touches, const char *path, guint pool_size);
 
@@ -49,6 +51,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsProfile, rts_profile_free)
 
 /* Takes the set, and returns the profile's one copy of it. */
 RtsTestSet *rts_profile_keep(RtsProfile *profile, RtsTestSet *tests);
+
+/* The profile's copy of the union of two of its sets. */
+RtsTestSet *rts_profile_unite(RtsProfile *profile, const RtsTestSet *a, const RtsTestSet *b);
+
+/* Sorts the profile's pairs or values, and joins those that are one fact. */
+void rts_profile_sort_facts(RtsProfile *profile, GArray *facts);
+
+/* Adds the tests that touched a file, or just those that read it; all, where that is not known. */
+void rts_profile_add_touching(const RtsProfile *profile, const char *path, gboolean read, RtsTestSet *tests);
 
 /* The tests that took an edge of a function of the base. */
 const RtsTestSet *rts_profile_took(const RtsProfile *profile, const RtsFunction *function, guint edge);

@@ -151,6 +151,8 @@ typedef enum {
     RTS_AMBIENT_FOREIGN,     /* it has such code, which may use any name: not our C, dlsym, --wrap */
     RTS_AMBIENT_CONSTRUCTOR, /* the key of one function among its RTS_AMBIENT_STARTUP, to name it by */
     RTS_AMBIENT_TEST,        /* only in a version: the test of this name changed; the hash is its index in the base */
+    RTS_AMBIENT_CASE,        /* how one case is registered; the path is the program's, a slash and the case's name */
+    RTS_AMBIENT_WHOLE_RUN,   /* all registrations, and the lines in a framework's messages; reaches no case */
     RTS_AMBIENT_KINDS,
 } RtsAmbientKind;
 

@@ -64,26 +64,22 @@ GPtrArray *rts_changed_ambients(const RtsChange *change, RtsAmbientKind kind)
     return changed;
 }
 
-/* Adds the tests that touched a file, or just those that read it. */
-static void add_touching(RtsTestSet *tests, const RtsProfile *profile, const char *path, gboolean read)
+static void remove_cases(RtsTestSet *tests, const RtsProfile *profile, const char *program)
 {
-    if (profile->touches == NULL || *path == '\0') {
-        rts_test_set_fill(tests);
-        return;
-    }
-    const RtsTouches *touches = g_hash_table_lookup(profile->touches, path);
-    if (touches != NULL)
-        rts_test_set_add_all(tests, read ? touches->read : touches->touched);
+    g_autofree char *path = g_strconcat(program, "/", NULL);
+    const RtsTouches *cases = profile->touches != NULL ? g_hash_table_lookup(profile->touches, path) : NULL;
+    if (cases != NULL)
+        rts_test_set_remove_all(tests, cases->touched);
 }
 
 static RtsTestSet *tests_running_foreign_code(const RtsChange *change)
 {
     RtsTestSet *tests = rts_test_set_copy(change->profile->untraced);
-    add_touching(tests, change->profile, RTS_FOREIGN_HOST, FALSE);
+    rts_profile_add_touching(change->profile, RTS_FOREIGN_HOST, FALSE, tests);
     for (guint i = 0; i < change->base->ambients->len; i++) {
         const RtsAmbient *ambient = &g_array_index(change->base->ambients, RtsAmbient, i);
         if (ambient->kind == RTS_AMBIENT_FOREIGN)
-            add_touching(tests, change->profile, ambient->path, FALSE);
+            rts_profile_add_touching(change->profile, ambient->path, FALSE, tests);
     }
     return tests;
 }
@@ -99,6 +95,8 @@ void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
         [RTS_AMBIENT_CONTENT] = "tests read this file or list this folder, and it changed",
         [RTS_AMBIENT_INTERFACE] = "a definition in it changed that dlsym, an alias or code that is not our C may use",
         [RTS_AMBIENT_CONSTRUCTOR] = "this function is new among those that run at start or exit",
+        [RTS_AMBIENT_CASE] = "this case is registered in another way, or at another point",
+        [RTS_AMBIENT_WHOLE_RUN] = "its list of cases, or the line numbers in their messages, changed",
         [RTS_AMBIENT_TEST] = "this test's command or properties changed",
     };
     g_autoptr(RtsTestSet) tests = rts_test_set_new(change->pool_size), foreign = tests_running_foreign_code(change);
@@ -110,9 +108,11 @@ void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
             if (kind == RTS_AMBIENT_TEST)
                 rts_test_set_add(tests, (guint)(ambient->hash % change->pool_size));
             else
-                add_touching(tests, change->profile, ambient->path, kind == RTS_AMBIENT_CONTENT);
+                rts_profile_add_touching(change->profile, ambient->path, kind == RTS_AMBIENT_CONTENT, tests);
             if (kind == RTS_AMBIENT_INTERFACE)
                 rts_test_set_intersect(tests, tests, foreign);
+            if (kind == RTS_AMBIENT_WHOLE_RUN)
+                remove_cases(tests, change->profile, ambient->path);
             if (rts_test_set_count(tests) == 0)
                 continue;
             if (kind != RTS_AMBIENT_CONSTRUCTOR)

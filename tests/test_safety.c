@@ -62,7 +62,7 @@ static void safe_techniques_miss_nothing(void **state)
 
 int main(int argc, char **argv)
 {
-    Plan plan = {7, 3};
+    Plan plan = {8, 3};
     if (argc == 3)
         plan = (Plan){(guint)strtoul(argv[1], NULL, 10), (guint)strtoul(argv[2], NULL, 10)};
     const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(safe_techniques_miss_nothing, &plan)};

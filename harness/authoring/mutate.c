@@ -270,7 +270,7 @@ static gboolean prepare(Seeder *seeder, GError **error)
     seeder->mutations =
         rts_mutations_find(subject, seeder->builder, seeder->options->files, seeder->options->jobs, error);
     if (seeder->mutations != NULL && subject->pool == NULL)
-        subject->pool = rts_pool_list_base(subject, base, error);
+        subject->pool = rts_pool_list_base(subject, base, NULL, seeder->jobs, error);
     if (seeder->mutations == NULL || subject->pool == NULL)
         return FALSE;
     if (seeder->options->least_revealing > subject->pool->tests->len)

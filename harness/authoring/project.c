@@ -149,7 +149,8 @@ static gboolean try_recipe(const Import *import, Attempt *attempt, GError **erro
     if (builder == NULL)
         return FALSE;
     const RtsBuild *build = rts_builder_base(builder);
-    g_autoptr(RtsPool) listed = subject->pool == NULL ? rts_pool_list(subject, build, error) : NULL;
+    g_autoptr(RtsPool) listed =
+        subject->pool == NULL ? rts_pool_list(subject, build, NULL, RTS_JOBS(import->project->jobs), error) : NULL;
     if (subject->pool == NULL && listed == NULL)
         return FALSE;
     attempt->tests = (listed != NULL ? listed : subject->pool)->tests->len;

@@ -217,6 +217,7 @@ GArray *rts_declaration_read(RtsNames *names, RtsSpan span, const CXCursor *curs
         }
         const RtsDeclarator read = read_declarator(names, *cursor, name, specifiers, declarator);
         g_array_append_val(declarators, read);
+        rts_cases_take_table(names, specifiers, &read);
     }
     return declarators;
 }

@@ -333,6 +333,9 @@ static guint read_simple(Flow *flow, const RtsSyntax *syntax, guint first)
         whole.span = span;
         if (require(flow, syntax->span.end == span.end))
             node = rts_nodes_add_declaration(flow->nodes, &whole);
+    } else if (syntax->kind == CXCursor_CallExpr && syntax->span.end + 1 == span.end &&
+               rts_cases_take_statement(flow->nodes->body.names, syntax->span)) {
+        node = rts_nodes_add(flow->nodes, RTS_NODE_INERT, first);
     } else if (syntax->kind == CXCursor_GCCAsmStmt || clang_isExpression(syntax->cursor.kind)) {
         node = read_expression(flow, RTS_NODE_STATEMENT, syntax, first, ";");
     } else if (require(flow, syntax->span.end == span.end &&

@@ -51,7 +51,7 @@ static void read_body(RtsNodes *nodes, const RtsDefinition *definition, const Rt
     g_autoptr(GArray) parameters = declare_parameters(body->names, definition);
     g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
     for (RtsToken *token = &body->tokens->at[braces.end]; token-- > &body->tokens->at[braces.first];)
-        token->recurs = token->role != RTS_TOKEN_PLAIN && !g_hash_table_add(later, RTS_HASH_KEY(token->word));
+        token->recurs = token->role == RTS_TOKEN_NAME && !g_hash_table_add(later, RTS_HASH_KEY(token->word));
     /* Assembly may depend on `register`, which probes of accesses must remove. */
     nodes->blind = rts_span_has(body->tokens, braces, RTS_WORDS(RTS_ASSEMBLY_WORDS));
     if (!nodes->blind) {
@@ -104,6 +104,7 @@ static RtsDraft *draft_function(RtsNames *names, RtsEdits *edits, const RtsDefin
     const guint block = rts_names_open_block(names);
     add_entry(&nodes, definition);
     names->function = RTS_ENTITY(names->parsed, definition->entity)->symbol;
+    names->rows = 0;
     names->body_start = definition->header.first;
     if (syntax != NULL)
         read_body(&nodes, definition, syntax);

@@ -488,6 +488,33 @@ static void hash_definitions(RtsProgram *program, Linker *linker, const RtsBuilt
         hashes[RTS_AMBIENT_UNPARSED] = rts_hash_number(hashes[RTS_AMBIENT_UNPARSED], meaning_of(linker, unparsed));
 }
 
+/* Adds an ambient for each case of a program, and returns the hash of what matters only when all run together. */
+static RtsHash add_cases(RtsProgram *program, Linker *linker, const RtsBuiltFile *file)
+{
+    RtsHash whole_run = 0;
+    g_autoptr(GHashTable) positions =
+        g_hash_table_new(g_str_hash, g_str_equal); /* from a case to its ambient, plus 1 */
+    for (guint i = 0; file->units != NULL && i < file->units->len; i++) {
+        const guint unit = g_array_index(file->units, guint, i);
+        const RtsParsedUnit *parsed = linker->units[unit].parsed;
+        whole_run += parsed->whole_run;
+        for (guint j = 0; j < parsed->registrations->len; j++) {
+            const RtsRegistration *registration = &g_array_index(parsed->registrations, RtsRegistration, j);
+            if (!g_hash_table_contains(positions, registration->name)) {
+                g_autofree char *path = g_strconcat(file->path, "/", registration->name, NULL);
+                rts_program_add_ambient(program, RTS_AMBIENT_CASE, path, 0);
+                g_hash_table_insert(positions, registration->name, GUINT_TO_POINTER(program->ambients->len));
+            }
+            const guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, registration->name));
+            RtsAmbient *ambient = &g_array_index(program->ambients, RtsAmbient, position - 1);
+            const RtsHash meaning = meaning_of(linker, vertex_of(linker, unit, registration->entity));
+            ambient->hash = rts_hash_number(ambient->hash, meaning);
+            whole_run = rts_hash_number(whole_run, meaning);
+        }
+    }
+    return whole_run;
+}
+
 static void add_file(RtsProgram *program, Linker *linker, const RtsBuiltFile *file)
 {
     rts_program_add_ambient(program, file->units != NULL ? RTS_AMBIENT_LINKING : RTS_AMBIENT_DATA, file->path,
@@ -496,6 +523,7 @@ static void add_file(RtsProgram *program, Linker *linker, const RtsBuiltFile *fi
         [RTS_AMBIENT_CONTENT] = file->content, [RTS_AMBIENT_FOREIGN] = (RtsHash)is_foreign(linker, file)};
     for (guint i = 0; file->units != NULL && i < file->units->len; i++)
         hash_definitions(program, linker, file, g_array_index(file->units, guint, i), hashes);
+    hashes[RTS_AMBIENT_WHOLE_RUN] = add_cases(program, linker, file);
     for (RtsAmbientKind kind = 0; kind < RTS_AMBIENT_KINDS; kind++)
         add_ambient(program, kind, file->path, hashes[kind]);
 }

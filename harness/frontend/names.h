@@ -18,7 +18,9 @@ typedef struct {
     guint body_start;    /* its first token */
     RtsHash setting;     /* of the flags and pragmas in force */
     guint last_constant; /* the entity of the latest enum constant */
-    GArray *named;       /* guint: the entities named since they were last taken */
+    guint rows, row_end; /* the function's rows of registrations so far, and the token after the last */
+    gboolean has_unity_runner;
+    GArray *named; /* guint: the entities named since they were last taken */
 } RtsNames;
 
 RtsNames *rts_names_new(RtsTokens *tokens, RtsParsedUnit *parsed, RtsHash flags);
@@ -63,3 +65,10 @@ typedef struct {
  * are given. Returns an RtsDeclarator for each variable, function and type name, in order.
  */
 GArray *rts_declaration_read(RtsNames *names, RtsSpan span, const CXCursor *cursors, guint count);
+
+/* Test frameworks: see cases.c. This comes before anything of the unit is read. */
+void rts_cases_drop_lines(RtsNames *names);
+
+/* Each notes what it registers, if anything. A statement, without its `;`, is inert if it goes on a row of such. */
+gboolean rts_cases_take_statement(RtsNames *names, RtsSpan span);
+void rts_cases_take_table(RtsNames *names, RtsSpan specifiers, const RtsDeclarator *table);

@@ -7,6 +7,7 @@ RtsParsedUnit *rts_parsed_unit_new(const char *name)
     parsed->entities = g_array_new(FALSE, FALSE, sizeof(RtsEntity));
     parsed->items = g_array_new(FALSE, FALSE, sizeof(RtsListItem));
     parsed->defined = g_array_new(FALSE, FALSE, sizeof(guint));
+    parsed->registrations = g_array_new(FALSE, FALSE, sizeof(RtsRegistration));
     parsed->drafts = g_ptr_array_new_with_free_func((GDestroyNotify)rts_draft_free);
     parsed->unparsed = rts_unit_add_entity(parsed, 0, RTS_ENTITY_UNLINKED);
     return parsed;
@@ -18,6 +19,9 @@ void rts_parsed_unit_free(RtsParsedUnit *parsed)
     g_array_unref(parsed->entities);
     g_array_unref(parsed->items);
     g_array_unref(parsed->defined);
+    for (guint i = 0; i < parsed->registrations->len; i++)
+        g_free(g_array_index(parsed->registrations, RtsRegistration, i).name);
+    g_array_unref(parsed->registrations);
     g_ptr_array_unref(parsed->drafts);
     g_free(parsed);
 }

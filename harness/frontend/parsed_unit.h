@@ -49,6 +49,12 @@ typedef struct {
     guint entity;
 } RtsMention;
 
+/* A statement or an entry of a table that gives a case to a test framework. */
+typedef struct {
+    char *name;
+    guint entity;
+} RtsRegistration;
+
 /* A function before linking. */
 typedef struct {
     char *name;
@@ -71,6 +77,8 @@ typedef struct {
     gboolean defines_main;
     gboolean ordinary;        /* all its flags, pragmas and attributes are known to leave C's arithmetic as it is */
     gboolean sets_float_mode; /* may change how the whole process rounds, or observe its exceptions */
+    GArray *registrations;    /* RtsRegistration */
+    RtsHash whole_run;        /* of the line numbers that a test framework is given */
     GPtrArray *drafts;        /* RtsDraft */
     guint edge_count, access_count, term_count; /* of the drafts so far */
 } RtsParsedUnit;

@@ -233,6 +233,7 @@ RtsParsedUnit *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **erro
         return NULL;
     RtsParsedUnit *parsed = rts_parsed_unit_new(unit->name);
     g_autoptr(RtsNames) names = rts_names_new(tokens, parsed, unit->flags);
+    rts_cases_drop_lines(names);
     g_autoptr(GArray) cursors = rts_cursor_children(clang_getTranslationUnitCursor(tokens->parse->unit));
     g_array_sort(cursors, compare_offsets);
     Reader reader = {tokens, names, edits, cursors, 0, 0};

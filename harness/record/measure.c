@@ -5,6 +5,7 @@
 #include "core/files.h"
 #include "harness/frontend/frontend.h"
 #include "harness/probes/profiler.h"
+#include "harness/runners/cases.h"
 #include "harness/runners/command.h"
 #include "harness/runners/listing.h"
 
@@ -15,7 +16,6 @@ struct RtsMeter {
     RtsBuilder *builder;
     RtsPool *listed; /* the base's pool, unless the subject has one */
     RtsParsedBase *parsed;
-    GHashTable *unit_numbers; /* from the name of a unit of the base to its number, plus 1 */
     RtsRunner *runner;
     const RtsBaseline *baseline;
     gboolean judging;
@@ -24,8 +24,7 @@ struct RtsMeter {
 RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, RtsJobs jobs)
 {
     RtsMeter *meter = g_new(RtsMeter, 1);
-    *meter =
-        (RtsMeter){subject, g_strdup(outcomes_path), jobs, .unit_numbers = g_hash_table_new(g_str_hash, g_str_equal)};
+    *meter = (RtsMeter){subject, g_strdup(outcomes_path), .jobs = jobs};
     return meter;
 }
 
@@ -33,7 +32,6 @@ void rts_meter_free(RtsMeter *meter)
 {
     g_clear_pointer(&meter->runner, rts_runner_free);
     g_clear_pointer(&meter->parsed, rts_parsed_base_free);
-    g_hash_table_unref(meter->unit_numbers);
     g_clear_pointer(&meter->listed, rts_pool_free);
     g_clear_pointer(&meter->builder, rts_builder_free);
     g_free(meter->outcomes_path);
@@ -47,12 +45,14 @@ static gboolean build_base(RtsMeter *meter, GError **error)
     return meter->builder != NULL;
 }
 
-static const RtsPool *base_pool(RtsMeter *meter, GError **error)
+/* The record, if there is one yet, tells which programs were split into cases. */
+static const RtsPool *base_pool(RtsMeter *meter, const RtsRecord *record, GError **error)
 {
     if (meter->subject->pool != NULL)
         return meter->subject->pool;
     if (meter->listed == NULL && build_base(meter, error))
-        meter->listed = rts_pool_list_base(meter->subject, rts_builder_base(meter->builder), error);
+        meter->listed = rts_pool_list_base(meter->subject, rts_builder_base(meter->builder),
+                                           record != NULL ? record->test_names : NULL, meter->jobs, error);
     return meter->listed;
 }
 
@@ -67,7 +67,7 @@ void rts_record_name_tests(RtsRecord *record, const RtsPool *pool)
 
 RtsRecord *rts_meter_start_record(RtsMeter *meter, RtsOrigin *origin, GError **error)
 {
-    const RtsPool *pool = base_pool(meter, error);
+    const RtsPool *pool = base_pool(meter, NULL, error);
     if (pool == NULL)
         return NULL;
     RtsRecord *record = rts_record_new(meter->subject->name, pool->tests->len);
@@ -92,8 +92,6 @@ static gboolean read_base(RtsMeter *meter, gboolean with_probes, GError **error)
     if (meter->parsed != NULL)
         return TRUE;
     const RtsBuild *base = rts_builder_base(meter->builder);
-    for (guint i = 0; i < base->units->len; i++)
-        g_hash_table_insert(meter->unit_numbers, ((RtsUnit *)base->units->pdata[i])->name, GUINT_TO_POINTER(i + 1));
     meter->parsed = rts_parsed_base_new(base, with_probes, meter->jobs, error);
     return meter->parsed != NULL;
 }
@@ -103,7 +101,7 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
 {
     if (meter->baseline != NULL)
         return TRUE;
-    const RtsPool *pool = base_pool(meter, error);
+    const RtsPool *pool = base_pool(meter, record, error);
     if (pool == NULL || !check_pool(pool, record, error))
         return FALSE;
     meter->runner = rts_runner_new(meter->subject, pool, rts_builder_base(meter->builder), meter->jobs, error);
@@ -168,6 +166,8 @@ static void describe_tests(const RtsMeter *meter, RtsRecord *record)
     record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->crashed));
     record->profile->unwatched = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->unwatched));
     record->profile->touches = g_hash_table_ref(meter->baseline->touches);
+    if (meter->listed != NULL)
+        rts_cases_add_touches(meter->listed, record->profile->touches);
     rts_test_set_add_all(record->failing, meter->baseline->failing);
     memcpy(record->test_seconds, meter->baseline->seconds, record->pool_size * sizeof(double));
     rts_test_set_add_all(record->timed_out, meter->baseline->timed_out);
@@ -228,8 +228,8 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
         return FALSE;
     if (record->profile == NULL)
         describe_tests(meter, record);
-    const RtsProfiler edges = {meter->runner, record->base, with_edges},
-                      facts = {meter->runner, record->base, with_facts};
+    const RtsProfiler edges = {meter->runner, record->base, with_edges, meter->parsed, NULL},
+                      facts = {meter->runner, record->base, with_facts, meter->parsed, NULL};
     gboolean profiled = with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error);
     const double edge_seconds = rts_runner_counts(meter->runner).tracing_seconds;
     profiled = profiled && (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
@@ -249,22 +249,12 @@ gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean ju
     return build_base(meter, error) && read_base(meter, FALSE, error) && (!judging || run_base(meter, record, error));
 }
 
-/* The base's parsed unit if the version leaves it as it is, or NULL. */
-static RtsParsedUnit *unchanged_unit(const RtsMeter *meter, const RtsUnit *unit)
-{
-    const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(meter->unit_numbers, unit->name));
-    const RtsUnit *before = number != 0 ? rts_builder_base(meter->builder)->units->pdata[number - 1] : NULL;
-    const gboolean same = before != NULL && before->flags == unit->flags &&
-                          (before->text == unit->text || g_bytes_equal(before->text, unit->text));
-    return same ? meter->parsed->units->pdata[number - 1] : NULL;
-}
-
 static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, const RtsProgram *base, GError **error)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_parsed_unit_free);
     g_autofree const RtsParsedUnit **units = g_new(const RtsParsedUnit *, build->units->len);
     for (guint i = 0; i < build->units->len; i++) {
-        units[i] = unchanged_unit(meter, build->units->pdata[i]);
+        units[i] = rts_parsed_base_find(meter->parsed, build->units->pdata[i]);
         if (units[i] != NULL)
             continue;
         RtsParsedUnit *parsed = rts_unit_read(build->units->pdata[i], NULL, error);
@@ -309,7 +299,9 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     version->build_seconds = build->seconds;
     version->uncompiled = g_strdupv(build->uncompiled);
     version->lines_changed = build->lines_changed;
-    g_autoptr(RtsPool) pool = meter->subject->pool == NULL ? rts_pool_list(meter->subject, build, error) : NULL;
+    g_autoptr(RtsPool) pool = meter->subject->pool == NULL
+                                  ? rts_pool_list(meter->subject, build, record->test_names, meter->jobs, error)
+                                  : NULL;
     if (pool != NULL)
         describe_own_pool(meter, record, pool, version);
     else if (meter->subject->pool == NULL)

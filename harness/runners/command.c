@@ -27,7 +27,7 @@ static char *spell(const RtsTest *test)
         add_word(line, test->directory);
     else
         g_string_append(line, " \"$work/inputs\"");
-    for (char **variable = test->environment; variable != NULL && *variable != NULL; variable++) {
+    for (char **variable = test->environment; variable != NULL && variable[test->case_variables] != NULL; variable++) {
         g_string_append(line, strchr(*variable, '=') != NULL ? " && export" : " && unset");
         add_word(line, *variable);
     }

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/tool.h"
+#include "harness/runners/cases.h"
 #include "harness/runners/lister.h"
 
 /* Without inputs/, the tests run at the top of the build, where the command has run. */
@@ -63,7 +64,8 @@ static void make_names_unique(const RtsPool *pool)
     }
 }
 
-RtsPool *rts_pool_list(const RtsSubject *subject, const RtsBuild *build, GError **error)
+RtsPool *rts_pool_list(const RtsSubject *subject, const RtsBuild *build, const GPtrArray *base_names, RtsJobs jobs,
+                       GError **error)
 {
     static gboolean (*const listers[])(const RtsLister *, GError **) = {
         [RTS_RUNNER_NONE] = list_by_command,   [RTS_RUNNER_CTEST] = rts_list_ctest, [RTS_RUNNER_MESON] = rts_list_meson,
@@ -80,12 +82,13 @@ RtsPool *rts_pool_list(const RtsSubject *subject, const RtsBuild *build, GError 
     for (guint i = 0; i < pool->tests->len; i++)
         mark_folder(pool->tests->pdata[i], build->folder);
     make_names_unique(pool);
-    return g_steal_pointer(&pool);
+    return rts_cases_split(pool, subject, build, base_names, jobs, error) ? g_steal_pointer(&pool) : NULL;
 }
 
-RtsPool *rts_pool_list_base(const RtsSubject *subject, const RtsBuild *base, GError **error)
+RtsPool *rts_pool_list_base(const RtsSubject *subject, const RtsBuild *base, const GPtrArray *base_names, RtsJobs jobs,
+                            GError **error)
 {
-    g_autoptr(RtsPool) pool = rts_pool_list(subject, base, error);
+    g_autoptr(RtsPool) pool = rts_pool_list(subject, base, base_names, jobs, error);
     if (pool == NULL || pool->tests->len > 0)
         return g_steal_pointer(&pool);
     rts_fail(error, RTS_ERROR_INPUT, "%s: %s finds no test in the base's build; does 'build' turn the tests on?",

@@ -18,6 +18,8 @@ void rts_test_free(RtsTest *test)
     g_free(test->command);
     g_free(test->runner_name);
     g_free(test->filter);
+    g_free(test->case_name);
+    g_free(test->case_program);
     g_free(test->program);
     g_free(test->directory);
     g_strfreev(test->environment);
@@ -34,6 +36,8 @@ RtsTest *rts_test_copy(const RtsTest *test)
     char **const texts[] = {&copy->name,
                             &copy->runner_name,
                             &copy->filter,
+                            &copy->case_name,
+                            &copy->case_program,
                             &copy->input,
                             &copy->command,
                             &copy->program,

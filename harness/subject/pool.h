@@ -40,6 +40,8 @@ typedef struct {
     RtsVerdictRules rules;
     char *runner_name; /* what its runner calls it; for a case, what it calls the case's program */
     char *filter;      /* of a case: the settings NAME=VALUE, a line each, with which a plain build runs it alone */
+    char *case_name, *case_program; /* of a case; the latter is within the build, or NULL */
+    guint case_variables;           /* how many at the end of `environment` choose the case for us alone */
 } RtsTest;
 
 typedef struct {

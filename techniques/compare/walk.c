@@ -4,10 +4,6 @@
  */
 #include "techniques/compare/walk.h"
 
-typedef struct {
-    guint base, version;
-} Pair;
-
 const RtsGraph *rts_version_graph(const RtsChange *change, const RtsFunction *function)
 {
     const RtsFunction *counterpart = rts_program_find(change->version, function->key);
@@ -120,7 +116,7 @@ typedef struct {
     const RtsGraph *base, *version;
     const RtsEdgePairs *edges;
     GHashTable *visited; /* pairs, since one node may meet several */
-    GArray *pending;     /* Pair */
+    GArray *pending;     /* RtsNodePair */
 } Walk;
 
 /* Returns whether the edge is harmless, in which case the walk goes on after it. */
@@ -129,7 +125,7 @@ static gboolean follow(const Walk *walk, guint edge, guint version_node)
     const guint target = rts_graph_target(walk->base, edge);
     const GArray *others = rts_edges_meeting(walk->edges, edge, version_node);
     for (guint i = 0; i < others->len; i++) {
-        const Pair pair = {target, rts_graph_target(walk->version, g_array_index(others, guint, i))};
+        const RtsNodePair pair = {target, rts_graph_target(walk->version, g_array_index(others, guint, i))};
         if (RTS_NODE(walk->base, pair.base)->hash != RTS_NODE(walk->version, pair.version)->hash)
             return FALSE;
         if (g_hash_table_add(walk->visited, RTS_HASH_KEY(rts_hash_number(pair.base, pair.version))))
@@ -144,7 +140,8 @@ static int compare_dangers(gconstpointer left, gconstpointer right)
     return (a->edge > b->edge) - (a->edge < b->edge);
 }
 
-GArray *rts_walk(const RtsChange *change, const RtsFunction *function)
+/* Fills `pending` with the pairs that it visits. */
+static GArray *walk_graphs(const RtsChange *change, const RtsFunction *function, GArray *pending)
 {
     GArray *dangers = g_array_new(FALSE, FALSE, sizeof(RtsDanger));
     const RtsGraph *base = function->graph, *version = rts_version_graph(change, function);
@@ -158,16 +155,15 @@ GArray *rts_walk(const RtsChange *change, const RtsFunction *function)
         return g_array_append_val(dangers, danger);
     }
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pair));
     g_autofree gboolean *dangerous = g_new0(gboolean, base->edges->len);
     g_autoptr(RtsEdgePairs) edges = rts_edge_pairs_new(base, version);
     const Walk walk = {base, version, edges, visited, pending};
     const char *reason = rts_graph_is_opaque(base) || rts_graph_is_opaque(version)
                              ? "the function changed, and was not understood statement by statement"
                              : "the code that runs here, or a declaration that it uses, changed";
-    g_array_append_val(pending, ((Pair){RTS_ENTRY, RTS_ENTRY}));
+    g_array_append_val(pending, ((RtsNodePair){RTS_ENTRY, RTS_ENTRY}));
     for (guint i = 0; i < pending->len; i++) {
-        const Pair pair = g_array_index(pending, Pair, i);
+        const RtsNodePair pair = g_array_index(pending, RtsNodePair, i);
         for (guint edge = RTS_NODE(base, pair.base)->first_edge; edge != RTS_NONE; edge = RTS_EDGE(base, edge)->next) {
             if (!dangerous[edge] && !rts_edge_is_idle(change, function, edge) && !follow(&walk, edge, pair.version)) {
                 dangerous[edge] = TRUE;
@@ -177,4 +173,17 @@ GArray *rts_walk(const RtsChange *change, const RtsFunction *function)
     }
     g_array_sort(dangers, compare_dangers);
     return dangers;
+}
+
+GArray *rts_walk(const RtsChange *change, const RtsFunction *function)
+{
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(RtsNodePair));
+    return walk_graphs(change, function, pairs);
+}
+
+GArray *rts_walk_pairs(const RtsChange *change, const RtsFunction *function)
+{
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(RtsNodePair));
+    g_array_unref(walk_graphs(change, function, pairs));
+    return pairs;
 }

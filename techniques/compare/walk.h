@@ -13,6 +13,13 @@ typedef struct {
 /* The dangerous edges of a function of the base, each once, as RtsDanger. */
 GArray *rts_walk(const RtsChange *change, const RtsFunction *function);
 
+typedef struct {
+    guint base, version;
+} RtsNodePair;
+
+/* The pairs of equal nodes that the walk visits, as RtsNodePair. None if the graphs are the same. */
+GArray *rts_walk_pairs(const RtsChange *change, const RtsFunction *function);
+
 /* Tells which edges of a function's two graphs belong together. */
 typedef struct RtsEdgePairs RtsEdgePairs;
 

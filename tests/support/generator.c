@@ -208,7 +208,7 @@ static void add_program(Generator *generator, gboolean in_project)
         "int main(int argc, char **argv)\n{\nint mode = atoi(argv[5]), status;\nh = atoi(argv[3]);\n"
         "unreadable = mmap(0, 4096, atoi(argv[6]), 34, -1, 0);\n"
         "int (*const all[])(int, int) = {f0, f1, f2, f3};\n"
-        "if (mode == 1 && fork() != 0) { wait(&status); return status != 0; }\n"
+        "if (mode == 1 && (fork() + 0x7fffffffL) >> 31) { wait(&status); return status != 0; }\n"
         "if (mode == 2) signal(11, jump_out);\n"
         "if (_setjmp(escape) == 0) show(all[atoi(argv[4])](atoi(argv[1]), atoi(argv[2])));\n"
         "if (h & 1) show(g + small + row[1] + row[2] + pair.left + pair.right + cell + after_cells + counter);\n",

@@ -1,0 +1,2 @@
+int quiet(void) { return 1; }
+int table_en[] = {1};

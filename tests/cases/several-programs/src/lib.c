@@ -1,0 +1,3 @@
+int factor = 2;
+
+int scale(int n) { return n * factor; }

@@ -1,0 +1,114 @@
+/* Unit-test programs are split into their cases, and safe selection is right and sharp for those. */
+#include "tests/support/selection.h"
+#include "tests/support/subjects.h"
+
+#define FRAMEWORKS "tests/data/frameworks"
+
+/* Each version is a name and then a script that edits a copy of the sources. */
+static RtsScratch *subject_with(const char *settings, const char *const *versions)
+{
+    RtsScratch *folder = scratch_new();
+    g_autofree char *sources = g_build_filename(folder, "src", NULL);
+    assert_true(rts_tree_copy(FRAMEWORKS, sources, NULL));
+    g_autofree char *text = g_strconcat("[subject]\noracle = verdict\nprogram = prog\n", settings, NULL);
+    write_file(folder, "subject.conf", text);
+    for (; *versions != NULL; versions += 2) {
+        g_autofree char *script = g_strdup_printf("mkdir -p versions; cp -r src versions/%s; cd versions/%s; %s",
+                                                  versions[0], versions[0], versions[1]);
+        g_free(shell_in(folder, script));
+    }
+    return folder;
+}
+
+static void skip_without_library(const char *name)
+{
+    Ran *ran = run_in(NULL, RTS_WORDS("pkg-config", "--exists", name));
+    const int status = ran->status;
+    ran_free(ran);
+    if (status != 0)
+        skip();
+}
+
+static void assert_names(const RtsRecord *record, const RtsTestSet *tests, const char *expected)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint test = 0; test < record->pool_size; test++)
+        if (tests == NULL || rts_test_set_contains(tests, test))
+            g_string_append_printf(names, "%s%s", names->len > 0 ? " " : "",
+                                   (const char *)record->test_names->pdata[test]);
+    assert_string_equal(names->str, expected);
+}
+
+static void assert_version(const RtsRecord *record, const char *name, const char *revealing, const char *selected)
+{
+    const RtsVersion *version = version_named(record, name);
+    g_autoptr(RtsTestSet) safe = selection_of(record, version, "safe");
+    assert_names(record, version->revealing, revealing);
+    assert_names(record, safe, selected);
+    assert_null(check_inclusions(record, version));
+}
+
+static void cases_of_c_frameworks_are_tests(G_GNUC_UNUSED void **state)
+{
+    skip_without_library("check");
+    g_autoptr(RtsScratch) folder = subject_with(
+        "build = cc -w with_cmocka.c numbers.c -lcmocka -o prog && cc -w dependent.c -lcmocka -o dependent && "
+        "cc -w with_check.c numbers.c $(pkg-config --libs check) -o check && cc with_unity.c unity.c numbers.c -o "
+        "unity\n"
+        "list-tests = printf '#name %s\\n${PROGRAM%%/*}/%s\\n' cmocka prog dependent dependent check check unity "
+        "unity\n",
+        RTS_WORDS(
+            "product", "sed -i 's|n / 2|n / 4|' numbers.c", "longer", "sed -i 's|.*EDIT.*|half(1);\\n&|' with_*.c",
+            "added",
+            "sed -i 's/^int main/static void extra() {}\\n&/; "
+            "s/.*\\(_unit_test\\|RUN_TEST\\)(\\(halves\\|first\\)).*/&\\n@&/' "
+            "with_cmocka.c with_unity.c dependent.c; sed -i 's/^int main/START_TEST(extra) {} END_TEST\\n&/; "
+            "s/.*add_test(core, adds.*/@&\\n&/' with_check.c; sed -Ei '/^@/s/halves|first|adds/extra/; s/^@//' *.c",
+            "rewired",
+            "sed -i 's/_setup(prepared, prepare)/(prepared)/' with_cmocka.c; sed -i '/RUN_TEST(halves/d; "
+            "s/RUN_TEST(adds);/& RUN_TEST(halves);/' with_unity.c",
+            "crashing", "sed -i 's/eight = 8;/__builtin_trap();/' with_unity.c"));
+    g_autoptr(RtsRecord) record = record_of(folder);
+    assert_names(record, NULL,
+                 "cmocka/adds cmocka/halves cmocka/prepared cmocka/broken dependent check/adds check/halves "
+                 "unity/adds unity/halves unity/doubles");
+    assert_names(record, record->failing, "cmocka/broken");
+    assert_version(record, "product", "cmocka/halves check/halves unity/halves",
+                   "cmocka/halves check/halves unity/halves");
+    assert_version(record, "longer", "", "cmocka/adds check/adds unity/adds");
+    assert_version(record, "added", "", "dependent");
+    assert_version(record, "rewired", "cmocka/prepared unity/halves", "cmocka/prepared unity/halves");
+    assert_version(record, "crashing", "unity/adds unity/halves unity/doubles",
+                   "unity/adds unity/halves unity/doubles");
+    assert_prints(folder, "rtslab select . added --format names",
+                  "cmocka/extra\ndependent\ncheck/extra\nunity/extra\n");
+    g_autofree char *command = shell_in(folder, "rtslab select . product --format command");
+    assert_contains(command, "CK_RUN_CASE=core");
+    assert_null(strstr(command, "LD_PRELOAD"));
+}
+
+/* The C++ is compiled just once, since that is slow. */
+static void a_c_library_is_tested_from_googletest(G_GNUC_UNUSED void **state)
+{
+    skip_without("g++");
+    skip_without_library("gtest");
+    g_autoptr(RtsScratch) folder = subject_with("build = cc -shared -fPIC numbers.c -o libnumbers.so && g++ cases.o "
+                                                "-L. -lnumbers -lgtest_main -lgtest -o prog\n"
+                                                "list-tests = printf '#name all\\n$PROGRAM\\n'\n",
+                                                RTS_WORDS("product", "sed -i 's|n / 2|n / 4|' numbers.c"));
+    g_free(shell_in(folder, "g++ -c src/with_googletest.cc -o src/cases.o"));
+    g_autoptr(RtsRecord) record = record_of(folder);
+    assert_names(record, NULL, "all/Numbers.Adds all/Numbers.Halves");
+    assert_version(record, "product", "all/Numbers.Halves", "all/Numbers.Halves");
+    g_autofree char *command = shell_in(folder, "rtslab select . product --format command");
+    assert_contains(command, "GTEST_FILTER=Numbers.Halves");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cases_of_c_frameworks_are_tests),
+        cmocka_unit_test(a_c_library_is_tested_from_googletest),
+    };
+    return cmocka_run_group_tests_name("frameworks", tests, NULL, NULL);
+}
