@@ -53,8 +53,15 @@ static void print_share(const char *what, guint part, guint whole)
     printf("%u of %u %s (%.1f%%)", part, whole, what, whole > 0 ? 100.0 * part / whole : 0.0);
 }
 
+/* A stored record has no subject to tell test code by. */
+static gboolean is_product(const RtsSubject *subject, const RtsFunction *function)
+{
+    return subject == NULL || !rts_subject_is_test_code(subject, function->file);
+}
+
 /* A header's function has a copy in each unit. It counts once, and is reached if any copy is. */
-static guint list_functions(const RtsRecord *record, GPtrArray *unparsed, GPtrArray *unreached)
+static guint list_functions(const RtsRecord *record, const RtsSubject *subject, GPtrArray *unparsed,
+                            GPtrArray *unreached)
 {
     g_autoptr(GHashTable) reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -66,7 +73,7 @@ static guint list_functions(const RtsRecord *record, GPtrArray *unparsed, GPtrAr
     for (guint i = 0; i < record->base->functions->len; i++) {
         const RtsFunction *function = RTS_FUNCTION(record->base, i);
         g_autofree char *place = place_of(function);
-        if (!g_hash_table_add(seen, g_strdup(place)))
+        if (!is_product(subject, function) || !g_hash_table_add(seen, g_strdup(place)))
             continue;
         if (rts_graph_is_opaque(function->graph))
             g_ptr_array_add(unparsed, g_strdup(place));
@@ -76,15 +83,23 @@ static guint list_functions(const RtsRecord *record, GPtrArray *unparsed, GPtrAr
     return g_hash_table_size(seen);
 }
 
-static void print_functions(const RtsRecord *record)
+static void print_functions(const RtsRecord *record, const RtsSubject *subject)
 {
     g_autoptr(GPtrArray) unparsed = list_new(), unreached = list_new();
-    const guint count = list_functions(record, unparsed, unreached), edges = rts_profile_edge_count(record->profile);
-    guint covered = 0;
-    for (guint edge = 0; edge < edges; edge++)
-        covered += rts_test_set_count(rts_profile_edge_tests(record->profile, edge)) > 0;
+    const guint count = list_functions(record, subject, unparsed, unreached);
+    g_autoptr(GHashTable) all = g_hash_table_new(NULL, NULL), taken = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < record->base->functions->len; i++) {
+        const RtsFunction *function = RTS_FUNCTION(record->base, i);
+        const guint edges = is_product(subject, function) ? function->graph->edges->len : 0;
+        const RtsHash copies = rts_hash_text(rts_hash_number(function->text, function->line), function->file);
+        for (guint edge = 0; edge < edges; edge++) {
+            g_hash_table_add(all, RTS_HASH_KEY(rts_hash_number(copies, edge)));
+            if (rts_test_set_count(rts_profile_took(record->profile, function, edge)) > 0)
+                g_hash_table_add(taken, RTS_HASH_KEY(rts_hash_number(copies, edge)));
+        }
+    }
     fputs("Coverage of the pool: ", stdout);
-    print_share("edges", covered, edges);
+    print_share("edges", g_hash_table_size(taken), g_hash_table_size(all));
     fputs(", ", stdout);
     print_share("functions", count - unreached->len, count);
     fputs("\n", stdout);
@@ -155,7 +170,7 @@ gboolean rts_subject_check(const char *folder, guint jobs, GError **error)
     const RtsPool *pool = subject != NULL ? subject->pool : NULL;
     printf("%s: %u functions, %u lines, %u tests, %u versions\n", record->name, record->functions, record->lines,
            record->pool_size, identity->names->len);
-    print_functions(record);
+    print_functions(record, subject);
     g_autoptr(GArray) troubles = rts_troubles(record);
     for (guint i = 0; i < troubles->len; i++)
         print_tests(record, &g_array_index(troubles, RtsTrouble, i), pool);

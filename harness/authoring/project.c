@@ -27,6 +27,7 @@ typedef struct {
     const RtsRecipe *recipe;
     char *program; /* or NULL */
     guint programs, tests, units;
+    gboolean foreign; /* some program has code that is not our C */
 } Attempt;
 
 static gboolean stays_in_git(const RtsProject *project)
@@ -155,6 +156,8 @@ static gboolean try_recipe(const Import *import, Attempt *attempt, GError **erro
         return FALSE;
     attempt->tests = (listed != NULL ? listed : subject->pool)->tests->len;
     attempt->units = build->units->len;
+    for (guint i = 0; i < build->files->len; i++)
+        attempt->foreign |= ((const RtsBuiltFile *)build->files->pdata[i])->foreign;
     attempt->programs = build->programs != NULL ? g_strv_length(build->programs) : 0;
     attempt->program = import->project->program != NULL || build->programs == NULL
                            ? g_strdup(import->project->program)
@@ -199,7 +202,7 @@ static void note_other_languages(const Import *import, const Attempt *attempt)
     guint count = 0;
     for (guint i = 0; paths != NULL && i < paths->len; i++)
         count += g_regex_match_simple("\\.(cc|cpp|cxx|c\\+\\+|C)$", paths->pdata[i], G_REGEX_RAW, 0) ? 1 : 0;
-    if (count > 0)
+    if (count > 0 && attempt->foreign)
         g_string_append_printf(import->notes,
                                "%s C++, which rtslab does not analyse: a change to it selects every test that loads its"
                                " program.\n",
