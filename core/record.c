@@ -59,6 +59,7 @@ void rts_version_free(RtsVersion *version)
         g_clear_pointer(&version->program, rts_program_free);
     g_free(version->failure);
     rts_test_set_free(version->revealing);
+    rts_test_set_free(version->skipped);
     g_strfreev(version->faults);
     g_strfreev(version->uncompiled);
     g_clear_pointer(&version->tests, g_array_unref);
@@ -130,7 +131,7 @@ void rts_record_free(RtsRecord *record)
 
 const char *rts_symptom_name(RtsSymptom symptom)
 {
-    static const char *const names[RTS_SYMPTOMS] = {NULL, "output", "status", "crash", "timeout"};
+    static const char *const names[RTS_SYMPTOMS] = {NULL, "output", "status", "crash", "timeout", "timeout"};
     return names[symptom];
 }
 

@@ -22,6 +22,7 @@ typedef enum {
     RTS_SYMPTOM_STATUS,
     RTS_SYMPTOM_CRASH,
     RTS_SYMPTOM_TIME_OUT,
+    RTS_SYMPTOM_STEP_BUDGET, /* a time-out in schemata, by the count of steps rather than by the clock */
     RTS_SYMPTOMS,
 } RtsSymptom;
 
@@ -64,6 +65,7 @@ typedef struct {
     RtsVersionOrigin origin;
     RtsProgram *program;
     RtsTestSet *revealing;
+    RtsTestSet *skipped; /* NULL unless it ran in schemata: the tests that were not run, as they do not infect it */
     GByteArray
         *symptoms; /* an RtsSymptom for each revealing test, in their order; never NULL, but empty if not known */
     guint functions_modified;

@@ -381,14 +381,22 @@ RtsRecord *rts_tests_unpack(GVariant *packed, const char *name, guint pool_size)
 
 GVariant *rts_verdicts_pack(const RtsVersion *version)
 {
-    return g_variant_new("(@ay^aay@ay^aay)", pack_set(version->revealing), version->faults,
+    g_autoptr(GByteArray) sets = g_byte_array_new();
+    const RtsTestSet *const both[] = {version->revealing, version->skipped};
+    for (guint i = 0; i < G_N_ELEMENTS(both) && both[i] != NULL; i++)
+        g_byte_array_append(sets, (const guint8 *)both[i]->words, (guint)rts_test_set_byte_count(both[i]->pool_size));
+    return g_variant_new("(@ay^aay@ay^aay)", pack_bytes(sets->data, sets->len), version->faults,
                          pack_bytes(version->symptoms->data, version->symptoms->len),
                          version->uncompiled != NULL ? version->uncompiled : (char *[]){NULL});
 }
 
 gboolean rts_verdicts_unpack(GVariant *packed, guint pool_size, RtsVersion *version)
 {
-    version->revealing = unpack_set(packed, 0, pool_size);
+    const gsize set_size = rts_test_set_byte_count(pool_size);
+    gsize size = 0;
+    const guint8 *sets = unpack_array(packed, 0, 1, &size);
+    version->revealing = size == set_size || size == 2 * set_size ? rts_test_set_from_bytes(pool_size, sets) : NULL;
+    version->skipped = size == 2 * set_size && size > 0 ? rts_test_set_from_bytes(pool_size, sets + set_size) : NULL;
     g_strfreev(version->faults);
     g_variant_get_child(packed, 1, "^aay", &version->faults);
     g_variant_get_child(packed, 3, "^aay", &version->uncompiled);
