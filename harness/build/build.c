@@ -1,298 +1,483 @@
+/*
+ * Every build but the first has parents: the base, and for a kept builder the latest version, or for a rewritten build
+ * the one before it. It is replayed from the first parent that allows that (see replay.c), and else built whole with
+ * what objects a parent has to offer.
+ */
 #include "harness/build/build.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "core/error.h"
 #include "core/files.h"
 #include "core/tool.h"
 #include "harness/build/inventory.h"
 #include "harness/build/lines.h"
+#include "harness/build/work.h"
 #include "harness/subject/variant.h"
 
-/* Without a setting, the base may take an hour, and any other build a margin beyond a multiple of what that took. */
+/* Without a setting, the base may take an hour, and a version a margin beyond a multiple of what that took. */
 enum { BASE_SECONDS = 3600, MARGIN_SECONDS = 10, TIMES_THE_BASE = 20 };
+
+/* What changes while builds are made. */
+typedef struct {
+    GMutex lock;
+    RtsBuildJob *latest;       /* a kept builder's version */
+    RtsBuildJob *rewritten[2]; /* the newer first; two, since builds for edges and for facts take turns */
+} Recent;
 
 struct RtsBuilder {
     const RtsSubject *subject;
     RtsJobs jobs;
-    RtsScratch *scratch;
-    const RtsBuildMethod *method;
-    gpointer state;
-    RtsSurvey *sources; /* the base's, in a folder where nothing is built */
-    RtsBuild *base;
-    char *base_work;
-    RtsInventory *inventory; /* the base's */
-    double base_seconds;     /* by the clock on the wall or the processor's, whichever is more */
+    RtsScratch *scratch; /* NULL if the builder is kept */
+    char *folder;        /* which holds the work folders */
+    int lock;            /* on a kept one, or -1 */
+    RtsBuildJob *base;
+    char *sources; /* the base's, in a folder where nothing is built */
+    guint advances;
+    Recent *recent;
 };
 
-static void unit_free(gpointer data)
+/* A build to be made. */
+typedef struct {
+    const RtsBuilder *builder;
+    const RtsVariant *variant; /* NULL: the base's sources as they are */
+    RtsBuildJob *parent;       /* the first choice, before the base; or NULL */
+    gboolean is_parent;
+    RtsBuildJob *job;
+    GPtrArray *changes; /* against the base, if there is one */
+} Order;
+
+static void order_clear(Order *order)
 {
-    RtsUnit *unit = data;
-    g_free(unit->name);
-    g_bytes_unref(unit->text);
-    g_strfreev(unit->dialect);
-    g_strfreev(unit->search);
-    g_strfreev(unit->code_flags);
-    g_free(unit);
+    g_clear_pointer(&order->changes, g_ptr_array_unref);
+    g_clear_pointer(&order->job, rts_job_unref);
+    g_clear_pointer(&order->parent, rts_job_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, order_clear)
+
+static char *pristine_folder(const RtsBuildJob *job)
+{
+    return g_build_filename(job->work, "pristine", NULL);
 }
 
-static void file_free(gpointer data)
+static double time_limit(const RtsBuilder *builder, gboolean is_version)
 {
-    RtsBuiltFile *file = data;
-    g_free(file->path);
-    g_clear_pointer(&file->units, g_array_unref);
-    g_free(file);
+    if (builder->subject->build_time_limit > 0)
+        return builder->subject->build_time_limit;
+    return is_version ? MARGIN_SECONDS + TIMES_THE_BASE * builder->base->lineage->seconds : BASE_SECONDS;
 }
 
-/* The folders of all builds have paths of one length, so that a program's memory is laid out alike in each. */
-static RtsBuild *build_new(const RtsBuilder *builder, GError **error)
+/* Also takes back what a replay that was given up has done, but for the objects that it made. */
+static gboolean write_sources(Order *order, GError **error)
 {
-    g_autofree char *work = g_build_filename(builder->scratch, "XXXXXX", NULL);
-    if (g_mkdtemp(work) == NULL) {
-        rts_fail_errno(error, "%s", work);
-        return NULL;
+    const RtsBuilder *builder = order->builder;
+    RtsBuildJob *job = order->job;
+    if (job->sources != NULL) {
+        rts_tree_remove(job->build.folder);
+        g_autofree char *log = rts_log_path(job->work, "");
+        g_autoptr(GPtrArray) names = rts_folder_list(log, NULL);
+        for (guint i = 0; names != NULL && i < names->len; i++) {
+            g_autofree char *path = rts_log_path(job->work, names->pdata[i]);
+            if (g_str_has_suffix(path, ".step"))
+                unlink(path);
+        }
+        g_clear_pointer(&order->changes, g_ptr_array_unref);
+        g_clear_pointer(&job->sources, rts_survey_free);
     }
-    RtsBuild *build = g_new0(RtsBuild, 1);
-    build->folder = g_build_filename(work, "src", NULL);
-    build->program = g_build_filename(build->folder, builder->subject->program, NULL);
-    build->units = g_ptr_array_new_with_free_func(unit_free);
-    build->files = g_ptr_array_new_with_free_func(file_free);
-    build->dependencies = rts_dependencies_new();
-    rts_dependencies_add_variables(build->dependencies, RTS_WORDS("*"));
-    return build;
+    if (order->variant != NULL
+            ? !rts_variant_write(builder->subject, order->variant, builder->sources, job->build.folder, error)
+            : !rts_tree_copy(builder->sources, job->build.folder, error))
+        return FALSE;
+    job->sources = rts_survey_take(job->build.folder, NULL, error);
+    if (job->sources == NULL || builder->base == NULL || order->variant == NULL)
+        return job->sources != NULL;
+    order->changes = rts_survey_changes(builder->base->sources, job->sources);
+    if (order->variant->kind == RTS_VARIANT_TREE)
+        rts_dates_renew_worked(job->build.folder, order->changes, builder->base->sources, builder->base->built);
+    else
+        rts_dates_renew(job->build.folder, order->changes);
+    return TRUE;
 }
 
-void rts_build_free(RtsBuild *build)
+/* The sources have been written. */
+static gboolean carry_out(Order *order, GError **error)
 {
-    g_autofree char *work = g_path_get_dirname(build->folder);
-    rts_tree_remove(work);
-    g_free(build->folder);
-    g_free(build->program);
-    g_strfreev(build->programs);
-    g_ptr_array_unref(build->units);
-    g_ptr_array_unref(build->files);
-    rts_dependencies_free(build->dependencies);
-    g_free(build->compiler);
-    g_strfreev(build->uncompiled);
-    g_free(build);
+    RtsBuildJob *job = order->job, *const parents[] = {order->parent, order->builder->base};
+    const RtsBuildJob *nearest = parents[0] != NULL ? parents[0] : parents[1];
+    const gboolean has_command = job->subject->build != NULL;
+    for (guint i = 0; has_command && i < G_N_ELEMENTS(parents); i++) {
+        if (parents[i] == NULL)
+            continue;
+        if (!rts_wrapper_install(job, nearest, error))
+            return FALSE;
+        if (rts_replay(job, parents[i]))
+            return rts_job_finish(job, error);
+        if (!write_sources(order, error))
+            return FALSE;
+    }
+    rts_job_start(job, NULL);
+    if (has_command ? !rts_build_wrapped(job, nearest, error) : !rts_build_plain(job, nearest, order->is_parent, error))
+        return FALSE;
+    job->lineage->seconds = MAX(job->build.seconds, (double)(g_get_monotonic_time() - job->start) / G_USEC_PER_SEC);
+    /* With a parent's objects this run says little about how long one may take. */
+    if (order->builder->base != NULL)
+        job->lineage->seconds = MAX(job->lineage->seconds, order->builder->base->lineage->seconds);
+    return TRUE;
 }
 
-static RtsBuildJob start_job(const RtsBuilder *builder, RtsBuild *build, const char *work, RtsJobs jobs)
+static gboolean start_order(Order *order, RtsJobs jobs, double limit, GError **error)
 {
-    double limit = builder->subject->build_time_limit;
-    if (limit == 0)
-        limit = build == builder->base ? BASE_SECONDS : MARGIN_SECONDS + TIMES_THE_BASE * builder->base_seconds;
-    return (RtsBuildJob){builder->subject,
-                         build,
-                         work,
-                         builder->base_work,
-                         jobs,
-                         limit,
-                         g_get_monotonic_time(),
-                         .log = {g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_variant_unref),
-                                 g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref),
-                                 g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref)}};
+    order->job = rts_job_new(order->builder->subject, order->builder->folder, error);
+    if (order->job == NULL)
+        return FALSE;
+    order->job->jobs = jobs;
+    order->job->time_limit = limit;
+    return write_sources(order, error);
 }
 
-static void job_clear(RtsBuildJob *job)
+/* Then a version may differ from the base in any way, so its file "" does. */
+static void admit_blindness(const RtsBuilder *builder, RtsBuildJob *job, const char *name)
 {
-    g_hash_table_unref(job->log.units);
-    g_hash_table_unref(job->log.texts);
-    g_ptr_array_unref(job->log.links);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RtsBuildJob, job_clear)
-
-static gboolean is_watched(const RtsBuild *build)
-{
-    return rts_dependencies_blind_spot(build->dependencies) == NULL;
-}
-
-/* Then any version may differ from the base in any way. */
-static void admit_blindness(const RtsBuilder *builder, RtsBuild *build, const char *name)
-{
-    if (is_watched(build) && is_watched(builder->base))
+    const gboolean base_is_watched = builder->base == NULL || rts_job_is_watched(builder->base);
+    if (rts_job_is_watched(job) && base_is_watched)
         return;
     RtsBuiltFile *everything = g_new(RtsBuiltFile, 1);
-    *everything = (RtsBuiltFile){g_strdup(""), .outline = build == builder->base ? 1 : 2};
-    g_ptr_array_insert(build->files, 0, everything);
-    if (build == builder->base || is_watched(builder->base))
-        rts_warn(
-            "%s: the build of %s cannot be watched (%s), so safe techniques select every test, and nothing is kept "
-            "in the cache",
-            builder->subject->name, name, rts_dependencies_blind_spot(build->dependencies));
+    *everything = (RtsBuiltFile){g_strdup(""), .outline = builder->base != NULL ? builder->advances + 2 : 1};
+    g_ptr_array_insert(job->build.files, 0, everything);
+    if (base_is_watched)
+        rts_warn("%s: the build of %s cannot be watched (%s), so safe techniques select every test",
+                 builder->subject->name, name, rts_dependencies_blind_spot(job->build.dependencies));
+}
+
+static gboolean was_read(const RtsBuildJob *job, const char *source)
+{
+    g_autofree char *path = g_strconcat("src/", source, NULL);
+    for (guint i = 0; i < job->steps->len; i++) {
+        g_auto(RtsStepFiles) inputs =
+            rts_step_files(((const RtsBuildStep *)job->steps->pdata[i])->entry, RTS_STEP_INPUTS);
+        while (rts_step_files_next(&inputs))
+            if (g_str_equal(inputs.path, path))
+                return TRUE;
+    }
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lineage->lock);
+    return g_hash_table_contains(job->lineage->others.read, source);
+}
+
+static gboolean describe(const Order *order, GError **error)
+{
+    const RtsBuilder *builder = order->builder;
+    RtsBuildJob *job = order->job;
+    job->inventory = rts_inventory_take(job, builder->base != NULL ? builder->base->inventory : NULL, error);
+    if (job->inventory == NULL)
+        return FALSE;
+    g_autoptr(GStrvBuilder) uncompiled = g_strv_builder_new();
+    for (guint i = 0; order->changes != NULL && i < order->changes->len; i++) {
+        const char *path = order->changes->pdata[i];
+        const gboolean is_removed = rts_survey_find(job->sources, path) == NULL;
+        if (g_hash_table_contains(job->inventory->included, path) || (is_removed && rts_is_c_file(path))) {
+            g_autoptr(GArray) before = rts_code_lines(builder->sources, path);
+            g_autoptr(GArray) after = rts_code_lines(job->build.folder, path);
+            job->build.lines_changed += rts_code_lines_changed(before, after);
+        } else if (rts_is_c_file(path) && !was_read(job, path)) {
+            g_strv_builder_add(uncompiled, path);
+        }
+    }
+    job->build.uncompiled = g_strv_builder_end(uncompiled);
+    admit_blindness(builder, job, builder->base != NULL ? order->variant->name : "the base");
+    return TRUE;
 }
 
 /* A compiler that has gone since, or that keeps its version to itself, is known by its path. */
-static char *name_compilers(const RtsBuilder *builder)
+static char *name_compilers(const GPtrArray *compilers)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    for (guint i = 0; i < builder->inventory->compilers->len; i++) {
-        const char *compiler = builder->inventory->compilers->pdata[i];
+    for (guint i = 0; i < compilers->len; i++) {
         g_autofree char *said = NULL;
-        rts_tool_run(&(RtsToolCall){.argv = RTS_WORDS(compiler, "--version")}, &said, NULL);
-        g_autofree char *name = said != NULL ? g_strndup(said, strcspn(said, "\n")) : g_path_get_basename(compiler);
+        rts_tool_run(&(RtsToolCall){.argv = RTS_WORDS(compilers->pdata[i], "--version")}, &said, NULL);
+        g_autofree char *name =
+            said != NULL ? g_strndup(said, strcspn(said, "\n")) : g_path_get_basename(compilers->pdata[i]);
         if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
     return g_strjoinv("; ", (char **)names->pdata);
 }
 
-static void describe_base(RtsBuilder *builder)
+static void take_as_base(RtsBuilder *builder, RtsBuildJob *job)
 {
-    RtsBuild *base = builder->base;
-    for (guint i = 0; i < builder->sources->entries->len; i++) {
-        const RtsSurveyed *entry = builder->sources->entries->pdata[i];
-        if (!g_hash_table_contains(builder->inventory->included, entry->path))
+    g_clear_pointer(&builder->base, rts_job_unref);
+    builder->base = rts_job_ref(job);
+    g_free(builder->sources);
+    builder->sources = pristine_folder(job);
+    for (guint i = 0; i < job->sources->entries->len; i++) {
+        const RtsSurveyed *entry = job->sources->entries->pdata[i];
+        if (!g_hash_table_contains(job->inventory->included, entry->path))
             continue;
-        g_autoptr(GArray) lines = rts_code_lines(builder->sources->folder, entry->path);
-        base->lines += lines->len;
+        g_autoptr(GArray) lines = rts_code_lines(builder->sources, entry->path);
+        job->build.lines += lines->len;
     }
-    base->compiler = name_compilers(builder);
-    base->uncompiled = g_new0(char *, 1);
-    admit_blindness(builder, base, "the base");
-    if (base->units->len == 0 && *builder->subject->program != '\0')
-        rts_warn(
-            "%s: no program or library of the build is made of C as a compiler left it, so a change to one selects "
-            "every test that runs it",
-            builder->subject->name);
-}
-
-static void describe_changes(const RtsBuilder *builder, const RtsBuildJob *job, GHashTable *included)
-{
-    g_autoptr(GStrvBuilder) uncompiled = g_strv_builder_new();
-    for (guint i = 0; i < job->changes->len; i++) {
-        const char *path = job->changes->pdata[i];
-        const gboolean is_removed = rts_survey_find(job->sources, path) == NULL;
-        if (g_hash_table_contains(included, path) || (is_removed && rts_is_c_file(path))) {
-            g_autoptr(GArray) before = rts_code_lines(builder->sources->folder, path);
-            g_autoptr(GArray) after = rts_code_lines(job->build->folder, path);
-            job->build->lines_changed += rts_code_lines_changed(before, after);
-        } else if (rts_is_c_file(path)) {
-            g_strv_builder_add(uncompiled, path);
-        }
-    }
-    job->build->uncompiled = g_strv_builder_end(uncompiled);
+    job->build.compiler = name_compilers(job->inventory->compilers);
 }
 
 /* A tool that fails here has found a fault in the sources. */
-static void blame(const RtsBuilder *builder, const char *what, const char *name, GError **error)
+static gboolean blame(const RtsBuilder *builder, const char *what, const char *name, GError **error)
 {
     if (error != NULL && g_error_matches(*error, RTS_ERROR, RTS_ERROR_TOOL))
         (*error)->code = RTS_ERROR_BUILD;
     g_prefix_error(error, "%s: %s%s does not build: ", builder->subject->name, what, name);
+    return FALSE;
+}
+
+gboolean rts_builder_advance(RtsBuilder *builder, const RtsVariant *variant, GError **error)
+{
+    const gboolean is_first = builder->base == NULL;
+    g_auto(Order) order = {builder, variant, .is_parent = TRUE};
+    const gboolean started = start_order(&order, builder->jobs, time_limit(builder, !is_first), error);
+    g_autofree char *pristine = started ? pristine_folder(order.job) : NULL;
+    if (!started || !rts_tree_copy(order.job->build.folder, pristine, error) || !carry_out(&order, error) ||
+        !describe(&order, error))
+        return blame(builder, is_first ? "the base" : "version ", is_first ? "" : variant->name, error);
+    take_as_base(builder, order.job);
+    builder->advances += is_first ? 0 : 1;
+    if (is_first && order.job->build.units->len == 0 && *builder->subject->program != '\0')
+        rts_warn(
+            "%s: no program or library of the build is made of C as a compiler left it, so a change to one selects "
+            "every test that runs it",
+            builder->subject->name);
+    return TRUE;
+}
+
+static RtsBuilder *builder_in(const RtsSubject *subject, RtsJobs jobs, const char *folder, RtsScratch *scratch,
+                              int lock)
+{
+    RtsBuilder *builder = g_new(RtsBuilder, 1);
+    *builder = (RtsBuilder){subject, jobs, scratch, g_strdup(folder), lock, .recent = g_new0(Recent, 1)};
+    g_mutex_init(&builder->recent->lock);
+    return builder;
 }
 
 static gboolean build_base(RtsBuilder *builder, GError **error)
 {
-    const RtsSubject *subject = builder->subject;
-    g_autofree char *pristine = g_build_filename(builder->scratch, "base", NULL);
-    if (!rts_variant_write(subject, subject->base, NULL, pristine, error))
-        return FALSE;
-    builder->sources = rts_survey_take(pristine, NULL, error);
-    builder->state = builder->sources != NULL ? builder->method->open(subject, builder->scratch, error) : NULL;
-    builder->base = builder->state != NULL ? build_new(builder, error) : NULL;
-    if (builder->base == NULL || !rts_tree_copy(pristine, builder->base->folder, error))
-        return FALSE;
-    builder->base_work = g_path_get_dirname(builder->base->folder);
-    g_auto(RtsBuildJob) job = start_job(builder, builder->base, builder->base_work, builder->jobs);
-    job.sources = builder->sources;
-    if (!builder->method->build(builder->state, &job, error))
-        return FALSE;
-    builder->base_seconds = MAX(builder->base->seconds, (double)(g_get_monotonic_time() - job.start) / G_USEC_PER_SEC);
-    builder->inventory = rts_inventory_take(&job, NULL, error);
-    return builder->inventory != NULL;
+    if (builder->subject->build != NULL && !rts_wrapper_write(builder->subject, builder->folder, error))
+        return blame(builder, "the base", "", error);
+    return rts_builder_advance(builder, builder->subject->base, error);
 }
 
 RtsBuilder *rts_builder_new(const RtsSubject *subject, RtsJobs jobs, GError **error)
 {
-    g_autoptr(RtsBuilder) builder = g_new(RtsBuilder, 1);
-    *builder = (RtsBuilder){.subject = subject, .jobs = jobs};
-    builder->method = subject->build != NULL ? &rts_wrapped_method : &rts_plain_method;
-    builder->scratch = rts_scratch_new(error);
-    if (builder->scratch == NULL)
-        return NULL;
-    if (!build_base(builder, error)) {
-        blame(builder, "the base", "", error);
-        return NULL;
-    }
-    describe_base(builder);
-    return g_steal_pointer(&builder);
+    RtsScratch *scratch = rts_scratch_new(error);
+    g_autoptr(RtsBuilder) builder = scratch != NULL ? builder_in(subject, jobs, scratch, scratch, -1) : NULL;
+    return builder != NULL && build_base(builder, error) ? g_steal_pointer(&builder) : NULL;
 }
 
 void rts_builder_free(RtsBuilder *builder)
 {
-    g_clear_pointer(&builder->inventory, rts_inventory_free);
-    g_clear_pointer(&builder->base, rts_build_free);
-    g_clear_pointer(&builder->sources, rts_survey_free);
-    if (builder->state != NULL)
-        builder->method->close(builder->state);
+    g_clear_pointer(&builder->base, rts_job_unref);
+    g_clear_pointer(&builder->recent->latest, rts_job_unref);
+    for (guint i = 0; i < G_N_ELEMENTS(builder->recent->rewritten); i++)
+        g_clear_pointer(&builder->recent->rewritten[i], rts_job_unref);
+    g_mutex_clear(&builder->recent->lock);
+    g_free(builder->recent);
     g_clear_pointer(&builder->scratch, rts_scratch_free);
-    g_free(builder->base_work);
+    if (builder->lock >= 0)
+        close(builder->lock);
+    g_free(builder->folder);
+    g_free(builder->sources);
     g_free(builder);
 }
 
 const RtsBuild *rts_builder_base(const RtsBuilder *builder)
 {
-    return builder->base;
+    return &builder->base->build;
 }
 
 const char *rts_builder_sources(const RtsBuilder *builder)
 {
-    return builder->sources->folder;
+    return builder->sources;
 }
 
-static gboolean build_version(const RtsBuilder *builder, const RtsVariant *variant, RtsBuild *build, GError **error)
+const char *rts_builder_kept_folder(const RtsBuilder *builder)
 {
-    if (!rts_variant_write(builder->subject, variant, builder->sources->folder, build->folder, error))
-        return FALSE;
-    g_autoptr(RtsSurvey) sources = rts_survey_take(build->folder, NULL, error);
-    if (sources == NULL)
-        return FALSE;
-    g_autoptr(GPtrArray) changes = rts_survey_changes(builder->sources, sources);
-    if (variant->kind == RTS_VARIANT_TREE)
-        rts_dates_renew_worked(build->folder, changes, builder->sources, builder->base->folder);
-    else
-        rts_dates_renew(build->folder, changes);
-    g_autofree char *work = g_path_get_dirname(build->folder);
-    g_auto(RtsBuildJob) job = start_job(builder, build, work, RTS_JOBS(1));
-    job.sources = sources;
-    job.changes = changes;
-    if (!builder->method->build(builder->state, &job, error))
-        return FALSE;
-    g_autoptr(RtsInventory) inventory = rts_inventory_take(&job, builder->inventory, error);
-    if (inventory == NULL)
-        return FALSE;
-    describe_changes(builder, &job, inventory->included);
-    admit_blindness(builder, build, variant->name);
-    return TRUE;
+    return builder->scratch == NULL ? builder->folder : NULL;
+}
+
+/* In a kept folder, links with these names lead to the work folders. */
+#define LATEST "latest"
+#define PARSED "parsed"
+
+static void keep_as(const RtsBuilder *builder, RtsBuildJob *job, const char *role)
+{
+    job->build.seconds += rts_replay_prepare(job, builder->jobs);
+    g_autofree char *link = g_build_filename(builder->folder, role, NULL), *name = g_path_get_basename(job->work);
+    unlink(link);
+    job->is_kept = rts_job_save(job) && symlink(name, link) == 0;
+}
+
+/* NULL unless the folder still holds all that the build left. */
+static RtsBuildJob *take_up(const RtsBuilder *builder, const char *role)
+{
+    g_autofree char *link = g_build_filename(builder->folder, role, NULL), *work = realpath(link, NULL);
+    g_autoptr(RtsBuildJob) job = work != NULL ? rts_job_load(builder->subject, work) : NULL;
+    if (job == NULL || !rts_survey_holds(job->built, job->build.folder))
+        return NULL;
+    job->time_limit = time_limit(builder, FALSE);
+    return g_steal_pointer(&job);
+}
+
+static void take_up_base(RtsBuilder *builder, const char *role)
+{
+    g_auto(Order) order = {builder, .job = take_up(builder, role)};
+    g_autofree char *pristine = order.job != NULL ? pristine_folder(order.job) : NULL;
+    if (order.job != NULL && rts_survey_holds(order.job->sources, pristine) && describe(&order, NULL))
+        take_as_base(builder, order.job);
+}
+
+/* Removes what a killed process left, and all that is of no more use. */
+static void tidy(const RtsBuilder *builder, const char *role)
+{
+    const RtsBuildJob *latest = builder->recent->latest;
+    g_autoptr(GPtrArray) names = rts_folder_list(builder->folder, NULL);
+    for (guint i = 0; names != NULL && i < names->len; i++) {
+        g_autofree char *path = g_build_filename(builder->folder, names->pdata[i], NULL);
+        if (builder->base == NULL || !(g_strv_contains(RTS_WORDS(role, LATEST, PARSED, builder->base->work,
+                                                                 latest != NULL ? latest->work : NULL),
+                                                       *(char *)names->pdata[i] == 'w' ? path : names->pdata[i])))
+            rts_tree_remove(path);
+    }
+}
+
+/* Builds break on a path with blanks and the like, and need to run what they make. */
+static gboolean suits_builds(const char *folder)
+{
+    struct statvfs disk;
+    return g_regex_match_simple("^[\\w./+-]+$", folder, G_REGEX_RAW, 0) && statvfs(folder, &disk) == 0 &&
+           !(disk.f_flag & ST_NOEXEC);
+}
+
+RtsBuilder *rts_builder_open_kept(const RtsSubject *subject, RtsHash key, RtsJobs jobs, GError **error)
+{
+    g_autofree char *own = realpath(subject->folder, NULL), *name = rts_log_name(rts_hash_text(0, own), "build");
+    g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "rtslab", name, NULL);
+    g_autofree char *folder = g_mkdir_with_parents(path, 0700) == 0 ? realpath(path, NULL) : NULL;
+    const int lock = folder != NULL && suits_builds(folder) ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) != 0) {
+        if (lock >= 0)
+            close(lock);
+        return rts_builder_new(subject, jobs, error);
+    }
+    g_autoptr(RtsBuilder) builder = builder_in(subject, jobs, folder, NULL, lock);
+    g_autofree char *role = rts_log_name(key, "base");
+    take_up_base(builder, role);
+    builder->recent->latest = builder->base != NULL ? take_up(builder, LATEST) : NULL;
+    tidy(builder, role);
+    if (builder->base != NULL)
+        return subject->build == NULL || rts_wrapper_write(subject, folder, error) ? g_steal_pointer(&builder) : NULL;
+    if (!build_base(builder, error))
+        return NULL;
+    const double seconds = builder->base->build.seconds;
+    keep_as(builder, builder->base, role);
+    builder->base->build.seconds = seconds; /* what the base costs does not depend on who asks */
+    return g_steal_pointer(&builder);
 }
 
 RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant, GError **error)
 {
-    g_autoptr(RtsBuild) build = build_new(builder, error);
-    if (build != NULL && build_version(builder, variant, build, error))
-        return g_steal_pointer(&build);
-    blame(builder, "version ", variant->name, error);
-    return NULL;
+    const gboolean is_kept = builder->scratch == NULL;
+    RtsBuildJob *latest = builder->recent->latest;
+    g_auto(Order) order = {builder, variant, latest != NULL ? rts_job_ref(latest) : NULL, .is_parent = is_kept};
+    if (!start_order(&order, is_kept ? builder->jobs : RTS_JOBS(1), time_limit(builder, TRUE), error) ||
+        !carry_out(&order, error) || !describe(&order, error)) {
+        blame(builder, "version ", variant->name, error);
+        return NULL;
+    }
+    if (is_kept) {
+        keep_as(builder, order.job, LATEST);
+        if (latest != NULL)
+            latest->is_kept = FALSE;
+        g_clear_pointer(&builder->recent->latest, rts_job_unref);
+        builder->recent->latest = rts_job_ref(order.job);
+    }
+    return &rts_job_ref(order.job)->build;
+}
+
+static gboolean write_probed(const Order *order, const GPtrArray *texts, GBytes *runtime, GError **error)
+{
+    RtsBuildJob *job = order->job;
+    g_autofree char *folder = g_build_filename(job->work, "probed", NULL);
+    g_autofree char *object = g_build_filename(job->work, RTS_RUNTIME_PATH, NULL);
+    if (!rts_folder_make(folder, error) ||
+        !rts_file_write(object, g_bytes_get_data(runtime, NULL), (gssize)g_bytes_get_size(runtime), error))
+        return FALSE;
+    for (guint i = 0; i < texts->len; i++) {
+        g_autofree char *name = rts_log_name(g_array_index(order->builder->base->inventory->keys, RtsHash, i), "i");
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autoptr(GBytes) text = rts_bytes_replace(texts->pdata[i], RTS_WORK_MASK, job->work);
+        if (!rts_file_write(path, g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text), error))
+            return FALSE;
+    }
+    job->probed = rts_survey_take(folder, NULL, error);
+    return job->probed != NULL;
+}
+
+/* The recent rewritten build that has the most texts in common with this one, or NULL if none has any. */
+static RtsBuildJob *find_likest(Recent *recent, const RtsSurvey *probed)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recent->lock);
+    RtsBuildJob *likest = NULL;
+    guint most = 0;
+    for (guint i = 0; i < G_N_ELEMENTS(recent->rewritten) && recent->rewritten[i] != NULL; i++) {
+        guint common = 0;
+        for (guint k = 0; k < probed->entries->len; k++) {
+            const RtsSurveyed *text = probed->entries->pdata[k];
+            if (g_str_has_suffix(text->path, ".i") &&
+                rts_survey_state(recent->rewritten[i]->probed, text->path) == text->content)
+                common++;
+        }
+        likest = common > most ? recent->rewritten[i] : likest;
+        most = MAX(most, common);
+    }
+    return likest != NULL ? rts_job_ref(likest) : NULL;
+}
+
+/* It takes the place of its parent, or else of the older one. */
+static void remember_rewritten(Recent *recent, const Order *order)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recent->lock);
+    const guint replaced = recent->rewritten[0] == order->parent ? 0 : 1;
+    g_clear_pointer(&recent->rewritten[replaced], rts_job_unref);
+    recent->rewritten[replaced] = recent->rewritten[0];
+    recent->rewritten[0] = rts_job_ref(order->job);
+}
+
+static gboolean check_rewritten(const Order *order, GError **error)
+{
+    const RtsBuildJob *base = order->builder->base;
+    for (guint i = 0; base->subject->build != NULL && i < base->build.units->len; i++) {
+        g_autofree char *name = rts_log_name(g_array_index(base->inventory->keys, RtsHash, i), "used");
+        g_autofree char *used = rts_log_path(order->job->work, name);
+        if (access(used, F_OK) != 0)
+            return rts_fail(error, RTS_ERROR_BUILD,
+                            "a second build of the same sources did not compile %s as the first did",
+                            ((const RtsUnit *)base->build.units->pdata[i])->name);
+    }
+    return TRUE;
 }
 
 RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray *texts, GBytes *runtime,
                                       GError **error)
 {
-    g_autoptr(RtsBuild) build = build_new(builder, error);
-    if (build == NULL)
+    g_auto(Order) order = {builder, .is_parent = TRUE};
+    const double limit = MAX(time_limit(builder, FALSE), BASE_SECONDS); /* probes can make a compiler far slower */
+    const gboolean started =
+        start_order(&order, builder->jobs, limit, error) && write_probed(&order, texts, runtime, error);
+    order.parent = started ? find_likest(builder->recent, order.job->probed) : NULL;
+    if (!started || !carry_out(&order, error) || !check_rewritten(&order, error)) {
+        blame(builder, "the base with probes", "", error);
         return NULL;
-    g_autoptr(GArray) rewrites = g_array_new(FALSE, FALSE, sizeof(RtsRewrite));
-    for (guint i = 0; i < texts->len; i++) {
-        const RtsRewrite rewrite = {((const RtsUnit *)builder->base->units->pdata[i])->name,
-                                    g_array_index(builder->inventory->keys, RtsHash, i), texts->pdata[i]};
-        g_array_append_val(rewrites, rewrite);
     }
-    g_autofree char *work = g_path_get_dirname(build->folder), *object = g_build_filename(work, "runtime.o", NULL);
-    g_auto(RtsBuildJob) job = start_job(builder, build, work, builder->jobs);
-    job.time_limit = MAX(job.time_limit, BASE_SECONDS); /* probes can make a compiler far slower */
-    if (rts_tree_copy(builder->sources->folder, build->folder, error) &&
-        rts_file_write(object, g_bytes_get_data(runtime, NULL), (gssize)g_bytes_get_size(runtime), error) &&
-        builder->method->rewrite(builder->state, &job, rewrites, error))
-        return g_steal_pointer(&build);
-    blame(builder, "the base with probes", "", error);
-    return NULL;
+    remember_rewritten(builder->recent, &order);
+    return &rts_job_ref(order.job)->build;
 }

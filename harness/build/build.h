@@ -11,7 +11,8 @@ typedef struct {
     GStrv dialect;    /* the flags that change types or the values of constants; never NULL */
     GStrv search;     /* the flags with which libclang finds the source's headers and macros; never NULL */
     GStrv code_flags; /* all flags that still matter after preprocessing, a word each; never NULL */
-    RtsHash flags;    /* of those and the compiler */
+    GStrv checks;     /* the compiler's path, and then its flags for warnings: -W..., -w and -pedantic... */
+    RtsHash flags;    /* of the code flags, the compiler, and what it read beyond the text */
 } RtsUnit;
 
 /* A file, link or folder that a build's folder holds in the end. No hash depends on where that folder is. */
@@ -43,6 +44,16 @@ typedef struct RtsBuilder RtsBuilder;
 
 /* Builds the base. The subject must outlive the builder, and the builder its builds. */
 RtsBuilder *rts_builder_new(const RtsSubject *subject, RtsJobs jobs, GError **error);
+
+/*
+ * The same, but the base and the latest version are kept in the user's cache for the next such builder of the subject,
+ * which takes them up if it has the same key and they still hold. It builds one version at a time.
+ */
+RtsBuilder *rts_builder_open_kept(const RtsSubject *subject, RtsHash key, RtsJobs jobs, GError **error);
+
+/* A kept builder's folder, where the caller may keep files in parsed/; or NULL. */
+const char *rts_builder_kept_folder(const RtsBuilder *builder);
+
 void rts_builder_free(RtsBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsBuilder, rts_builder_free)
 
@@ -51,13 +62,19 @@ const RtsBuild *rts_builder_base(const RtsBuilder *builder);
 /* The folder with the base's sources as they are before any build. */
 const char *rts_builder_sources(const RtsBuilder *builder);
 
+/*
+ * The variant becomes the base, and the old base is freed. The new one's lines_changed and seconds are those of this
+ * step. After a failure the old base stays. Nothing else may use the builder meanwhile.
+ */
+gboolean rts_builder_advance(RtsBuilder *builder, const RtsVariant *variant, GError **error);
+
 /* Several threads may build at once. A failure to patch or compile is an RTS_ERROR_BUILD with the tool's message. */
 RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant, GError **error);
 
 /*
  * Builds the base with texts[i] (GBytes of preprocessed C) compiled, without warnings, in place of its unit i, and the
  * object file `runtime` linked into every executable and shared library. The result has only folder, program,
- * dependencies and seconds.
+ * dependencies and seconds. What one of the last two such builds has compiled and linked is not done again.
  */
 RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray *texts, GBytes *runtime,
                                       GError **error);

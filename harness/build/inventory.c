@@ -29,7 +29,7 @@ typedef struct {
 } Binary;
 
 typedef struct {
-    const RtsBuildJob *job;
+    RtsBuildJob *job;
     const RtsInventory *base;
     RtsInventory *inventory;
     GArray *binaries;
@@ -95,11 +95,11 @@ static GHashTable *index_links(const GPtrArray *links)
 
 static void add_file(const Stock *stock, const RtsSurveyed *entry, GHashTable *links)
 {
-    const RtsBuildJob *job = stock->job;
+    RtsBuildJob *job = stock->job;
     RtsBuiltFile *file = g_new(RtsBuiltFile, 1);
     *file = (RtsBuiltFile){g_strdup(entry->path), entry->mode, .content = entry->content};
-    g_ptr_array_add(job->build->files, file);
-    g_autofree char *path = entry->is_elf ? g_build_filename(job->build->folder, entry->path, NULL) : NULL;
+    g_ptr_array_add(job->build.files, file);
+    g_autofree char *path = entry->is_elf ? g_build_filename(job->build.folder, entry->path, NULL) : NULL;
     g_autoptr(RtsElf) elf = path != NULL && !rts_matches_any(entry->path, TRIALS) ? rts_elf_open(path) : NULL;
     if (elf != NULL && elf->segments->len > 0) {
         const RtsHash identity = rts_link_identity(elf, job->work);
@@ -120,18 +120,14 @@ static GBytes *find_text(const Stock *stock, RtsHash id, gboolean *is_new, GErro
 {
     GBytes *known = stock->base != NULL ? g_hash_table_lookup(stock->base->texts, RTS_HASH_KEY(id)) : NULL;
     *is_new = known == NULL;
-    known = known != NULL ? known : g_hash_table_lookup(stock->job->log.texts, RTS_HASH_KEY(id));
-    if (known != NULL)
-        return g_bytes_ref(known);
-    g_autofree char *own = rts_log_path(stock->job->work, id, "i");
-    g_autofree char *shared = rts_log_path(stock->job->base_work, id, "i");
-    return rts_file_read(g_file_test(own, G_FILE_TEST_EXISTS) ? own : shared, error);
+    g_autofree char *name = rts_log_name(id, "i"), *path = rts_log_path(stock->job->work, name);
+    return known != NULL ? g_bytes_ref(known) : rts_file_read(path, error);
 }
 
 /* A source that is compiled in two ways gives the units "a.c" and "a.c (2)". */
 static gboolean add_unit(const Stock *stock, RtsHash id, GError **error)
 {
-    GVariant *entry = g_hash_table_lookup(stock->job->log.units, RTS_HASH_KEY(id));
+    GVariant *entry = g_hash_table_lookup(stock->job->units, RTS_HASH_KEY(id));
     if (entry == NULL || g_hash_table_contains(stock->by_id, RTS_HASH_KEY(id)))
         return TRUE;
     gboolean is_new = FALSE;
@@ -144,7 +140,7 @@ static gboolean add_unit(const Stock *stock, RtsHash id, GError **error)
     RtsHash further = 0;
     double seconds = 0;
     g_variant_get(entry, RTS_UNIT_FORMAT, &source, &compiler, &unit->flags, &further, &unit->dialect, &unit->search,
-                  &unit->code_flags, &included, &seconds);
+                  &unit->code_flags, &unit->checks, &included, &seconds);
     unit->flags += further;
     unit->text = text;
     unit->name = g_strdup(source);
@@ -152,10 +148,10 @@ static gboolean add_unit(const Stock *stock, RtsHash id, GError **error)
         g_free(unit->name);
         unit->name = g_strdup_printf("%s (%u)", source, count);
     }
-    g_ptr_array_add(stock->job->build->units, unit);
+    g_ptr_array_add(stock->job->build.units, unit);
     g_hash_table_insert(stock->by_id, RTS_HASH_KEY(id), unit);
     g_hash_table_insert(stock->by_name, unit->name, RTS_HASH_KEY(id));
-    stock->job->build->preprocess_seconds += is_new ? seconds : 0;
+    stock->job->build.preprocess_seconds += is_new ? seconds : 0;
 
     RtsInventory *inventory = stock->inventory;
     g_hash_table_insert(inventory->texts, RTS_HASH_KEY(id), text);
@@ -180,17 +176,17 @@ static GHashTable *number_units(const Stock *stock)
     g_autoptr(GHashTable) once = g_hash_table_new(NULL, NULL), twice = g_hash_table_new(NULL, NULL);
     GHashTableIter each;
     gpointer entry = NULL;
-    for (g_hash_table_iter_init(&each, stock->job->log.units); g_hash_table_iter_next(&each, NULL, &entry);)
+    for (g_hash_table_iter_init(&each, stock->job->units); g_hash_table_iter_next(&each, NULL, &entry);)
         if (!g_hash_table_add(once, RTS_HASH_KEY(key_without_text(entry))))
             g_hash_table_add(twice, RTS_HASH_KEY(key_without_text(entry)));
-    GPtrArray *units = stock->job->build->units;
+    GPtrArray *units = stock->job->build.units;
     g_ptr_array_sort(units, rts_compare_names);
     GHashTable *numbers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < units->len; i++) {
         const RtsUnit *unit = units->pdata[i];
         gpointer id = g_hash_table_lookup(stock->by_name, unit->name);
         g_hash_table_insert(numbers, id, GUINT_TO_POINTER(i));
-        entry = g_hash_table_lookup(stock->job->log.units, id);
+        entry = g_hash_table_lookup(stock->job->units, id);
         RtsHash key = key_without_text(entry);
         if (g_hash_table_contains(twice, RTS_HASH_KEY(key)))
             key = rts_unit_key(text_field(entry, RTS_UNIT_SOURCE), unit->text, hash_field(entry, RTS_UNIT_FLAGS));
@@ -221,7 +217,7 @@ static GHashTable *find_exports(const GArray *binaries, gboolean *units_export)
 static char *name_input(const Stock *stock, RtsHash id)
 {
     const RtsUnit *unit = g_hash_table_lookup(stock->by_id, RTS_HASH_KEY(id));
-    GVariant *entry = g_hash_table_lookup(stock->job->log.units, RTS_HASH_KEY(id));
+    GVariant *entry = g_hash_table_lookup(stock->job->units, RTS_HASH_KEY(id));
     if (entry == NULL)
         return g_strdup_printf("/%" G_GINT64_MODIFIER "x", id);
     const char *name = unit != NULL ? unit->name : text_field(entry, RTS_UNIT_SOURCE);
@@ -278,9 +274,9 @@ static void overlook_new_units(const Stock *stock, RtsBuiltFile *file)
 {
     const RtsInventory *base = stock->base, *own = stock->inventory;
     const Layout *before = base != NULL ? g_hash_table_lookup(base->layouts, file->path) : NULL;
-    const Layout *after = g_hash_table_lookup(own->layouts, file->path);
+    Layout *after = g_hash_table_lookup(own->layouts, file->path);
     if (before != NULL && hash_layout(before, base->names, own->names) == hash_layout(after, own->names, base->names))
-        file->outline = before->outline;
+        after->outline = file->outline = before->outline;
 }
 
 static void describe_binaries(const Stock *stock, const RtsSurvey *built)
@@ -302,14 +298,12 @@ static void describe_binaries(const Stock *stock, const RtsSurvey *built)
     for (guint i = 0; i < stock->binaries->len; i++)
         if (g_array_index(stock->binaries, Binary, i).link != NULL)
             overlook_new_units(stock, g_array_index(stock->binaries, Binary, i).file);
-    stock->job->build->programs = g_strv_builder_end(programs);
+    stock->job->build.programs = g_strv_builder_end(programs);
 }
 
-RtsInventory *rts_inventory_take(const RtsBuildJob *job, const RtsInventory *base, GError **error)
+RtsInventory *rts_inventory_take(RtsBuildJob *job, const RtsInventory *base, GError **error)
 {
-    g_autoptr(RtsSurvey) built = rts_survey_take(job->build->folder, job->sources, error);
-    if (built == NULL)
-        return NULL;
+    const RtsSurvey *built = job->built;
     g_autoptr(RtsInventory) inventory = g_new(RtsInventory, 1);
     *inventory = (RtsInventory){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                 g_ptr_array_new_with_free_func(g_free),
@@ -321,7 +315,7 @@ RtsInventory *rts_inventory_take(const RtsBuildJob *job, const RtsInventory *bas
     g_array_set_clear_func(binaries, binary_clear);
     g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL), by_name = g_hash_table_new(g_str_hash, g_str_equal);
     const Stock stock = {job, base, inventory, binaries, by_id, by_name};
-    g_autoptr(GHashTable) links = index_links(job->log.links);
+    g_autoptr(GHashTable) links = index_links(job->links);
     for (guint i = 0; i < built->entries->len; i++)
         add_file(&stock, built->entries->pdata[i], links);
     for (guint i = 0; i < binaries->len; i++) {

@@ -23,7 +23,17 @@ RtsSurvey *rts_survey_take(const char *folder, const RtsSurvey *earlier, GError 
 void rts_survey_free(RtsSurvey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsSurvey, rts_survey_free)
 
+#define RTS_SURVEY_TYPE "a(ayuttb)"
+GVariant *rts_survey_save(const RtsSurvey *survey);
+RtsSurvey *rts_survey_load(const char *folder, GVariant *saved);
+
+/* Whether the folder has all the survey's entries as they were. It may have more. */
+gboolean rts_survey_holds(const RtsSurvey *survey, const char *folder);
+
 const RtsSurveyed *rts_survey_find(const RtsSurvey *survey, const char *path);
+
+/* The rts_hash_state that the path had. */
+RtsHash rts_survey_state(const RtsSurvey *survey, const char *path);
 
 /* The paths that were added, removed or changed, but for folders that only hold other names. They are borrowed. */
 GPtrArray *rts_survey_changes(const RtsSurvey *before, const RtsSurvey *after);
@@ -38,6 +48,9 @@ void rts_dates_renew(const char *folder, const GPtrArray *changes);
 
 /*
  * The same for a tree that was built in. The changed files keep their order, since one may be generated from another.
- * Those that are no sources of the base, but that its build made in `built`, are dated back and taken off the changes.
+ * Those that are no sources of the base, but that its build made, are dated back and taken off the changes.
  */
-void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSurvey *base, const char *built);
+void rts_dates_renew_worked(const char *folder, GPtrArray *changes, const RtsSurvey *base, const RtsSurvey *built);
+
+/* Dates the `newer` files back from now, one after the other, and the `older` before them in their present order. */
+void rts_dates_arrange(const char *folder, const GPtrArray *older, const GPtrArray *newer);

@@ -7,10 +7,13 @@
  * (runtime/divert.c) executes the wrapper. This needs no variable, so it holds whatever a build does to its
  * environment.
  */
+#include <unistd.h>
+
 #include "core/error.h"
 #include "core/files.h"
 #include "core/tool.h"
-#include "harness/build/method.h"
+#include "harness/build/flags.h"
+#include "harness/build/job.h"
 #include "harness/build/runtime/divert.h"
 #include "harness/build/work.h"
 
@@ -26,7 +29,8 @@ typedef struct {
     const RtsBuildCommand *command;
     char *scratch;
     GHashTable *made;  /* the paths outside it that the build created */
-    GHashTable *calls; /* from a wrapper's process id to its Uses; all are under 0 if there is no wrapper */
+    GHashTable *calls; /* from a wrapper's process id to its Uses; those of other processes are under 0 */
+    char *uses_name;   /* of the file in the work folder that hands them over */
     char *stand_in;
     gboolean succeeded;
     GError **error;
@@ -69,10 +73,10 @@ static GStrv take_uses(const Run *run, GPid call)
     return taken;
 }
 
-static void add_use(Uses *uses, RtsUse use, const char *path)
+static void add_use(Uses *uses, RtsUse use, const char *path, gboolean is_one_call)
 {
     g_autofree char *word = g_strconcat((const char[]){RTS_USE_CREATE, '\0'}, path, NULL);
-    if (g_hash_table_contains(uses->known, word))
+    if (is_one_call && g_hash_table_contains(uses->known, word))
         return;
     *word = (char)use;
     if (g_hash_table_contains(uses->known, word))
@@ -81,10 +85,16 @@ static void add_use(Uses *uses, RtsUse use, const char *path)
     g_ptr_array_add(uses->words, g_steal_pointer(&word));
 }
 
+static char *program_of(GPid process)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", process);
+    return g_file_read_link(link, NULL);
+}
+
 /* One in the work folder is the wrapper, or a program of the project's own. */
 static gboolean is_undiverted_tool(const Run *run, GPid process)
 {
-    g_autofree char *link = g_strdup_printf("/proc/%d/exe", process), *program = g_file_read_link(link, NULL);
+    g_autofree char *program = program_of(process);
     return program != NULL && rts_tool_kind(program) != RTS_TOOL_OTHER && rts_call_of(process) == 0 &&
            rts_path_within(program, run->job->work) == NULL;
 }
@@ -102,9 +112,35 @@ static const char *choose_stand_in(const Run *run, const RtsEvent *event)
         return NULL;
     g_auto(GStrv) uses = take_uses(run, event->process);
     g_autoptr(GVariant) entry = g_variant_ref_sink(g_variant_new_bytestring_array((const char *const *)uses, -1));
-    g_autofree char *file = g_build_filename(run->job->work, "uses", NULL);
+    g_autofree char *file = g_build_filename(run->job->work, run->uses_name, NULL);
     rts_file_write(file, *uses != NULL ? g_variant_get_data(entry) : "", (gssize)g_variant_get_size(entry), NULL);
-    return "uses";
+    return run->uses_name;
+}
+
+/* What make, ninja and CMake read in the dependency files of compilers serves only their next run. */
+static gboolean is_bookkeeping(const RtsEvent *event)
+{
+    if (!rts_matches_any(event->path, "*.d|*.Tpo|*.Po|*.Plo"))
+        return FALSE;
+    g_autofree char *program = program_of(event->process);
+    return program != NULL && rts_matches_any(program, "*/make|*/gmake|*/ninja|*/cmake|*/mv");
+}
+
+static void note_other(const Run *run, const char *word)
+{
+    const char *path = rts_path_within(word + 1, run->job->build.folder);
+    GHashTable *others = *word == RTS_USE_READ ? run->command->others->read : run->command->others->sought;
+    if (path != NULL && !g_hash_table_contains(others, *path != '\0' ? path : "."))
+        g_hash_table_add(others, g_strdup(*path != '\0' ? path : "."));
+}
+
+/* Uses that no wrapper has taken belong to no step. */
+static gboolean leave_to_others(G_GNUC_UNUSED gpointer call, gpointer uses, gpointer run)
+{
+    const GPtrArray *words = ((const Uses *)uses)->words;
+    for (guint i = 0; ((const Run *)run)->command->others != NULL && i < words->len; i++)
+        note_other(run, words->pdata[i]);
+    return TRUE;
 }
 
 static void watch_event(const RtsEvent *event, gpointer data)
@@ -118,25 +154,29 @@ static void watch_event(const RtsEvent *event, gpointer data)
         return;
     }
     const gboolean is_outside = rts_path_within(event->path, run->scratch) == NULL;
-    if (is_outside)
-        rts_dependencies_add(run->job->build->dependencies, event);
+    const gboolean is_on_the_way = event->kind == RTS_EVENT_LOOK && rts_path_within(run->scratch, event->path) != NULL;
+    if (is_outside && !is_on_the_way)
+        rts_dependencies_add(run->job->build.dependencies, event);
     if (is_outside && event->kind == RTS_EVENT_CREATE && !g_str_has_prefix(event->path, "/dev/null"))
         g_hash_table_add(run->made, g_strdup(event->path));
     const gboolean is_own =
         is_outside ? g_hash_table_contains(run->made, event->path)
-                   : rts_path_within(event->path, is_wrapped ? run->job->work : run->job->build->folder) != NULL;
+                   : rts_path_within(event->path, is_wrapped ? run->job->work : run->job->build.folder) != NULL;
     if (!is_own && !(is_outside && event->kind == RTS_EVENT_READ))
         return;
     const GPid call = is_wrapped ? rts_call_of(event->process) : 0;
-    if (is_wrapped && call == 0 && event->kind == RTS_EVENT_EXECUTE) /* an earlier wrapper may have had this id */
-        g_hash_table_remove(run->calls, GINT_TO_POINTER(event->process));
-    if (is_wrapped && (call == 0 || call == event->process))
-        return;
+    if (is_wrapped && call == 0) {
+        gpointer same_id = GINT_TO_POINTER(event->process), earlier = g_hash_table_lookup(run->calls, same_id);
+        if (earlier != NULL && leave_to_others(same_id, earlier, run))
+            g_hash_table_remove(run->calls, same_id);
+        if (!is_own || is_bookkeeping(event))
+            return;
+    }
     const RtsUse use = !is_own                           ? RTS_USE_OUTSIDE
                        : event->kind == RTS_EVENT_CREATE ? RTS_USE_CREATE
                        : event->kind == RTS_EVENT_LOOK   ? RTS_USE_LOOK
                                                          : RTS_USE_READ;
-    add_use(uses_of(run, call), use, event->path);
+    add_use(uses_of(run, call), use, event->path, !is_wrapped || call != 0);
 }
 
 static gint64 deadline_of(const RtsBuildJob *job)
@@ -148,7 +188,7 @@ static void run_command(gpointer data)
 {
     Run *run = data;
     const RtsToolCall call = {.argv = run->command->argv,
-                              .folder = run->job->build->folder,
+                              .folder = run->job->build.folder,
                               .environment = run->command->environment,
                               .seconds = run->command->seconds,
                               .deadline = deadline_of(run->job)};
@@ -160,11 +200,13 @@ gboolean rts_build_run(const RtsBuildJob *job, const RtsBuildCommand *command, G
     g_autofree char *scratch = g_path_get_dirname(job->work);
     g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) calls = g_hash_table_new_full(NULL, NULL, NULL, uses_free);
-    Run run = {job, command, scratch, made, calls, .error = error};
+    g_autofree char *uses_name = g_strdup_printf("uses.%d", gettid());
+    Run run = {job, command, scratch, made, calls, uses_name, .error = error};
     rts_watch_end(rts_watch_start(run_command, &run, watch_event, &run));
     g_free(run.stand_in);
     if (command->uses != NULL)
         *command->uses = take_uses(&run, 0);
+    g_hash_table_foreach_remove(calls, leave_to_others, &run);
     if (run.succeeded || g_get_monotonic_time() < deadline_of(job))
         return run.succeeded;
     g_clear_error(error);

@@ -1,7 +1,9 @@
 #include "harness/build/work.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -35,26 +37,65 @@ RtsToolKind rts_tool_kind(const char *path)
     const char *dash = strrchr(name, '-'), *tool = dash != NULL ? dash + 1 : name;
     if (rts_matches_any(tool, "cc|gcc|clang|c++|g++|clang++"))
         return RTS_TOOL_COMPILER;
+    if (rts_matches_any(tool, "ar|ranlib|strip|objcopy"))
+        return RTS_TOOL_EDITOR;
     return rts_matches_any(tool, "ld|ld.bfd|ld.gold|ld.lld|lld|ld.mold|mold") ? RTS_TOOL_LINKER : RTS_TOOL_OTHER;
 }
 
-char *rts_log_path(const char *work, RtsHash hash, const char *extension)
+char *rts_log_name(RtsHash hash, const char *extension)
 {
-    return g_strdup_printf("%s/log/%016" G_GINT64_MODIFIER "x.%s", work, hash, extension);
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x.%s", hash, extension);
 }
 
-GVariant *rts_log_read(const char *path, const char *type)
+char *rts_log_path(const char *work, const char *name)
 {
-    g_autoptr(GBytes) bytes = rts_file_read(path, NULL);
+    return g_strconcat(work, "/log/", name, NULL);
+}
+
+/* A builder's work folders differ only in their last six characters, so one can be put for another in any bytes. */
+static char *any_work(const char *work)
+{
+    return g_strdup_printf("%.*s******", (int)strlen(work) - 6, work);
+}
+
+GVariant *rts_log_read(const char *work, const char *name, const char *type)
+{
+    g_autofree char *path = rts_log_path(work, name), *any = any_work(work);
+    g_autoptr(GBytes) stored = rts_file_read(path, NULL);
+    g_autoptr(GBytes) bytes = stored != NULL ? rts_bytes_replace(stored, any, work) : NULL;
     return bytes != NULL ? g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, FALSE)) : NULL;
 }
 
-gboolean rts_log_write(const char *path, GVariant *entry)
+gboolean rts_log_write(const char *work, const char *name, GVariant *entry)
 {
     g_autoptr(GVariant) held = g_variant_ref_sink(entry);
-    const gsize size = g_variant_get_size(held);
-    return g_file_set_contents_full(path, size > 0 ? g_variant_get_data(held) : "", (gssize)size,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL);
+    g_autofree char *path = rts_log_path(work, name), *any = any_work(work);
+    g_autofree char *draft = g_strdup_printf("%s.%d", path, gettid());
+    g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(held), stored = rts_bytes_replace(bytes, work, any);
+    gsize size = 0;
+    const char *data = g_bytes_get_data(stored, &size);
+    return g_file_set_contents_full(draft, size > 0 ? data : "", (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, NULL) &&
+           rename(draft, path) == 0;
+}
+
+gboolean rts_log_adopt(const char *work, const char *parent, const char *name)
+{
+    g_autofree char *from = rts_log_path(parent, name), *to = rts_log_path(work, name);
+    return link(from, to) == 0 || access(to, F_OK) == 0 || (access(from, F_OK) == 0 && rts_entry_copy(from, to, NULL));
+}
+
+RtsHash rts_hash_state(const char *work, const char *path, gboolean *is_elf)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return 0;
+    if (S_ISDIR(status.st_mode))
+        return RTS_FOLDER_STATE;
+    g_autofree char *bytes = S_ISLNK(status.st_mode) ? g_file_read_link(path, NULL) : NULL;
+    gsize size = bytes != NULL ? strlen(bytes) : 0;
+    if (S_ISREG(status.st_mode) && g_file_get_contents(path, &bytes, &size, NULL) && is_elf != NULL)
+        *is_elf = g_str_has_prefix(bytes, "\177ELF");
+    return rts_hash_masked(status.st_mode & S_IFMT, bytes, size, work);
 }
 
 RtsHash rts_hash_masked(RtsHash hash, const void *bytes, gsize size, const char *work)
@@ -187,9 +228,9 @@ RtsHash rts_hash_further_inputs(const char *work, char *const *uses, GHashTable 
     RtsHash hash = 0;
     for (; *uses != NULL; uses++) {
         const char *path = *uses + 1, *own = source_path(work, path);
-        /* A precompiled header stands for one that is in the text. */
+        /* A precompiled header stands for one that is in the text, and a probed text is the text. */
         if (**uses != RTS_USE_READ || (own != NULL && included != NULL && g_hash_table_contains(included, own)) ||
-            rts_matches_any(path, "*.gch|*.gch/*|*.pch"))
+            rts_matches_any(path, "*.gch|*.gch/*|*.pch|*/probed/????????????????.i"))
             continue;
         g_autoptr(GBytes) bytes = rts_file_map(path);
         if (bytes != NULL && rts_seal_check(bytes, work) == 0)
@@ -209,9 +250,19 @@ GVariant *rts_compilation_entry(const RtsCompilation *compilation)
     g_auto(GStrv) dialect = rts_arguments_dialect(compilation->arguments);
     g_auto(GStrv) search = rts_arguments_search(compilation->arguments, compilation->directory);
     g_auto(GStrv) code_flags = rts_arguments_words(compilation->arguments, RTS_KIND(RTS_ARGUMENT_CODE));
+    g_autoptr(GPtrArray) checks = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_ptr_array_add(checks, g_strdup(compilation->compiler));
+    for (guint i = 0; i < compilation->arguments->len; i++) {
+        const RtsArgument *argument = RTS_ARGUMENT(compilation->arguments, i);
+        if (rts_matches_any(argument->word, "-[Ww]*|-pedantic*") && !rts_matches_any(argument->word, "-W?,*|-wrapper"))
+            g_ptr_array_add(checks, g_strdup(argument->word));
+    }
+    if (compilation->is_silent)
+        g_ptr_array_add(checks, g_strdup("-w"));
     g_autofree gpointer *included = g_hash_table_get_keys_as_array(compilation->included, NULL);
     return g_variant_new(RTS_UNIT_FORMAT, compilation->source, compilation->compiler, compilation->flags,
-                         compilation->further, dialect, search, code_flags, included, compilation->seconds);
+                         compilation->further, dialect, search, code_flags, checks->pdata, included,
+                         compilation->seconds);
 }
 
 #define SEAL_START "\n/* rtslab unit "
@@ -241,6 +292,7 @@ RtsHash rts_seal_check(GBytes *bytes, const char *work)
     const RtsHash id = size >= RTS_SEAL_SIZE ? rts_seal_id(data + size - RTS_SEAL_SIZE) : 0;
     if (id == 0)
         return 0;
-    g_autofree char *seal = seal_of(data, size - RTS_SEAL_SIZE, id, work), *entry = rts_log_path(work, id, "unit");
+    g_autofree char *seal = seal_of(data, size - RTS_SEAL_SIZE, id, work), *name = rts_log_name(id, "unit");
+    g_autofree char *entry = rts_log_path(work, name);
     return memcmp(data + size - RTS_SEAL_SIZE, seal, RTS_SEAL_SIZE) == 0 && access(entry, F_OK) == 0 ? id : 0;
 }

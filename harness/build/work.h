@@ -3,28 +3,29 @@
  *
  *   src/              the version's sources, where the build runs
  *   bin/              the wrapper, under the compilers' names
- *   settings          an RTS_SETTINGS_TYPE
- *   runtime.o         in a rewritten build alone, what every link gets
+ *   probed/           empty but in a rewritten build: KEY.i, to compile in place of a unit, and what every link gets
+ *   log/settings      an RTS_SETTINGS_TYPE
+ *   log/TIME.step     an RTS_STEP_TYPE, which names the other files of the log that belong to it
  *   log/ID.unit, .i   a unit's RTS_UNIT_TYPE and its text
  *   log/ID.link       an RTS_LINK_TYPE
- *   log/KEY.object    an RTS_OBJECT_TYPE, which other builds take over from the base's log
- *   log/KEY.probed    in a rewritten build, the text to compile instead; KEY.used says that it was
+ *   log/KEY.object    an RTS_OBJECT_TYPE, which a later build takes over from its parent's log
+ *   log/KEY.used      says that probed/KEY.i was compiled
  */
 #pragma once
 
 #include "core/hash.h"
 
-/* The base's work folder, the subject's compiler, and its cflags. */
+/* The parent's work folder, the subject's compiler, and its cflags. */
 #define RTS_SETTINGS_TYPE "(ayayaay)"
 #define RTS_SETTINGS_FORMAT "(^ay^ay^aay)"
 
 /*
  * The source and the compiler; the hashes of the flags and of the files that compiling read beyond the text; the
- * dialect, search and code flags; the files that the text is made of; and the seconds that preprocessing took.
+ * dialect, search, code flags and checks; the files that the text is made of; and the seconds that preprocessing took.
  */
-#define RTS_UNIT_TYPE "(ayayttaayaayaayaayd)"
-#define RTS_UNIT_FORMAT "(^ay^aytt^aay^aay^aay^aayd)"
-enum { RTS_UNIT_SOURCE, RTS_UNIT_FLAGS = 2 };
+#define RTS_UNIT_TYPE "(ayayttaayaayaayaayaayd)"
+#define RTS_UNIT_FORMAT "(^ay^aytt^aay^aay^aay^aay^aayd)"
+enum { RTS_UNIT_SOURCE, RTS_UNIT_FLAGS = 2, RTS_UNIT_FURTHER };
 
 /* A floating RTS_UNIT_TYPE, for a call with these arguments (RtsArgument) that was made in the directory. */
 typedef struct {
@@ -33,8 +34,30 @@ typedef struct {
     RtsHash flags, further;
     GHashTable *included;
     double seconds;
+    gboolean is_silent; /* -w was added to the arguments */
 } RtsCompilation;
 GVariant *rts_compilation_entry(const RtsCompilation *compilation);
+
+#define RTS_RUNTIME_PATH "probed/runtime.o"
+
+/*
+ * One call of a compiler, a linker or a tool such as `ar`: whether it can be repeated by itself; its directory, words
+ * and environment; the paths in the work folder that it read or sought, each with its rts_hash_state then; those that
+ * it wrote, with their states after it; and its files in the log.
+ */
+#define RTS_STEP_TYPE "(bayaayaaya(ayt)a(ayt)aay)"
+#define RTS_STEP_FORMAT "(b^ay^aay^aay@a(ayt)@a(ayt)^aay)"
+enum {
+    RTS_STEP_REPEATABLE,
+    RTS_STEP_DIRECTORY,
+    RTS_STEP_WORDS,
+    RTS_STEP_INPUTS = 4,
+    RTS_STEP_OUTPUTS,
+    RTS_STEP_LOGGED
+};
+
+/* With this argument and the name of a step in its log, the wrapper repeats that step. */
+#define RTS_REPEAT "--rtslab-repeat"
 
 /* The compiler's output, and its warnings. */
 #define RTS_OBJECT_TYPE "(ayay)"
@@ -57,19 +80,28 @@ typedef enum {
 GPid rts_call_of(GPid process);
 gboolean rts_call_mark(void);
 
-typedef enum { RTS_TOOL_OTHER, RTS_TOOL_COMPILER, RTS_TOOL_LINKER } RtsToolKind;
+/* An editor makes or changes the files that its arguments name, as `ar` and `strip` do. */
+typedef enum { RTS_TOOL_OTHER, RTS_TOOL_COMPILER, RTS_TOOL_LINKER, RTS_TOOL_EDITOR } RtsToolKind;
 
 /* By the file's own name, with no link left in the path. */
 RtsToolKind rts_tool_kind(const char *path);
 
-/* WORK/log/HASH.extension */
-char *rts_log_path(const char *work, RtsHash hash, const char *extension);
+/* HASH.extension */
+char *rts_log_name(RtsHash hash, const char *extension);
+char *rts_log_path(const char *work, const char *name);
 
-/* NULL if the file is missing. */
-GVariant *rts_log_read(const char *path, const char *type);
+/* NULL if it is missing. Where an entry names the work folder that it was written in, it now names this one. */
+GVariant *rts_log_read(const char *work, const char *name, const char *type);
 
 /* Readers see all of it or nothing. A floating entry is freed. */
-gboolean rts_log_write(const char *path, GVariant *entry);
+gboolean rts_log_write(const char *work, const char *name, GVariant *entry);
+
+/* Whether the log has that file, if need be by taking it over from the parent's. */
+gboolean rts_log_adopt(const char *work, const char *parent, const char *name);
+
+/* Of a file's bytes or a link's target, in whichever work folder; 0 if it is missing, and the same for all folders. */
+RtsHash rts_hash_state(const char *work, const char *path, gboolean *is_elf);
+enum { RTS_FOLDER_STATE = 1 };
 
 /* Stands for the work folder in texts and flags. */
 #define RTS_WORK_MASK "/rtslab-work-folder"

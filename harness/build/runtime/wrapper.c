@@ -3,7 +3,7 @@
  * one compilation for each source and a link, and logs each (see work.h).
  *
  * A C source is preprocessed for the log, and then compiled from the source itself, so that a configure test gets the
- * compiler's own warnings. What the base has compiled before is taken from its log.
+ * compiler's own warnings. What the parent build has compiled is taken from its log.
  *
  * Whatever is not understood runs as it was given, and so does a call whose parts fail. So no valid build fails here,
  * and messages are the compiler's own. The output of such a call has no seal, and counts as data.
@@ -30,8 +30,7 @@ enum { NOT_FOUND = 127, LONGEST_COMMAND = 100000 };
 #define LINKING (RTS_KIND(RTS_ARGUMENT_INPUT) | RTS_KIND(RTS_ARGUMENT_LINKER) | RTS_KIND(RTS_ARGUMENT_CODE))
 
 typedef struct {
-    char *work, *base;
-    char *runtime;   /* in a rewritten build, or NULL */
+    char *work, *parent;
     char *directory; /* where the call was made */
     char *tool;      /* the real compiler or linker */
     GStrv words;     /* as they were given, with the subject's cflags */
@@ -43,6 +42,10 @@ typedef struct {
     int status;           /* of the last command */
     GString *messages;    /* of all commands */
     GStrv uses;           /* of the last command; NULL if the build is not watched */
+    /* For the step as a whole: */
+    GHashTable *used;   /* from the path of each of the build's own files to its weightiest RtsUse */
+    GHashTable *before; /* from those that an editor's arguments name to their states when it started */
+    GStrvBuilder *logged;
 } Call;
 
 static GStrvBuilder *start_command(const Call *call, guint kinds)
@@ -54,9 +57,42 @@ static GStrvBuilder *start_command(const Call *call, guint kinds)
     return command;
 }
 
-static gboolean write_bytes(const char *path, GBytes *bytes)
+/* Returns the path of a file in the log that is this process's alone. */
+static char *temporary_path(const Call *call, guint number, const char *extension)
 {
-    return rts_log_write(path, g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, TRUE));
+    g_autofree char *name = rts_log_name((RtsHash)getpid() << 32 | number, extension);
+    return rts_log_path(call->work, name);
+}
+
+/* Without an entry, the file is only taken over from the parent's log. */
+static gboolean add_to_log(const Call *call, RtsHash hash, const char *extension, GVariant *entry)
+{
+    g_autofree char *name = rts_log_name(hash, extension);
+    const gboolean added =
+        entry != NULL ? rts_log_write(call->work, name, entry) : rts_log_adopt(call->work, call->parent, name);
+    if (added)
+        g_strv_builder_add(call->logged, name);
+    return added;
+}
+
+static GVariant *bytes_entry(GBytes *bytes)
+{
+    return g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, TRUE);
+}
+
+/* Asks rtslab what we and our commands have done to files since we last asked. */
+static void take_uses(Call *call)
+{
+    g_autoptr(GBytes) bytes = rts_file_read(RTS_USES_PATH, NULL);
+    g_autoptr(GVariant) uses =
+        bytes != NULL ? g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE("aay"), bytes, FALSE)) : NULL;
+    g_strfreev(call->uses);
+    call->uses = uses != NULL ? g_variant_dup_bytestring_array(uses, NULL) : NULL;
+    for (char **use = call->uses; use != NULL && *use != NULL; use++) {
+        const int known = GPOINTER_TO_INT(g_hash_table_lookup(call->used, *use + 1));
+        if (**use != RTS_USE_OUTSIDE && (known == 0 || known == RTS_USE_LOOK || **use == RTS_USE_CREATE))
+            g_hash_table_insert(call->used, g_strdup(*use + 1), GINT_TO_POINTER(**use));
+    }
 }
 
 /* What came in a response file may be too long for a command line. Returns the file that is used instead, or NULL. */
@@ -68,7 +104,7 @@ static char *shorten_command(const Call *call, GStrv argv)
             g_string_append_c(g_string_append(text, g_ascii_isalnum(*c) ? "" : "\\"), *c);
         g_string_append(text, "''\n");
     }
-    g_autofree char *file = rts_log_path(call->work, (RtsHash)getpid(), "words");
+    g_autofree char *file = temporary_path(call, 0, "words");
     return text->len > LONGEST_COMMAND && rts_file_write(file, text->str, -1, NULL) ? g_strconcat("@", file, NULL)
                                                                                     : NULL;
 }
@@ -79,6 +115,7 @@ static gboolean run(Call *call, GStrvBuilder *command)
     g_autofree char *response = shorten_command(call, argv), *messages = NULL;
     g_autoptr(GError) error = NULL;
     int status = 0;
+    take_uses(call);
     if (call->reads_input)
         lseek(STDIN_FILENO, 0, SEEK_SET);
     g_spawn_sync(NULL, response != NULL ? (char *[]){call->tool, response, NULL} : argv, NULL,
@@ -87,9 +124,7 @@ static gboolean run(Call *call, GStrvBuilder *command)
     g_string_append(call->messages, error != NULL ? error->message : messages);
     call->status = error != NULL ? NOT_FOUND : WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
 
-    g_autoptr(GVariant) uses = rts_log_read(RTS_USES_PATH, "aay");
-    g_strfreev(call->uses);
-    call->uses = uses != NULL ? g_variant_dup_bytestring_array(uses, NULL) : NULL;
+    take_uses(call);
     for (guint i = 0; response != NULL && call->uses != NULL && call->uses[i] != NULL; i++)
         if (g_str_equal(call->uses[i] + 1, response + 1))
             call->uses[i][0] = RTS_USE_LOOK;
@@ -180,7 +215,7 @@ static gboolean compile_foreign(Call *call, const Source *source)
 static gboolean preprocess(Call *call, Source *source)
 {
     const double start = rts_process_seconds();
-    g_autofree char *file = rts_log_path(call->work, (RtsHash)getpid(), "raw");
+    g_autofree char *file = temporary_path(call, 0, "raw");
     g_autoptr(GStrvBuilder) command = start_reading(call, source);
     rts_words_add(command, RTS_WORDS(RTS_TIMELESS_FLAGS, "-g0", "-w", "-E", "-x", "c", source->path, "-o", file));
     const gsize said = call->messages->len;
@@ -215,10 +250,9 @@ static char *find_probed(const Call *call, const Source *source)
 {
     const RtsHash keys[] = {rts_unit_key(source->name, source->text, source->flags),
                             rts_unit_key(source->name, NULL, source->flags)};
-    for (guint i = 0; call->runtime != NULL && i < G_N_ELEMENTS(keys); i++) {
-        g_autofree char *file = rts_log_path(call->work, keys[i], "probed");
-        g_autofree char *used = rts_log_path(call->work, keys[i], "used");
-        if (g_file_test(file, G_FILE_TEST_EXISTS) && g_file_set_contents_full(used, "", 0, 0, 0666, NULL))
+    for (guint i = 0; i < G_N_ELEMENTS(keys); i++) {
+        g_autofree char *name = rts_log_name(keys[i], "i"), *file = g_build_filename(call->work, "probed", name, NULL);
+        if (access(file, F_OK) == 0 && add_to_log(call, keys[i], "used", g_variant_new_boolean(TRUE)))
             return g_steal_pointer(&file);
     }
     return NULL;
@@ -226,40 +260,57 @@ static char *find_probed(const Call *call, const Source *source)
 
 static gboolean log_unit(const Call *call, const Source *source, RtsHash id, RtsHash further)
 {
-    const RtsCompilation compilation = {source->name,  call->tool, call->directory,  call->arguments,
-                                        source->flags, further,    source->included, source->seconds};
-    g_autofree char *entry = rts_log_path(call->work, id, "unit"), *text = rts_log_path(call->work, id, "i");
-    g_autofree char *base_text = rts_log_path(call->base, id, "i");
-    return (access(base_text, F_OK) == 0 || write_bytes(text, source->text)) &&
-           rts_log_write(entry, rts_compilation_entry(&compilation));
+    const RtsCompilation compilation = {source->name, call->tool,       call->directory, call->arguments, source->flags,
+                                        further,      source->included, source->seconds, call->is_silent};
+    return (add_to_log(call, id, "i", NULL) || add_to_log(call, id, "i", bytes_entry(source->text))) &&
+           add_to_log(call, id, "unit", rts_compilation_entry(&compilation));
 }
 
-static gboolean take_from_base(Call *call, const char *kept, const char *object)
+static gboolean take_object(Call *call, RtsHash key, const char *object)
 {
-    g_autoptr(GVariant) entry = rts_log_read(kept, RTS_OBJECT_TYPE), code = NULL;
+    g_autofree char *name = rts_log_name(key, "object");
+    g_autoptr(GVariant) entry =
+        add_to_log(call, key, "object", NULL) ? rts_log_read(call->work, name, RTS_OBJECT_TYPE) : NULL;
     if (entry == NULL)
         return FALSE;
+    g_autoptr(GVariant) code = NULL;
     const char *messages = NULL;
     g_variant_get(entry, "(@ay^&ay)", &code, &messages);
-    g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(code);
-    g_autoptr(GBytes) moved = rts_bytes_replace(bytes, call->base, call->work); /* the paths are of one length */
-    if (!rts_file_write(object, g_bytes_get_data(moved, NULL), (gssize)g_bytes_get_size(moved), NULL))
-        return FALSE;
     g_string_append(call->messages, messages);
-    return TRUE;
+    return rts_file_write(object, g_variant_get_data(code), (gssize)g_variant_get_size(code), NULL);
 }
 
 /* Not if the compiler left other files, as it does for -fstack-usage. */
-static void keep_for_versions(const Call *call, const char *kept, const char *object, const char *messages)
+static void keep_object(const Call *call, RtsHash key, const char *object, const char *messages)
 {
     g_autofree char *real = realpath(object, NULL);
-    for (char **use = call->uses; *use != NULL; use++)
+    for (char **use = call->uses; use != NULL && *use != NULL; use++)
         if (**use == RTS_USE_CREATE && g_strcmp0(*use + 1, real) != 0 && access(*use + 1, F_OK) == 0)
             return;
-    g_autoptr(GBytes) bytes = rts_file_read(object, NULL);
+    g_autoptr(GBytes) bytes = call->uses != NULL ? rts_file_read(object, NULL) : NULL;
     if (bytes != NULL)
-        rts_log_write(kept, g_variant_new("(@ay^ay)", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, TRUE),
-                                          messages));
+        add_to_log(call, key, "object", g_variant_new("(@ay^ay)", bytes_entry(bytes), messages));
+}
+
+/* Of all that decides what compiling gives, beside the text and the code flags that `hash` stands for. */
+static RtsHash object_key(const Call *call, const Source *source, RtsHash hash)
+{
+    g_auto(GStrv) harmless = rts_arguments_words(call->arguments, RTS_KIND(RTS_ARGUMENT_HARMLESS));
+    hash = rts_hash_masked(hash + (call->is_silent ? 1 : 0), source->path, strlen(source->path), call->work);
+    return rts_hash_words_masked(rts_hash_text(hash, call->stage), harmless, call->work);
+}
+
+static gboolean compile_probed(Call *call, const Source *source, const char *probed)
+{
+    const RtsHash key = object_key(call, source, source->flags + rts_hash_state(call->work, probed, NULL));
+    if (take_object(call, key, source->object))
+        return TRUE;
+    g_autoptr(GStrvBuilder) command = start_command(call, COMPILING);
+    g_strv_builder_add(command, "-w");
+    call->is_final = !compile(call, command, "cpp-output", probed, source->object);
+    if (!call->is_final && hash_further_inputs(call, NULL) == 0)
+        keep_object(call, key, source->object, "");
+    return !call->is_final;
 }
 
 static gboolean compile_c(Call *call, Source *source)
@@ -268,30 +319,21 @@ static gboolean compile_c(Call *call, Source *source)
         return FALSE;
     source->flags = hash_flags(call);
     g_autofree char *probed = find_probed(call, source);
-    g_autoptr(GStrvBuilder) command = start_command(call, probed != NULL ? COMPILING : PREPROCESSING);
-    if (probed != NULL) {
-        g_strv_builder_add(command, "-w");
-        call->is_final = !compile(call, command, "cpp-output", probed, source->object);
-        return !call->is_final;
-    }
-    RtsHash id = rts_unit_key(source->name, source->text, source->flags);
-    g_auto(GStrv) harmless = rts_arguments_words(call->arguments, RTS_KIND(RTS_ARGUMENT_HARMLESS));
-    RtsHash key = rts_hash_masked(id + (call->is_silent ? 1 : 0), source->path, strlen(source->path), call->work);
-    key = rts_hash_words_masked(rts_hash_text(key, call->stage), harmless, call->work);
-    g_autofree char *kept = rts_log_path(call->base, key, "object");
-    if (take_from_base(call, kept, source->object))
+    if (probed != NULL)
+        return compile_probed(call, source, probed);
+    const RtsHash id = rts_unit_key(source->name, source->text, source->flags), key = object_key(call, source, id);
+    if (take_object(call, key, source->object))
         return log_unit(call, source, id, 0);
-
     const gsize said = call->messages->len;
+    g_autoptr(GStrvBuilder) command = start_command(call, PREPROCESSING);
     rts_words_add(command, RTS_WORDS(RTS_TIMELESS_FLAGS));
     if (!compile(call, command, "c", source->path, source->object))
         return FALSE;
     const RtsHash further = hash_further_inputs(call, source->included);
-    id += further;
-    if (!log_unit(call, source, id, further) || !seal(call, source->object, id))
+    if (!log_unit(call, source, id + further, further) || !seal(call, source->object, id + further))
         return FALSE;
-    if (further == 0 && call->uses != NULL && g_str_equal(call->work, call->base))
-        keep_for_versions(call, kept, source->object, call->messages->str + said);
+    if (further == 0)
+        keep_object(call, key, source->object, call->messages->str + said);
     return TRUE;
 }
 
@@ -304,25 +346,28 @@ static const char *output_of(const Call *call, const char *otherwise)
     return otherwise;
 }
 
-static void add_runtime(const Call *call, GStrvBuilder *command)
+/* Returns whether there is one, as in a rewritten build. `before` goes before it, unless that is NULL. */
+static gboolean add_runtime(const Call *call, GStrvBuilder *command, const char *before)
 {
-    if (rts_arguments_find(call->arguments, "-[cSri]|-Ur|-*relocatable|-Wl,-[ri]|-Wl,-[ri],*|-Wl,*,-[ri]") == NULL)
-        rts_words_add(command, RTS_WORDS(call->runtime));
+    g_autofree char *runtime = g_build_filename(call->work, RTS_RUNTIME_PATH, NULL);
+    if (rts_arguments_find(call->arguments, "-[ri]|-Ur|-*relocatable|-Wl,-[ri]|-Wl,-[ri],*|-Wl,*,-[ri]") != NULL ||
+        access(runtime, F_OK) != 0)
+        return FALSE;
+    rts_words_add(command, before != NULL ? RTS_WORDS(before, runtime) : RTS_WORDS(runtime));
+    return TRUE;
 }
 
 /* A link that is not logged makes data, which is safe. */
 static gboolean link_with(Call *call, GStrvBuilder *command, char *const *words)
 {
-    add_runtime(call, command);
+    const gboolean is_rewritten = add_runtime(call, command, NULL);
     if (!run(call, command))
         return FALSE;
     const RtsLinkCall link = {call->work, call->directory, output_of(call, "a.out"), words, call->uses, NULL};
-    GVariant *entry = call->runtime == NULL ? rts_link_examine(&link) : NULL;
-    if (entry != NULL) {
-        const RtsHash id = rts_hash_masked(0, g_variant_get_data(entry), g_variant_get_size(entry), call->work);
-        g_autofree char *path = rts_log_path(call->work, id, "link");
-        rts_log_write(path, entry);
-    }
+    GVariant *entry = !is_rewritten ? rts_link_examine(&link) : NULL;
+    if (entry != NULL)
+        add_to_log(call, rts_hash_masked(0, g_variant_get_data(entry), g_variant_get_size(entry), call->work), "link",
+                   entry);
     return TRUE;
 }
 
@@ -355,8 +400,7 @@ static SourceKind source_kind(const Call *call, const RtsArgument *argument, con
 static char *name_part(const Call *call, const char *output, const char *own, guint number)
 {
     g_autofree char *path = g_strconcat(output, "-", own, NULL);
-    return access(path, F_OK) != 0 ? g_steal_pointer(&path)
-                                   : rts_log_path(call->work, (RtsHash)getpid() << 32 | number, "o");
+    return access(path, F_OK) != 0 ? g_steal_pointer(&path) : temporary_path(call, number, "o");
 }
 
 static gboolean run_in_parts(Call *call)
@@ -412,9 +456,8 @@ static gboolean run_as_given(Call *call, GArray *arguments)
     call->arguments = arguments;
     g_string_truncate(call->messages, 0);
     g_autoptr(GStrvBuilder) command = given_command(call);
-    if (call->runtime != NULL)
-        rts_words_add(command, RTS_WORDS("-x", "none"));
-    add_runtime(call, command);
+    if (rts_arguments_find(arguments, "-[cS]") == NULL)
+        add_runtime(call, command, "-xnone");
     return run(call, command);
 }
 
@@ -482,58 +525,139 @@ static void leave_path(const char *work)
     g_setenv("PATH", path, TRUE);
 }
 
+static void run_editor(Call *call)
+{
+    for (char **word = call->words; *word != NULL; word++) {
+        char *path = realpath(*word, NULL);
+        if (path != NULL)
+            g_hash_table_insert(call->before, path, RTS_HASH_KEY(rts_hash_state(call->work, path, NULL)));
+        if (path != NULL && strstr(strrchr(call->tool, '/'), "ranlib") != NULL) /* which may find nothing to do */
+            g_hash_table_insert(call->used, path, GINT_TO_POINTER(RTS_USE_CREATE));
+    }
+    call->reads_input = rts_arguments_find(call->arguments, "-M") != NULL;
+    g_autoptr(GStrvBuilder) command = given_command(call);
+    run(call, command);
+}
+
+static gboolean goes_into_build(const Call *call, const char *stream)
+{
+    g_autofree char *file = g_file_read_link(stream, NULL);
+    return file != NULL && rts_path_within(file, call->work) != NULL;
+}
+
+/* A step can be repeated if all that it gives and takes are files of the work folder. */
+static gboolean log_step(Call *call, const char *name, char **words)
+{
+    take_uses(call);
+    gboolean is_repeatable = call->status == 0 && !call->reads_input && !goes_into_build(call, "/proc/self/fd/1") &&
+                             !goes_into_build(call, "/proc/self/fd/2");
+    GVariantBuilder *inputs = g_variant_builder_new(G_VARIANT_TYPE("a(ayt)")),
+                    *outputs = g_variant_builder_new(G_VARIANT_TYPE("a(ayt)"));
+    guint output_count = 0;
+    GHashTableIter each;
+    gpointer path = NULL, use = NULL, before = NULL;
+    for (g_hash_table_iter_init(&each, call->used); g_hash_table_iter_next(&each, &path, &use);) {
+        const char *own = rts_path_within(path, call->work);
+        if (own != NULL && !rts_matches_any(own, "src/*|probed/*"))
+            continue;
+        const RtsHash state = rts_hash_state(call->work, path, NULL);
+        const gboolean was_there = g_hash_table_lookup_extended(call->before, path, NULL, &before);
+        const gboolean is_written =
+            GPOINTER_TO_INT(use) == RTS_USE_CREATE || (was_there && before != RTS_HASH_KEY(state));
+        if (own == NULL) {
+            is_repeatable = is_repeatable && is_written && state == 0;
+            continue;
+        }
+        if (was_there || !is_written)
+            g_variant_builder_add(inputs, "(^ayt)", own, was_there ? GPOINTER_TO_SIZE(before) : state);
+        if (is_written && (was_there || state != 0)) {
+            g_variant_builder_add(outputs, "(^ayt)", own, state);
+            output_count++;
+        }
+    }
+    take_uses(call); /* or our own reading would be left to count as the others' */
+    return rts_log_write(call->work, name,
+                         g_variant_new(RTS_STEP_FORMAT, is_repeatable && output_count > 0, call->directory, words,
+                                       environ, g_variant_builder_end(inputs), g_variant_builder_end(outputs),
+                                       g_strv_builder_end(call->logged)));
+}
+
+/* The words of the call as the build made it: the real tool, its arguments, and the subject's cflags. */
+static GStrv find_words(Call *call, char **argv, gboolean is_nested)
+{
+    GVariant *settings = rts_log_read(call->work, "settings", RTS_SETTINGS_TYPE);
+    if (settings == NULL)
+        return NULL;
+    char *compiler = NULL, **cflags = NULL, **words = NULL, *name = g_path_get_basename(argv[0]);
+    g_variant_get(settings, RTS_SETTINGS_FORMAT, &call->parent, &compiler, &cflags);
+    if (g_strcmp0(argv[1], RTS_REPEAT) == 0) {
+        GVariant *step = rts_log_read(call->work, argv[2], RTS_STEP_TYPE);
+        if (step != NULL)
+            g_variant_get(step, RTS_STEP_FORMAT, NULL, &call->directory, &words, &environ, NULL, NULL, NULL);
+        return step != NULL && chdir(call->directory) == 0 ? words : NULL;
+    }
+    leave_path(call->work);
+    const gboolean is_diverted = g_str_equal(name, RTS_DIVERTED);
+    argv += is_diverted;
+    char *tool = is_diverted ? g_build_filename(g_path_is_absolute(argv[0]) ? "" : call->directory, argv[0], NULL)
+                             : g_find_program_in_path(g_str_equal(name, "cc") && !is_nested ? compiler : name);
+    char *real = tool != NULL ? realpath(tool, NULL) : NULL;
+    if (real == NULL)
+        return NULL;
+    GStrvBuilder *given = g_strv_builder_new();
+    g_strv_builder_add(given, tool);
+    rts_words_add(given, (const char *const *)argv + 1);
+    if (!is_nested && rts_tool_kind(real) <= RTS_TOOL_COMPILER)
+        rts_words_add(given, (const char *const *)cflags);
+    return g_strv_builder_end(given);
+}
+
 static int fail(const char *what)
 {
     perror(what);
     return NOT_FOUND;
 }
 
-/* The process ends with this function, so nothing here is freed. */
+/* The process ends with this function, so it and those that only it calls free nothing. */
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    char *work = g_path_get_dirname(g_path_get_dirname(realpath("/proc/self/exe", NULL)));
-    Call call = {work, .runtime = g_build_filename(work, "runtime.o", NULL), .directory = getcwd(NULL, 0),
-                 .messages = g_string_new(NULL)};
-    const gboolean is_nested = rts_call_of(0) != 0, is_diverted = g_str_equal(argv[0], RTS_DIVERTED);
+    const gboolean is_nested = rts_call_of(0) != 0;
     if (!is_nested && !rts_call_mark())
         return fail("rtslab: cannot set the limit on file locks");
-    GVariant *settings = rts_log_read(g_build_filename(work, "settings", NULL), RTS_SETTINGS_TYPE);
-    if (settings == NULL)
-        return fail(work);
-    char *compiler = NULL, **cflags = NULL, *name = g_path_get_basename(argv[0]);
-    g_variant_get(settings, RTS_SETTINGS_FORMAT, &call.base, &compiler, &cflags);
-    if (access(call.runtime, F_OK) != 0)
-        call.runtime = NULL;
-    leave_path(work);
-    argv += is_diverted;
-    call.tool = is_diverted ? g_build_filename(g_path_is_absolute(argv[0]) ? "" : call.directory, argv[0], NULL)
-                            : g_find_program_in_path(g_str_equal(name, "cc") && !is_nested ? compiler : name);
-    char *real = call.tool != NULL ? realpath(call.tool, NULL) : NULL;
+    Call call = {.work = g_path_get_dirname(g_path_get_dirname(g_file_read_link("/proc/self/exe", NULL))),
+                 .directory = getcwd(NULL, 0),
+                 .messages = g_string_new(NULL),
+                 .used = g_hash_table_new(g_str_hash, g_str_equal),
+                 .before = g_hash_table_new(g_str_hash, g_str_equal),
+                 .logged = g_strv_builder_new()};
+    GStrv words = find_words(&call, argv, is_nested);
+    char *real = words != NULL ? realpath(words[0], NULL) : NULL;
     if (real == NULL)
-        return fail(name);
-    const gboolean is_linker = rts_tool_kind(real) == RTS_TOOL_LINKER;
-
-    GStrvBuilder *given = g_strv_builder_new();
-    rts_words_add(given, (const char *const *)argv);
-    rts_words_add(given, is_linker || is_nested ? RTS_WORDS(NULL) : (const char *const *)cflags);
-    GStrv words = g_strv_builder_end(given);
+        return fail(argv[0]);
+    call.tool = words[0];
     call.words = rts_words_expand(words + 1, call.directory);
     call.arguments = rts_arguments_parse(call.words);
-    const Treatment treatment = is_nested ? AS_GIVEN : is_linker ? IN_PARTS : treatment_of(&call);
+    const RtsToolKind kind = rts_tool_kind(real);
+    const Treatment treatment = is_nested ? AS_GIVEN : kind > RTS_TOOL_COMPILER ? IN_PARTS : treatment_of(&call);
     if (treatment == AS_GIVEN) {
-        words[0] = call.tool;
         execv(call.tool, words);
-        return fail(name);
+        return fail(call.tool);
     }
     GStrvBuilder *command = given_command(&call);
     if (treatment == PRECOMPILE) { /* or the header would not suit our compilations */
         rts_words_add(command, RTS_WORDS(RTS_TIMELESS_FLAGS, "-g0"));
         run(&call, command);
-    } else if (is_linker) {
+    } else if (kind == RTS_TOOL_LINKER) {
         link_with(&call, command, call.words);
+    } else if (kind == RTS_TOOL_EDITOR) {
+        run_editor(&call);
     } else {
         run_compiler(&call);
     }
     fputs(call.messages->str, stderr);
-    return call.status;
+    /* Steps are named by when they ended, so each comes after those whose outputs it read. */
+    const char *name = g_strcmp0(argv[1], RTS_REPEAT) == 0
+                           ? argv[2]
+                           : g_strdup_printf("%016" G_GINT64_MODIFIER "x-%d.step", g_get_monotonic_time(), getpid());
+    return log_step(&call, name, words) ? call.status : fail("rtslab: cannot write the build's log");
 }
