@@ -36,8 +36,9 @@ typedef struct {
     guint32 context;    /* for RtsNode */
     RtsHash cleanups;   /* of the variables in scope that have a cleanup function */
     guint hidden_statics;
-    gboolean blind;  /* the whole function is */
-    gboolean failed; /* something was not understood */
+    gboolean obscure; /* the last node is: see RTS_SYNTAX_OBSCURE */
+    gboolean blind;   /* the whole function is */
+    gboolean failed;  /* something was not understood */
 } RtsNodes;
 
 /* Each adds a node, to which the open edges then lead, and returns it. */

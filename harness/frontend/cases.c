@@ -63,6 +63,9 @@ static void drop_line(RtsNames *names, guint token)
     RtsToken *at = &names->tokens->at[token];
     names->parsed->whole_run = rts_hash_number(names->parsed->whole_run, at->word);
     at->hash = at->word = 0;
+    if (is_string(names->tokens, token - 2) && g_strstr_len(names->tokens->text + at[-2].offset, at[-2].length,
+                                                            rts_token_file(names->tokens, token)->name) != NULL)
+        drop_line(names, token - 2); /* __FILE__ */
 }
 
 /* The argument must be one number, in any parentheses and casts. */
@@ -129,7 +132,7 @@ static gboolean is_plain(const RtsTokens *tokens, RtsSpan span)
 /* Takes the name. */
 static void add_registration(RtsNames *names, char *name, RtsHash point, RtsSpan span)
 {
-    const RtsHash hash = rts_names_digest(names, point, span);
+    const RtsHash hash = rts_names_digest(names, rts_span_spelling(names->tokens, span, point), span);
     const guint entity = rts_unit_add_entity(names->parsed, hash, RTS_ENTITY_UNLINKED);
     rts_names_take_needs(names, entity);
     g_array_append_val(names->parsed->registrations, ((RtsRegistration){name, entity}));
@@ -165,11 +168,21 @@ gboolean rts_cases_take_statement(RtsNames *names, RtsSpan span)
     names->rows += (guint)!continues_row;
     /* After `if (c)` or a label, the next statement is reached in other ways too. */
     names->row_end = rts_token_is_one_of(names->tokens, span.first - 1, RTS_WORDS(";", "{", "}")) ? span.end + 1 : 0;
-    at[span.first + 1].hash = rts_hash_number(names->function, names->rows);
+    at[span.first + 1].hash = rts_hash_number(names->function_name, names->rows);
     add_registration(names, g_steal_pointer(&name), 0, span);
     for (guint i = arguments.first; i < arguments.end; i++)
         at[i].role = RTS_TOKEN_IGNORED;
     return continues_row;
+}
+
+/* Whether the span is made as `sizeof(table) / sizeof((table)[0])` is. */
+static gboolean counts_table(const RtsTokens *tokens, RtsSpan span, guint name)
+{
+    for (guint i = span.first; i < span.end; i++)
+        if (tokens->at[i].word != tokens->at[name].word &&
+            !rts_token_is_one_of(tokens, i, RTS_WORDS("sizeof", "(", ")", "/", "[", "0", "]", "*")))
+            return FALSE;
+    return TRUE;
 }
 
 /* The one call of cmocka that uses the table, if nothing else in its scope does; else 0. */
@@ -182,7 +195,8 @@ static guint find_only_call(const RtsTokens *tokens, const RtsDeclarator *table)
             break;
         if (call == 0 && rts_token_is(tokens, i, "_cmocka_run_group_tests")) {
             const RtsSpan argument = argument_of(tokens, i, 1);
-            if (argument.end == argument.first + 1 && tokens->at[argument.first].word == tokens->at[table->name].word) {
+            if (argument.end == argument.first + 1 && tokens->at[argument.first].word == tokens->at[table->name].word &&
+                counts_table(tokens, argument_of(tokens, i, 2), table->name)) {
                 call = i;
                 i = argument_of(tokens, i, 2).end; /* the count names the table too */
             }
@@ -230,13 +244,13 @@ void rts_cases_take_table(RtsNames *names, RtsSpan specifiers, const RtsDeclarat
             return;
     if (call == 0)
         return;
-    const RtsHash point =
-        rts_hash_number(RTS_ENTITY(names->parsed, table->entity)->symbol, names->function != 0 ? names->rows++ : 0);
+    const RtsHash point = rts_hash_number(RTS_ENTITY(names->parsed, table->entity)->name + names->function_name,
+                                          names->function != 0 ? names->rows++ : 0);
     for (guint i = entries.first; i < entries.end; i = entry_at(tokens, i).end + 1)
         add_registration(names, name_in(tokens, entry_at(tokens, i)), point, entry_at(tokens, i));
     tokens->at[table->name].recurs = FALSE;
-    tokens->at[call + 1].hash = point;
-    for (guint i = call, end = argument_of(tokens, call, 2).end; i < end; i++)
-        if (tokens->at[i].word == tokens->at[table->name].word)
-            tokens->at[i].role = RTS_TOKEN_IGNORED;
+    const RtsSpan uses = {argument_of(tokens, call, 1).first, argument_of(tokens, call, 2).end};
+    tokens->at[call + 1].hash = rts_span_spelling(tokens, uses, point);
+    for (guint i = uses.first; i < uses.end; i++)
+        tokens->at[i].role = RTS_TOKEN_IGNORED;
 }

@@ -39,7 +39,7 @@ static void read_constant(RtsNames *names, CXCursor cursor)
         if (!rts_token_is(tokens, name - 1, "{"))
             g_array_append_val(names->named, names->last_constant);
     }
-    names->last_constant = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED);
+    names->last_constant = rts_names_declare(names, name, FALSE, RTS_ENTITY_UNLINKED | RTS_ENTITY_EXACT);
     add_to_entity(names, names->last_constant, hash);
 }
 
@@ -55,11 +55,14 @@ static void read_tag(RtsNames *names, CXCursor cursor)
     if (open == span.end || close->hash != close->word)
         return;
     const guint name = take_name(tokens, cursor);
-    const guint entity = name != RTS_NONE ? rts_names_declare(names, name, TRUE, RTS_ENTITY_UNLINKED) : RTS_NONE;
+    const guint entity =
+        name != RTS_NONE ? rts_names_declare(names, name, TRUE, RTS_ENTITY_UNLINKED | RTS_ENTITY_TYPE) : RTS_NONE;
     read_parts(names, cursor);
     const CXType type = clang_getCursorType(cursor);
     close->hash = cursor.kind == CXCursor_EnumDecl ? rts_type_hash(type) : rts_layout_hash(type);
     tokens->at[open].unread = FALSE;
+    if (entity != RTS_NONE)
+        RTS_ENTITY(names->parsed, entity)->type = rts_type_hash(type);
     if (!tokens->misreads_constants && !rts_span_has_error(tokens, span)) {
         tokens->at[open].hash = tokens->at[open].word;
         for (guint i = open + 1; cursor.kind == CXCursor_EnumDecl && i < tokens->at[open].partner; i++)
@@ -98,7 +101,7 @@ static guint storage_flags(const RtsNames *names, CXCursor cursor, gboolean init
     const enum CX_StorageClass storage = clang_Cursor_getStorageClass(cursor);
     const guint linkage = storage == CX_SC_Static ? RTS_ENTITY_UNLINKED : 0;
     if (cursor.kind == CXCursor_TypedefDecl)
-        return RTS_ENTITY_UNLINKED;
+        return RTS_ENTITY_UNLINKED | RTS_ENTITY_TYPE;
     if (cursor.kind == CXCursor_FunctionDecl)
         return RTS_ENTITY_FUNCTION | linkage | (clang_isCursorDefinition(cursor) ? RTS_ENTITY_DEFINED : 0);
     if (storage == CX_SC_Extern)
@@ -164,13 +167,17 @@ static RtsDeclarator read_declarator(RtsNames *names, CXCursor cursor, guint nam
     const guint entity = rts_names_declare(names, name, FALSE, flags);
     if (!(flags & RTS_ENTITY_AUTOMATIC))
         hash = rts_names_digest(names, hash, initialiser);
+    if ((attributes != 0 && !(flags & RTS_ENTITY_FUNCTION)) || (equals != span.end && !(flags & RTS_ENTITY_AUTOMATIC)))
+        RTS_ENTITY(names->parsed, entity)->flags |= RTS_ENTITY_EXACT;
 
     const gboolean says_more_than_type =
         cursor.kind == CXCursor_TypedefDecl || attributes != 0 ||
         (cursor.kind == CXCursor_VarDecl ? (flags & RTS_ENTITY_DEFINED) != 0
                                          : clang_Cursor_isFunctionInlined(cursor) && !(flags & RTS_ENTITY_UNLINKED));
     add_to_entity(names, entity, says_more_than_type ? hash : 0);
-    RTS_ENTITY(names->parsed, entity)->type = rts_type_hash(clang_getCursorType(cursor));
+    const CXType type = clang_getCursorType(cursor);
+    RTS_ENTITY(names->parsed, entity)->type =
+        rts_type_hash(type) + (cursor.kind == CXCursor_VarDecl ? rts_record_alignment(type) : 0);
     if ((flags & RTS_ENTITY_DEFINED) && (names->function == 0 || (flags & RTS_ENTITY_STARTUP)))
         g_array_append_val(names->parsed->defined, entity);
     return (RtsDeclarator){name, entity, initialiser};

@@ -39,8 +39,15 @@ static void add_entry(RtsNodes *nodes, const RtsDefinition *definition)
     rts_nodes_add(nodes, RTS_NODE_ENTRY, definition->name);
     rts_nodes_add(nodes, RTS_NODE_EXIT, definition->braces.end - 1);
     RTS_NODE(body->graph, RTS_ENTRY)->hash = body->names->setting;
+    for (int i = -1; i < clang_Cursor_getNumArguments(definition->cursor); i++) { /* what is passed whole */
+        const CXType type = i < 0 ? clang_getCursorResultType(definition->cursor)
+                                  : clang_getCursorType(clang_Cursor_getArgument(definition->cursor, (guint)i));
+        RTS_NODE(body->graph, RTS_ENTRY)->hash += rts_type_is_array(type) ? 0 : rts_record_hash(type);
+        nodes->obscure |= rts_type_has_variable_length(type);
+    }
     g_array_append_val(body->names->named, definition->entity);
-    rts_nodes_digest(nodes, RTS_ENTRY, definition->header);
+    rts_nodes_digest(nodes, RTS_ENTRY, (RtsSpan){definition->header.first, definition->name});
+    rts_nodes_digest(nodes, RTS_ENTRY, (RtsSpan){definition->name + 1, definition->header.end});
     leave_at_start(nodes, RTS_ENTRY, definition->braces);
 }
 
@@ -82,6 +89,7 @@ static void read_opaque_body(RtsNodes *nodes, const RtsDefinition *definition, R
 {
     const RtsBody *body = &nodes->body;
     const guint node = rts_nodes_add(nodes, RTS_NODE_OPAQUE, definition->braces.first);
+    nodes->obscure = TRUE;
     RTS_NODE(body->graph, node)->hash = pragmas;
     RTS_NODE(body->graph, node)->blind = TRUE;
     rts_nodes_digest(nodes, node, definition->braces);
@@ -104,13 +112,14 @@ static RtsDraft *draft_function(RtsNames *names, RtsEdits *edits, const RtsDefin
     const guint block = rts_names_open_block(names);
     add_entry(&nodes, definition);
     names->function = RTS_ENTITY(names->parsed, definition->entity)->symbol;
+    names->function_name = tokens->at[definition->name].word;
     names->rows = 0;
     names->body_start = definition->header.first;
     if (syntax != NULL)
         read_body(&nodes, definition, syntax);
     else
         read_opaque_body(&nodes, definition, pragmas);
-    names->function = 0;
+    names->function = names->function_name = 0;
     rts_names_close_block(names, block);
     return nodes.failed ? NULL : g_steal_pointer(&draft);
 }
@@ -133,6 +142,11 @@ static RtsDraft *try_syntax(RtsNames *names, RtsEdits *edits, const RtsDefinitio
 
 void rts_function_read(RtsNames *names, RtsEdits *edits, const RtsDefinition *definition)
 {
+    const RtsTokens *tokens = names->tokens;
+    for (guint i = definition->braces.first; i < definition->braces.end; i++)
+        if (rts_token_is_one_of(tokens, i,
+                                RTS_WORDS("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__builtin_FUNCTION")))
+            tokens->at[i].hash += tokens->at[definition->name].word;
     RtsHash pragmas = 0;
     const RtsSpan whole = {definition->header.first, definition->braces.end};
     const gboolean readable =

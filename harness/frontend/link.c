@@ -6,6 +6,11 @@
  * base lacks are left out, since a test reaches one only through another change. So a new test program, with a main
  * and a setUp of its own, changes no meaning in the others.
  *
+ * Names themselves do not count where they need not. A function is known by its key, and a static variable by its name
+ * and its unit's identity, and both are taken over from what has gone from the base. Any pairing would be safe, since
+ * the walk compares all that is paired. So a renamed or moved function or file changes nothing.
+ *
+ * Each entity has two meanings: in full, and in outline, where a type's members are left out (see syntax.c).
  * Dependencies form cycles, so meanings are hashed by strongly connected component (Tarjan).
  */
 #include "harness/frontend/frontend.h"
@@ -19,10 +24,14 @@ typedef struct {
     RtsHash binding;     /* of which one each file takes; 0 if there is one for all */
     gboolean unbound;    /* some file has none of ours */
     gboolean has_effect;
+} Vertex;
+
+/* Number 2v is the outline of vertex v, and 2v + 1 is all of it. */
+typedef struct {
     guint order, lowest; /* 0 until visited */
     gboolean finished;
-    RtsHash meaning;
-} Vertex;
+    RtsHash hash;
+} Meaning;
 
 /* What all units say of an external name that one of them defines. */
 typedef struct {
@@ -40,6 +49,7 @@ typedef struct {
 typedef struct {
     const RtsParsedUnit *parsed;
     guint first_vertex;
+    RtsHash identity;    /* the hash of its name, or of the one that it had in the base */
     GPtrArray *binaries; /* that hold it */
     RtsHash paths;       /* of those */
     gboolean in_library;
@@ -49,6 +59,7 @@ typedef struct {
     const RtsProgram *base; /* or NULL */
     Unit *units;
     Vertex *vertices;
+    Meaning *meanings;
     guint unit_count, vertex_count;
     GHashTable *externals; /* by symbol */
     GPtrArray *binaries;
@@ -157,7 +168,7 @@ static RtsHash bind_in(const Linker *linker, const Binary *binary, const GArray 
         const gboolean for_executable = first != RTS_NONE ? binary->ranks[number] != 0 : unit->in_library;
         if (binary->is_executable ? for_executable : unit->binaries->len > 0) {
             used[i] = TRUE;
-            hash += rts_hash_text(binary->ranks[number] != 0 ? number == first : unit->paths, unit->parsed->name);
+            hash += rts_hash_number(binary->ranks[number] != 0 ? number == first : unit->paths, unit->identity);
         }
     }
     return hash;
@@ -266,12 +277,74 @@ static RtsHash choose_key(const Linker *linker, const Vertex *vertex)
     return has_namesakes && (before == NULL || before->unit != rts_hash_text(0, unit)) ? with_unit : symbol;
 }
 
+/* A function's name, or the shape of its graph, or both. */
+static RtsHash likeness(const char *name, const RtsGraph *graph, guint round)
+{
+    const RtsHash shape = rts_hash_bytes(0, graph->edges->data, graph->edges->len * sizeof(RtsEdge));
+    return rts_hash_text(round != 1 ? shape : 0, round != 2 ? name : NULL);
+}
+
+/* Gives the new functions the keys of those that are gone, in three rounds from the best likeness down. */
+static void inherit_keys(const Linker *linker)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < linker->vertex_count; i++)
+        if (linker->vertices[i].key != 0)
+            g_hash_table_add(taken, RTS_HASH_KEY(linker->vertices[i].key));
+    for (guint round = 0; round < 3; round++) {
+        g_autoptr(GHashTable) gone = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free);
+        for (guint i = 0; i < linker->base->functions->len; i++) {
+            RtsFunction *function = RTS_FUNCTION(linker->base, i);
+            if (g_hash_table_contains(taken, RTS_HASH_KEY(function->key)))
+                continue;
+            const gpointer like = RTS_HASH_KEY(likeness(function->name, function->graph, round));
+            if (!g_hash_table_contains(gone, like))
+                g_hash_table_insert(gone, like, g_queue_new());
+            g_queue_push_tail(g_hash_table_lookup(gone, like), function);
+        }
+        for (guint unit = 0; g_hash_table_size(gone) > 0 && unit < linker->unit_count; unit++) {
+            for (guint i = 0; i < linker->units[unit].parsed->drafts->len; i++) {
+                const RtsDraft *draft = linker->units[unit].parsed->drafts->pdata[i];
+                Vertex *vertex = vertex_of(linker, unit, draft->entity);
+                GQueue *like = rts_program_find(linker->base, vertex->key) == NULL
+                                   ? g_hash_table_lookup(gone, RTS_HASH_KEY(likeness(draft->name, draft->graph, round)))
+                                   : NULL;
+                if (like != NULL && !g_queue_is_empty(like)) {
+                    vertex->key = ((const RtsFunction *)g_queue_pop_head(like))->key;
+                    g_hash_table_add(taken, RTS_HASH_KEY(vertex->key));
+                }
+            }
+        }
+    }
+}
+
+/* A new unit takes the identity of one that is gone, if one of its functions comes from there. */
+static void inherit_identities(const Linker *linker)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL), in_base = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < linker->base->functions->len; i++)
+        g_hash_table_add(in_base, RTS_HASH_KEY(RTS_FUNCTION(linker->base, i)->unit));
+    for (guint i = 0; i < linker->unit_count; i++)
+        g_hash_table_add(taken, RTS_HASH_KEY(linker->units[i].identity));
+    for (guint number = 0; number < linker->unit_count; number++) {
+        Unit *unit = &linker->units[number];
+        for (guint i = 0;
+             i < unit->parsed->drafts->len && !g_hash_table_contains(in_base, RTS_HASH_KEY(unit->identity)); i++) {
+            const RtsDraft *draft = unit->parsed->drafts->pdata[i];
+            const RtsFunction *before = rts_program_find(linker->base, vertex_of(linker, number, draft->entity)->key);
+            if (before != NULL && g_hash_table_add(taken, RTS_HASH_KEY(before->unit)))
+                unit->identity = before->unit;
+        }
+    }
+}
+
 static void linker_init(Linker *linker, const RtsBuild *build, const RtsParsedUnit *const *units)
 {
     linker->unit_count = build->units->len;
     linker->units = g_new(Unit, linker->unit_count);
     for (guint i = 0; i < linker->unit_count; i++) {
-        linker->units[i] = (Unit){units[i], linker->vertex_count, g_ptr_array_new(), 0, FALSE};
+        linker->units[i] =
+            (Unit){units[i], linker->vertex_count, rts_hash_text(0, units[i]->name), g_ptr_array_new(), 0, FALSE};
         linker->vertex_count += units[i]->entities->len;
         linker->sets_float_mode |= units[i]->sets_float_mode;
     }
@@ -279,17 +352,22 @@ static void linker_init(Linker *linker, const RtsBuild *build, const RtsParsedUn
     for (guint unit = 0; unit < linker->unit_count; unit++)
         for (guint i = 0; i < units[unit]->entities->len; i++)
             *vertex_of(linker, unit, i) = (Vertex){.entity = RTS_ENTITY(units[unit], i), .unit = unit};
+    linker->meanings = g_new0(Meaning, 2 * (gsize)linker->vertex_count);
     linker->externals = g_hash_table_new_full(NULL, NULL, NULL, external_free);
     linker->binaries = g_ptr_array_new_with_free_func(binary_free);
     linker->stack = g_array_new(FALSE, FALSE, sizeof(guint));
     gather_externals(linker);
     gather_binaries(linker, build->files);
-    for (Vertex *vertex = linker->vertices; vertex < linker->vertices + linker->vertex_count; vertex++) {
-        if (external_of(linker, vertex) != NULL)
-            bind_name(linker, vertex, external_of(linker, vertex)->definitions);
+    for (Vertex *vertex = linker->vertices; vertex < linker->vertices + linker->vertex_count; vertex++)
         if (vertex->entity->flags & RTS_ENTITY_GRAPH)
             vertex->key = choose_key(linker, vertex);
+    if (linker->base != NULL) {
+        inherit_keys(linker);
+        inherit_identities(linker);
     }
+    for (Vertex *vertex = linker->vertices; vertex < linker->vertices + linker->vertex_count; vertex++)
+        if (external_of(linker, vertex) != NULL)
+            bind_name(linker, vertex, external_of(linker, vertex)->definitions);
     find_effects(linker);
 }
 
@@ -300,18 +378,59 @@ static void linker_clear(Linker *linker)
     for (guint i = 0; i < linker->unit_count; i++)
         g_ptr_array_unref(linker->units[i].binaries);
     g_free(linker->vertices);
+    g_free(linker->meanings);
     g_free(linker->units);
     g_hash_table_unref(linker->externals);
     g_ptr_array_unref(linker->binaries);
     g_array_unref(linker->stack);
 }
 
-static RtsHash own_hash(const Vertex *vertex)
+static const Vertex *only_definition(const Linker *linker, const Vertex *vertex)
 {
+    const gboolean has_one = vertex->definitions != NULL && vertex->definitions->len == 1 && !vertex->unbound;
+    return has_one ? &linker->vertices[g_array_index(vertex->definitions, guint, 0)] : NULL;
+}
+
+/* What tells the entity from others that are declared alike. */
+static RtsHash identity_of(const Linker *linker, const Vertex *vertex)
+{
+    if (vertex->key != 0)
+        return vertex->key;
+    const Vertex *definition = only_definition(linker, vertex);
+    if (definition != NULL && definition->key != 0)
+        return definition->key;
+    const guint flags = vertex->entity->flags;
+    const gboolean is_static =
+        (flags & (RTS_ENTITY_UNLINKED | RTS_ENTITY_DEFINED | RTS_ENTITY_AUTOMATIC | RTS_ENTITY_LOCAL)) ==
+        (RTS_ENTITY_UNLINKED | RTS_ENTITY_DEFINED);
+    return rts_hash_number(vertex->entity->name, is_static ? linker->units[vertex->unit].identity : 0);
+}
+
+static gboolean is_type_in_outline(const Linker *linker, guint meaning)
+{
+    return meaning % 2 == 0 &&
+           (linker->vertices[meaning / 2].entity->flags & (RTS_ENTITY_TYPE | RTS_ENTITY_EXACT)) == RTS_ENTITY_TYPE;
+}
+
+static RtsHash own_hash(const Linker *linker, guint meaning)
+{
+    const Vertex *vertex = &linker->vertices[meaning / 2];
     const RtsEntity *entity = vertex->entity;
-    const RtsHash parts[] = {entity->symbol, entity->own,    entity->type, entity->flags & RTS_ENTITY_DEFINED,
-                             vertex->key,    vertex->binding};
+    const RtsHash parts[] = {identity_of(linker, vertex), is_type_in_outline(linker, meaning) ? 0 : entity->own,
+                             entity->type, entity->flags & RTS_ENTITY_DEFINED, vertex->binding};
     return rts_hash_bytes(0, parts, sizeof parts);
+}
+
+/* The meanings that one depends on. */
+static GArray *needs_of(const Linker *linker, guint meaning)
+{
+    const Vertex *vertex = &linker->vertices[meaning / 2];
+    GArray *needs =
+        neighbours(linker, vertex, is_type_in_outline(linker, meaning) ? RTS_NONE : vertex->entity->first_need);
+    const gboolean in_full = meaning % 2 == 1 || (vertex->entity->flags & RTS_ENTITY_EXACT);
+    for (guint i = 0; i < needs->len; i++)
+        g_array_index(needs, guint, i) = 2 * g_array_index(needs, guint, i) + (guint)in_full;
+    return needs;
 }
 
 static int compare_hashes(gconstpointer a, gconstpointer b)
@@ -325,15 +444,13 @@ static void finish_component(Linker *linker, guint first)
 {
     g_autoptr(GArray) hashes = g_array_new(FALSE, FALSE, sizeof(RtsHash));
     for (guint i = first; i < linker->stack->len; i++) {
-        Vertex *member = &linker->vertices[g_array_index(linker->stack, guint, i)];
-        member->meaning = own_hash(member);
-        g_array_append_val(hashes, member->meaning);
-        g_autoptr(GArray) needs = neighbours(linker, member, member->entity->first_need);
-        for (guint j = 0; j < needs->len; j++) {
-            const Vertex *need = &linker->vertices[g_array_index(needs, guint, j)];
-            if (need->finished)
-                g_array_append_val(hashes, need->meaning);
-        }
+        const guint member = g_array_index(linker->stack, guint, i);
+        linker->meanings[member].hash = own_hash(linker, member);
+        g_array_append_val(hashes, linker->meanings[member].hash);
+        g_autoptr(GArray) needs = needs_of(linker, member);
+        for (guint j = 0; j < needs->len; j++)
+            if (linker->meanings[g_array_index(needs, guint, j)].finished)
+                g_array_append_val(hashes, linker->meanings[g_array_index(needs, guint, j)].hash);
     }
     g_array_sort(hashes, compare_hashes);
     RtsHash component = 0;
@@ -341,8 +458,8 @@ static void finish_component(Linker *linker, guint first)
         if (i == 0 || g_array_index(hashes, RtsHash, i) != g_array_index(hashes, RtsHash, i - 1))
             component = rts_hash_number(component, g_array_index(hashes, RtsHash, i));
     for (guint i = first; i < linker->stack->len; i++) {
-        Vertex *member = &linker->vertices[g_array_index(linker->stack, guint, i)];
-        member->meaning = rts_hash_number(component, member->meaning);
+        Meaning *member = &linker->meanings[g_array_index(linker->stack, guint, i)];
+        member->hash = rts_hash_number(component, member->hash);
         member->finished = TRUE;
     }
     g_array_set_size(linker->stack, first);
@@ -350,34 +467,44 @@ static void finish_component(Linker *linker, guint first)
 
 static void visit(Linker *linker, guint index)
 {
-    Vertex *vertex = &linker->vertices[index];
+    Meaning *meaning = &linker->meanings[index];
     const guint first = linker->stack->len;
-    vertex->order = vertex->lowest = ++linker->visits;
+    meaning->order = meaning->lowest = ++linker->visits;
     g_array_append_val(linker->stack, index);
-    g_autoptr(GArray) needs = neighbours(linker, vertex, vertex->entity->first_need);
+    g_autoptr(GArray) needs = needs_of(linker, index);
     for (guint i = 0; i < needs->len; i++) {
-        const Vertex *need = &linker->vertices[g_array_index(needs, guint, i)];
+        const Meaning *need = &linker->meanings[g_array_index(needs, guint, i)];
         if (need->order == 0)
             visit(linker, g_array_index(needs, guint, i));
         if (!need->finished)
-            vertex->lowest = MIN(vertex->lowest, need->lowest);
+            meaning->lowest = MIN(meaning->lowest, need->lowest);
     }
-    if (vertex->lowest == vertex->order)
+    if (meaning->lowest == meaning->order)
         finish_component(linker, first);
+}
+
+static RtsHash find_meaning(Linker *linker, const Vertex *vertex, gboolean in_full)
+{
+    /* A declaration that only repeats the type adds nothing, so it is all the same in which unit the definition is. */
+    const Vertex *definition = only_definition(linker, vertex);
+    if (!in_full && definition != NULL && vertex->entity->own == 0 && vertex->entity->type == definition->entity->type)
+        vertex = definition;
+    const guint index = 2 * (guint)(vertex - linker->vertices) + (guint)in_full;
+    if (linker->meanings[index].order == 0)
+        visit(linker, index);
+    return linker->meanings[index].hash;
 }
 
 static RtsHash meaning_of(Linker *linker, const Vertex *vertex)
 {
-    if (vertex->order == 0)
-        visit(linker, (guint)(vertex - linker->vertices));
-    return vertex->meaning;
+    return find_meaning(linker, vertex, TRUE);
 }
 
 static void resolve_mention(Linker *linker, const Vertex *vertex, const RtsMention *mention, const RtsGraph *graph)
 {
-    if (mention->kind == RTS_MENTION_NODE) {
+    if (mention->kind == RTS_MENTION_NODE || mention->kind == RTS_MENTION_OUTLINE) {
         RtsNode *node = RTS_NODE(graph, mention->index);
-        node->hash = rts_hash_number(node->hash, meaning_of(linker, vertex));
+        node->hash = rts_hash_number(node->hash, find_meaning(linker, vertex, mention->kind == RTS_MENTION_NODE));
         return;
     }
     RtsTerm *term = RTS_TERM(graph, mention->index);
@@ -478,10 +605,11 @@ static void hash_definitions(RtsProgram *program, Linker *linker, const RtsBuilt
         if (external == NULL)
             continue;
         /* Who calls a function is seen at its entry. --wrap leaves out the calls within the defining unit. */
-        const RtsHash hash =
-            vertex->key != 0 ? rts_hash_number(vertex->key, vertex->entity->own) : meaning_of(linker, vertex);
+        const RtsHash hash = vertex->key != 0
+                                 ? rts_hash_number(vertex->key + vertex->entity->symbol, vertex->entity->own)
+                                 : meaning_of(linker, vertex);
         hashes[external->flags & RTS_ENTITY_SYSTEM ? RTS_AMBIENT_EXPORTED : RTS_AMBIENT_INTERFACE] +=
-            rts_hash_text(hash, file->redirects ? parsed->name : NULL);
+            rts_hash_number(hash, file->redirects ? linker->units[unit].identity : 0);
     }
     const Vertex *unparsed = vertex_of(linker, unit, parsed->unparsed);
     if (unparsed->entity->own != 0)

@@ -110,7 +110,9 @@ static guint declare_in_block(RtsNames *names, RtsHash name, guint flags)
             number = GPOINTER_TO_UINT(g_hash_table_lookup(names->statics, RTS_HASH_KEY(local))) + 1;
             g_hash_table_insert(names->statics, RTS_HASH_KEY(local), GUINT_TO_POINTER(number));
         }
-        entity = rts_unit_add_entity(names->parsed, rts_hash_number(rts_hash_number(local, number), flags), flags);
+        entity = rts_unit_add_entity(names->parsed, rts_hash_number(rts_hash_number(local, number), flags),
+                                     flags | RTS_ENTITY_LOCAL);
+        RTS_ENTITY(names->parsed, entity)->name = rts_hash_number(rts_hash_number(name, number), flags);
     }
     g_hash_table_insert(names->locals, RTS_HASH_KEY(name),
                         GUINT_TO_POINTER(g_array_append_val(names->hidden, hidden)->len));

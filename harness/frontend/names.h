@@ -10,15 +10,16 @@
 typedef struct {
     RtsTokens *tokens;
     RtsParsedUnit *parsed;
-    GHashTable *visible; /* from a name to its innermost entity, plus 1 */
-    GArray *hidden;      /* what the open blocks' declarations hide */
-    GHashTable *locals;  /* from a name to the number, plus 1, of its last entry in `hidden` */
-    GHashTable *statics; /* how many static variables of each name the function has had */
-    RtsHash function;    /* the symbol of the function being read, or 0 */
-    guint body_start;    /* its first token */
-    RtsHash setting;     /* of the flags and pragmas in force */
-    guint last_constant; /* the entity of the latest enum constant */
-    guint rows, row_end; /* the function's rows of registrations so far, and the token after the last */
+    GHashTable *visible;   /* from a name to its innermost entity, plus 1 */
+    GArray *hidden;        /* what the open blocks' declarations hide */
+    GHashTable *locals;    /* from a name to the number, plus 1, of its last entry in `hidden` */
+    GHashTable *statics;   /* how many static variables of each name the function has had */
+    RtsHash function;      /* the symbol of the function being read, or 0 */
+    RtsHash function_name; /* and its name, or 0 */
+    guint body_start;      /* its first token */
+    RtsHash setting;       /* of the flags and pragmas in force */
+    guint last_constant;   /* the entity of the latest enum constant */
+    guint rows, row_end;   /* the function's rows of registrations so far, and the token after the last */
     gboolean has_unity_runner;
     GArray *named; /* guint: the entities named since they were last taken */
 } RtsNames;

@@ -64,7 +64,8 @@ void rts_nodes_digest(const RtsNodes *nodes, guint node, RtsSpan span)
 {
     const RtsBody *body = &nodes->body;
     RTS_NODE(body->graph, node)->hash = rts_names_digest(body->names, RTS_NODE(body->graph, node)->hash, span);
-    rts_names_take_mentions(body->names, body->draft, RTS_MENTION_NODE, node);
+    const gboolean obscure = nodes->obscure || body->tokens->misreads_constants;
+    rts_names_take_mentions(body->names, body->draft, obscure ? RTS_MENTION_NODE : RTS_MENTION_OUTLINE, node);
 }
 
 /* Whether control may enter or leave the middle of a node, other than by `return`. */
@@ -141,6 +142,7 @@ static gboolean read_accesses(RtsNodes *nodes, const RtsSyntax *syntax, gboolean
     const RtsBody *body = &nodes->body;
     nodes->failed |=
         hides_jump(body->tokens, syntax, FALSE, FALSE) || rts_span_hides_definition(body->tokens, syntax->span);
+    nodes->obscure = (syntax->traits & RTS_SYNTAX_OBSCURE) != 0;
     number_hidden_statics(nodes, syntax->span);
     if (nodes->blind || (syntax->traits & RTS_SYNTAX_FRAGILE)) {
         RTS_NODE(body->graph, body->graph->nodes->len - 1)->blind = TRUE;
@@ -232,7 +234,7 @@ guint rts_nodes_add_declaration(RtsNodes *nodes, const RtsSyntax *declaration)
         rts_nodes_digest(nodes, node, declarator->initialiser);
         RtsEntity *entity = RTS_ENTITY(body->parsed, declarator->entity);
         if (entity->flags & RTS_ENTITY_CLEANUP) {
-            nodes->cleanups = rts_hash_number(nodes->cleanups, entity->symbol);
+            nodes->cleanups = rts_hash_number(nodes->cleanups, entity->name);
             RTS_ENTITY(body->parsed, body->draft->entity)->flags |= RTS_ENTITY_EFFECT;
         }
         if (RTS_NODE(body->graph, node)->blind)

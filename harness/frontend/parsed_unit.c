@@ -28,7 +28,8 @@ void rts_parsed_unit_free(RtsParsedUnit *parsed)
 
 guint rts_unit_add_entity(RtsParsedUnit *parsed, RtsHash symbol, guint flags)
 {
-    const RtsEntity entity = {.symbol = symbol, .flags = flags, .first_need = RTS_NONE, .first_call = RTS_NONE};
+    const RtsEntity entity = {
+        .symbol = symbol, .name = symbol, .flags = flags, .first_need = RTS_NONE, .first_call = RTS_NONE};
     return g_array_append_val(parsed->entities, entity)->len - 1;
 }
 

@@ -19,11 +19,16 @@ typedef enum {
     RTS_ENTITY_CLEANUP = 1 << 9,
     RTS_ENTITY_GRAPH = 1 << 10,   /* a function that has a draft */
     RTS_ENTITY_RENAMED = 1 << 11, /* by an assembly label */
+    RTS_ENTITY_TYPE = 1 << 12,    /* a tag or a type name */
+    RTS_ENTITY_EXACT =
+        1 << 13, /* has an initialiser or a body with no graph, in which any detail of a type may count */
+    RTS_ENTITY_LOCAL = 1 << 14, /* declared in a block */
 } RtsEntityFlags;
 
 /* Something with a name: a variable, function, type or constant. A function's body is no part of it. */
 typedef struct {
     RtsHash symbol; /* the same wherever the same thing is meant, in any unit and version */
+    RtsHash name;   /* the same without its unit and function, which may be renamed */
     RtsHash own;    /* of what its declarations say */
     RtsHash type;
     guint flags;
@@ -39,6 +44,7 @@ typedef struct {
 
 typedef enum {
     RTS_MENTION_NODE,    /* the node's hash depends on the entity */
+    RTS_MENTION_OUTLINE, /* the same, but not on the members of types: the node's hash has what it needs of those */
     RTS_MENTION_TERM,    /* the term's operation does */
     RTS_MENTION_PRIVATE, /* the term is RTS_TERM_PRIVATE unless the entity escapes */
 } RtsMentionKind;

@@ -1,4 +1,9 @@
-/* Traits are opt-in: an expression of a kind that is not listed here is RTS_SYNTAX_UNKNOWN, and may do anything. */
+/*
+ * Traits are opt-in: an expression of a kind that is not listed here is RTS_SYNTAX_UNKNOWN, and may do anything.
+ *
+ * Reading also adds to the tokens' hashes what each expression needs of a struct: a member's offset and type, a size,
+ * or the whole layout where one is copied. So a new member changes no node that only uses the old ones.
+ */
 #include "harness/frontend/syntax.h"
 
 #include "core/tool.h"
@@ -211,7 +216,7 @@ static gboolean is_wide_bit_field(const RtsSyntax *member)
 
 static guint own_traits(const RtsTokens *tokens, const RtsSyntax *syntax)
 {
-    const guint anything = RTS_SYNTAX_VARIES | RTS_SYNTAX_EFFECT | RTS_SYNTAX_TRAP;
+    const guint anything = RTS_SYNTAX_VARIES | RTS_SYNTAX_EFFECT | RTS_SYNTAX_TRAP | RTS_SYNTAX_OBSCURE;
     const guint shared = rts_type_is_shared(rts_syntax_type(syntax)) ? RTS_SYNTAX_EFFECT : 0;
     switch (syntax->kind) {
     case CXCursor_DeclRefExpr:
@@ -236,11 +241,91 @@ static guint own_traits(const RtsTokens *tokens, const RtsSyntax *syntax)
         return rts_type_has_variable_length(rts_syntax_type(syntax)) ? anything | RTS_SYNTAX_FRAGILE : 0;
     case CXCursor_GCCAsmStmt:
         return anything | RTS_SYNTAX_FRAGILE;
+    case RTS_SYNTAX_DESIGNATED: /* an index is not looked into */
+        return rts_span_has(tokens, (RtsSpan){syntax->span.first, syntax->children->span.first},
+                            RTS_WORDS("(", "sizeof"))
+                   ? RTS_SYNTAX_OBSCURE
+                   : 0;
     case CXCursor_AddrLabelExpr:
         return RTS_SYNTAX_VARIES;
     case CXCursor_StmtExpr:
     case RTS_SYNTAX_UNKNOWN:
         return anything;
+    default:
+        return 0;
+    }
+}
+
+/* The offset is asked of the whole struct, since libclang hides the unnamed members on the way to a named one. */
+static RtsHash member_hash(const RtsSyntax *access)
+{
+    const CXCursor member = clang_getCursorReferenced(access->cursor);
+    const CXType whole = clang_getCanonicalType(rts_syntax_type(access->children));
+    const CXType record = rts_type_is_array(whole)     ? clang_getElementType(whole)
+                          : rts_type_is_pointer(whole) ? clang_getPointeeType(whole)
+                                                       : whole;
+    g_autofree char *name = rts_string_take(clang_getCursorSpelling(member));
+    const long long offset = clang_Type_getOffsetOf(record, name);
+    return offset < 0 ? rts_record_hash(record)
+                      : rts_hash_number((RtsHash)offset, (guint64)clang_getFieldDeclBitWidth(member));
+}
+
+/* Of the member that is accessed, or else of the expression's type. libclang is slow at both, so answers are kept. */
+static RtsHash cached_layout(const RtsTokens *tokens, const RtsSyntax *syntax)
+{
+    const gboolean is_member = syntax->kind == CXCursor_MemberRefExpr;
+    const CXType type = clang_getCanonicalType(rts_syntax_type(syntax));
+    const gpointer key = is_member
+                             ? GSIZE_TO_POINTER(GPOINTER_TO_SIZE(clang_getCursorReferenced(syntax->cursor).data[0]))
+                             : type.data[0];
+    gpointer hash = NULL;
+    if (!g_hash_table_lookup_extended(tokens->layouts, key, NULL, &hash))
+        g_hash_table_insert(tokens->layouts, key,
+                            hash = RTS_HASH_KEY(is_member ? member_hash(syntax) : rts_record_hash(type)));
+    return GPOINTER_TO_SIZE(hash);
+}
+
+/* The sizes by which the operands, if they are pointers, step. */
+static RtsHash stride_hash(const RtsSyntax *syntax)
+{
+    RtsHash hash = 0;
+    for (guint i = 0; i < syntax->count; i++) {
+        const CXType type = clang_getCanonicalType(rts_syntax_type(&syntax->children[i]));
+        if (rts_number_kind(type) ==
+            RTS_NUMBER_ADDRESS) /* libclang shows a parameter as the array that it was declared as */
+            hash = rts_hash_number(hash,
+                                   (guint64)clang_Type_getSizeOf(rts_type_is_array(type) ? clang_getElementType(type)
+                                                                                         : clang_getPointeeType(type)));
+    }
+    return hash;
+}
+
+/* What the expression itself needs of the types that it uses, or 0. */
+static RtsHash layout_needed(const RtsTokens *tokens, const RtsSyntax *syntax)
+{
+    const CXType type = rts_syntax_type(syntax);
+    const gboolean steps = syntax->kind == CXCursor_ArraySubscriptExpr ||
+                           rts_syntax_is_binary(syntax, CXBinaryOperator_Add) ||
+                           rts_syntax_is_binary(syntax, CXBinaryOperator_Sub) ||
+                           (rts_syntax_is_store(syntax) && !rts_syntax_is_binary(syntax, CXBinaryOperator_Assign));
+    gint64 value = 0;
+    if (steps)
+        return stride_hash(syntax);
+    switch (syntax->kind) {
+    case RTS_SYNTAX_FIXED: /* sizeof or offsetof */
+        return syntax->span.end > syntax->span.first + 1 && rts_evaluate_integer(syntax->cursor, &value)
+                   ? rts_hash_number(0, (guint64)value)
+                   : 0;
+    case CXCursor_MemberRefExpr:
+    case CXCursor_CStyleCastExpr:
+    case CXCursor_CompoundLiteralExpr:
+        return rts_type_hash(type) + cached_layout(tokens, syntax);
+    case RTS_SYNTAX_CONVERSION: /* which reads a whole struct, unless it only makes a pointer of an array */
+        return rts_type_is_array(type) ? 0 : cached_layout(tokens, syntax);
+    case CXCursor_CallExpr:
+    case CXCursor_InitListExpr:
+    case CXCursor_BinaryOperator:
+        return cached_layout(tokens, syntax);
     default:
         return 0;
     }
@@ -265,12 +350,19 @@ static gboolean fill(const RtsTokens *tokens, CXCursor cursor, guint depth, RtsS
         syntax->traits |= child->traits;
     }
     syntax->traits |= own_traits(tokens, syntax);
-    /* Which declarations come before a use decides how a call converts its arguments, and an array's size. */
+    RtsToken *first = &tokens->at[syntax->span.first];
+    /*
+     * Which declarations come before a use decides how a call converts its arguments, and an array's size. Which
+     * function is meant comes in by linking, so its name does not count.
+     */
     if (syntax->kind == CXCursor_DeclRefExpr && rts_number_kind(rts_syntax_type(syntax)) == RTS_NUMBER_ADDRESS &&
         !rts_type_is_pointer(rts_syntax_type(syntax))) {
-        RtsToken *name = &tokens->at[syntax->span.first];
-        name->hash = rts_hash_number(name->word, rts_type_hash(rts_syntax_type(syntax)));
+        const gboolean is_linked = referenced_kind(syntax) == CXCursor_FunctionDecl && first->role == RTS_TOKEN_NAME;
+        first->hash = rts_hash_number(is_linked ? 0 : first->word, rts_type_hash(rts_syntax_type(syntax)));
     }
+    const RtsHash layout = layout_needed(tokens, syntax);
+    if (layout != 0)
+        first->hash = rts_hash_number(first->hash, layout);
     return TRUE;
 }
 

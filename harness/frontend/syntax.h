@@ -19,6 +19,7 @@ typedef enum {
     RTS_SYNTAX_CONDITION = 8,
     RTS_SYNTAX_CALL = 16,
     RTS_SYNTAX_FRAGILE = 32, /* probes around its parts would break it */
+    RTS_SYNTAX_OBSCURE = 64, /* may depend on a type in a way that its tokens' hashes do not show */
 } RtsSyntaxTraits;
 
 typedef struct RtsSyntax RtsSyntax;

@@ -111,7 +111,10 @@ static void add_token(RtsTokens *tokens, CXToken token, CXSourceRange extent, co
         at->hash = rts_hash_number(word, offset - line->offset);
     else if (rts_token_is_one_of(tokens, number, RTS_WORDS("__builtin_FILE", "__builtin_FILE_NAME")))
         at->hash = rts_hash_text(word, rts_token_file(tokens, number)->name);
-    tokens->misreads_constants |= at->hash != word;
+    tokens->misreads_constants |=
+        at->hash != word || rts_token_is_one_of(tokens, number,
+                                                RTS_WORDS("scalar_storage_order", "__scalar_storage_order__",
+                                                          "gcc_struct", "__gcc_struct__"));
 }
 
 static void lex(RtsTokens *tokens, gsize size, const GArray *lines)
@@ -229,6 +232,7 @@ RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **e
     tokens->text = g_bytes_get_data(unit->text, &size);
     tokens->files = g_array_new(FALSE, FALSE, sizeof(RtsSourceFile));
     tokens->pragmas = g_array_new(FALSE, FALSE, sizeof(RtsPragma));
+    tokens->layouts = g_hash_table_new(NULL, NULL);
     tokens->errors = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GString) blanked = g_string_new_len(tokens->text, (gssize)size);
     g_autoptr(GArray) lines = take_directives(tokens, unit->name, blanked->str, size);
@@ -263,6 +267,7 @@ void rts_tokens_free(RtsTokens *tokens)
     g_array_unref(tokens->files);
     g_array_unref(tokens->pragmas);
     g_array_unref(tokens->errors);
+    g_hash_table_unref(tokens->layouts);
     g_free(tokens->at);
     g_free(tokens);
 }

@@ -48,6 +48,7 @@ typedef struct {
     GArray *files;               /* RtsSourceFile */
     GArray *pragmas;             /* RtsPragma; those that can change behaviour */
     GArray *errors;              /* guint: the tokens at which libclang saw an error */
+    GHashTable *layouts;         /* a cache of hashes, by libclang's pointer to a type or a member */
     gboolean misreads_constants; /* libclang may give a constant another value than the compiler does */
 } RtsTokens;
 

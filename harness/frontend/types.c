@@ -53,6 +53,39 @@ RtsHash rts_layout_hash(CXType type)
     return hash;
 }
 
+static CXType without_arrays(CXType type)
+{
+    for (type = clang_getCanonicalType(type); rts_type_is_array(type) || type.kind == CXType_Atomic;)
+        type = clang_getCanonicalType(inner_type(type));
+    return type;
+}
+
+static enum CXVisitorResult add_member(CXCursor field, CXClientData data)
+{
+    g_autofree char *name = rts_string_take(clang_getCursorSpelling(field));
+    const CXType type = clang_getCursorType(field);
+    const RtsHash parts[] = {*(RtsHash *)data, rts_type_hash(type), rts_record_hash(type),
+                             (RtsHash)clang_getFieldDeclBitWidth(field)};
+    *(RtsHash *)data = rts_hash_text(rts_hash_bytes(0, parts, sizeof parts), strchr(name, ' ') == NULL ? name : NULL);
+    return CXVisit_Continue;
+}
+
+RtsHash rts_record_hash(CXType type)
+{
+    type = without_arrays(type);
+    if (type.kind != CXType_Record)
+        return 0;
+    RtsHash hash = rts_layout_hash(type);
+    clang_Type_visitFields(type, add_member, &hash);
+    return hash;
+}
+
+RtsHash rts_record_alignment(CXType type)
+{
+    type = without_arrays(type);
+    return type.kind == CXType_Record ? (RtsHash)clang_Type_getAlignOf(type) : 0;
+}
+
 gboolean rts_type_is_array(CXType type)
 {
     const enum CXTypeKind kind = clang_getCanonicalType(type).kind;

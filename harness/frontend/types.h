@@ -10,6 +10,12 @@ RtsHash rts_type_hash(CXType type);
 /* Of a struct's or union's size, alignment and offsets, which pragmas and flags can change. */
 RtsHash rts_layout_hash(CXType type);
 
+/* Of all that copying or initialising a struct or union, or an array of them, depends on. 0 for any other type. */
+RtsHash rts_record_hash(CXType type);
+
+/* The alignment of such a type, or 0. */
+RtsHash rts_record_alignment(CXType type);
+
 gboolean rts_type_is_array(CXType type);
 gboolean rts_type_is_function(CXType type);
 gboolean rts_type_is_pointer(CXType type);

@@ -85,6 +85,7 @@ static void read_definition(Reader *reader, RtsDefinition *definition, const Rts
         const RtsHash hash = rts_names_digest(names, names->setting, whole);
         RtsEntity *entity = RTS_ENTITY(names->parsed, declarator->entity);
         entity->own += hash;
+        entity->flags |= RTS_ENTITY_EXACT;
         entity->flags |= entity->flags & RTS_ENTITY_PURE ? 0 : RTS_ENTITY_EFFECT;
         rts_names_take_needs(names, declarator->entity);
         /* `extern inline` defines no symbol. */

@@ -23,6 +23,7 @@ typedef enum {
     CALLEE,
     JUMP,
     DEFINE,
+    MEMBER,
     FLAG,
     LINKING,
     COMMAND,
@@ -86,7 +87,8 @@ static char *choose(const Generator *generator, Kind kind)
     static const char statements[] =
         "#%p = %n;#%p = %v %a %v;#%p++;#if (%v %r %n) return %v;#if (%v %r %v) %p = %n;#show(%v);#"
         "if (%v == %n) goto end;#if (%v == %n) exit(3);#real = %v / 2.0;#shared = &h;#clamp(%v);#"
-        "peek(%v);#%p = peek(%v);#advance(0);#memmove(&cells[(%v & 1) + 1], cells, 0);";
+        "peek(%v);#%p = peek(%v);#advance(0);#show(sizeof pair);#((struct pair *)row)->right = %n;#memmove(&cells[(%v "
+        "& 1) + 1], cells, 0);";
     static const char *const choices[] = {
         [NUMBER] = "0#0#1#1#2#3#4#5#7#-1#-3#130#300#310#1000#LOW#HIGH#2u",
         [VARIABLE] =
@@ -100,6 +102,7 @@ static char *choose(const Generator *generator, Kind kind)
         [TYPE] = "int#int#short#unsigned#signed char#long#char",
         [JUMP] = "break;#break;#",
         [CLAUSE] = "#&& %v %r %n#|| %v %r %n#&& %v %r %v#|| %v#&& clamp(%v) %r %n#&& real %r 1.5#|| peek(%v) %r %n",
+        [MEMBER] = "##char gap;#int gap;#union { short gap; };",
         [DEFINE] = "-DLIMIT=1#-DLIMIT=3#-DLIMIT=130#-DLIMIT=300",
         [FLAG] = "####-funsigned-char#-fpack-struct#-fshort-enums#-ftrapv#-O1#-g#-Wall#-fexec-charset=IBM1047#-include "
                  "extra.h",
@@ -127,7 +130,7 @@ static void add_block(const Generator *generator, guint depth);
 /* In a pattern, each capital after % adds pieces; `?` adds an empty statement and `~` an empty clause. */
 static void add(const Generator *generator, const char *pattern, guint depth)
 {
-    static const char letters[] = " NVPARLXSTCJDFWMEKI";
+    static const char letters[] = " NVPARLXSTCJDOFWMEKI";
     for (const char *at = pattern; *at != '\0'; at++) {
         const char letter = *at == '%' ? *++at : '\0';
         if (letter == '\0' || letter == '%')
@@ -186,7 +189,8 @@ static void add_program(Generator *generator, gboolean in_project)
         "static int cells[2], after_cells, *unreadable;\nstatic long escape[64];\n"
         "enum { LOW = 2, HIGH = 6 };\n"
         "static %T g = %N;\nstatic int h = %N, counter, cell, *shared = &cell;\nstatic %T small;\nstatic double real;\n"
-        "static int row[4];\nstatic const int table[4] = {%N, %N, %N, %N};\nstatic struct { int left; %T right; } "
+        "static int row[4];\nstatic const int table[4] = {%N, %N, %N, %N};\nstruct pair { int left; %O %T right; "
+        "};\nstatic struct pair "
         "pair;\n"
         "static void show(long value) { printf(\"%%ld \", value); }\n"
         "static int next(void) { return counter++; }\n"
