@@ -101,6 +101,7 @@ struct RtsRecord {
     char *name; /* of the subject */
     RtsOrigin origin;
     guint pool_size;
+    gboolean by_verdict; /* the oracle is the runner's verdict */
     guint functions;
     guint lines;
     GPtrArray *groups;      /* RtsTestSet; empty if the pool has none */

@@ -11,7 +11,8 @@ static const char *const layers[][2] = {
     {"harness/watch/", "^(core|harness/watch)/"},
     {"harness/subject/", "^(core|harness/(watch|subject))/"},
     {"harness/build/", "^(core|harness/(watch|subject|build))/"},
-    {"harness/record/", "^(core|harness/(watch|subject|build|runners|frontend|probes|execution|record))/"},
+    {"harness/record/",
+     "^(core|harness/(watch|subject|build|runners|frontend|probes|execution|record))/|^techniques/compare/carry.h"},
     {"harness/cli/", "^(core|techniques|suites|results|plots|harness)/|^commands.def"},
     {"harness/", "^(core|techniques|suites|results|plots|harness)/(?!cli/)"},
 };

@@ -69,7 +69,8 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     g_autoptr(RtsRecord) record = rts_record_load_change(operands[0], operands[1], &load, error);
     if (record == NULL)
         return FALSE;
-    rts_troubles_warn(record);
+    /* Where outputs are compared, a status other than 0 is an answer like any other. */
+    rts_troubles_warn(record, explains || record->by_verdict);
 
     const RtsVersion *version = record->versions->pdata[0];
     const RtsChange change = {record->base, version->program, record->profile, record->pool_size};

@@ -8,6 +8,7 @@
 #include "harness/runners/cases.h"
 #include "harness/runners/command.h"
 #include "harness/runners/listing.h"
+#include "techniques/compare/carry.h"
 
 struct RtsMeter {
     const RtsSubject *subject;
@@ -36,6 +37,11 @@ void rts_meter_free(RtsMeter *meter)
     g_clear_pointer(&meter->builder, rts_builder_free);
     g_free(meter->outcomes_path);
     g_free(meter);
+}
+
+static gboolean is_for_chain(const RtsMeter *meter)
+{
+    return meter->outcomes_path == NULL;
 }
 
 static gboolean build_base(RtsMeter *meter, GError **error)
@@ -107,16 +113,21 @@ static gboolean run_base(RtsMeter *meter, const RtsRecord *record, GError **erro
     meter->runner = rts_runner_new(meter->subject, pool, rts_builder_base(meter->builder), meter->jobs, error);
     if (meter->runner == NULL)
         return FALSE;
-    g_autoptr(GBytes) saved =
-        record->profile != NULL && meter->outcomes_path != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
+    if (is_for_chain(meter)) {
+        g_autoptr(RtsTestSet) changed = rts_test_set_new(record->pool_size);
+        g_autoptr(GByteArray) symptoms = g_byte_array_new();
+        meter->baseline = rts_runner_run_commit(meter->runner, NULL, NULL, changed, symptoms, error);
+        return meter->baseline != NULL;
+    }
+    g_autoptr(GBytes) saved = record->profile != NULL ? rts_file_read(meter->outcomes_path, NULL) : NULL;
     if (saved != NULL && (meter->baseline = rts_runner_recall_base(meter->runner, saved, record->flaky)) != NULL)
         return TRUE;
     meter->baseline = rts_runner_run_base(meter->runner, error);
     if (meter->baseline == NULL)
         return FALSE;
     g_autoptr(GBytes) outcomes = rts_runner_save_base(meter->runner);
-    return meter->outcomes_path == NULL || rts_file_write(meter->outcomes_path, g_bytes_get_data(outcomes, NULL),
-                                                          (gssize)g_bytes_get_size(outcomes), error);
+    return rts_file_write(meter->outcomes_path, g_bytes_get_data(outcomes, NULL), (gssize)g_bytes_get_size(outcomes),
+                          error);
 }
 
 /* A function in a header counts once, however many units include it. Test code does not count. */
@@ -149,10 +160,10 @@ static guint count_modified(const RtsSubject *subject, const RtsProgram *base, c
     return g_hash_table_size(functions);
 }
 
-static void describe_code(const RtsMeter *meter, RtsRecord *record)
+static void describe_code(const RtsMeter *meter, const RtsProgram *parent, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
-    record->base = rts_link(build, (const RtsParsedUnit *const *)meter->parsed->units->pdata, NULL);
+    record->base = rts_link(build, (const RtsParsedUnit *const *)meter->parsed->units->pdata, parent);
     record->functions = count_functions(meter->subject, record->base);
     record->lines = build->lines;
     record->build_seconds = build->seconds;
@@ -160,12 +171,23 @@ static void describe_code(const RtsMeter *meter, RtsRecord *record)
     record->profile_seconds = build->preprocess_seconds + meter->parsed->seconds;
 }
 
-static void describe_tests(const RtsMeter *meter, RtsRecord *record)
+/* Takes the profile, which is empty or was carried over from a parent, and adds what the plain runs showed. */
+static void describe_tests(const RtsMeter *meter, RtsProfile *profile, RtsRecord *record)
 {
-    record->profile = rts_profile_new(record->pool_size);
-    record->profile->crashed = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->crashed));
-    record->profile->unwatched = rts_profile_keep(record->profile, rts_test_set_copy(meter->baseline->unwatched));
-    record->profile->touches = g_hash_table_ref(meter->baseline->touches);
+    record->profile = profile;
+    record->by_verdict = meter->subject->oracle.verdict;
+    RtsTestSet *crashed = rts_test_set_copy(meter->baseline->crashed);
+    rts_test_set_add_all(crashed, profile->crashed);
+    profile->crashed = rts_profile_keep(profile, crashed);
+    profile->unwatched = rts_profile_keep(profile, rts_test_set_copy(meter->baseline->unwatched));
+    g_autoptr(GHashTable) carried = profile->touches;
+    profile->touches = g_hash_table_ref(meter->baseline->touches);
+    const RtsTouches *hosted = carried != NULL ? g_hash_table_lookup(carried, RTS_FOREIGN_HOST) : NULL;
+    if (hosted != NULL)
+        rts_test_set_add_all(rts_touches_at(profile->touches, RTS_FOREIGN_HOST, record->pool_size)->touched,
+                             hosted->touched);
+    if (is_for_chain(meter))
+        record->outcomes = rts_runner_save_base(meter->runner);
     if (meter->listed != NULL)
         rts_cases_add_touches(meter->listed, record->profile->touches);
     rts_test_set_add_all(record->failing, meter->baseline->failing);
@@ -183,6 +205,13 @@ typedef struct {
     RtsBuild *with_edges, *with_facts; /* NULL if the record has those, or does not need them */
 } Preparation;
 
+static void preparation_clear(Preparation *preparation)
+{
+    g_clear_pointer(&preparation->with_edges, rts_build_free);
+    g_clear_pointer(&preparation->with_facts, rts_build_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preparation, preparation_clear)
+
 static gboolean build_probed(const Preparation *preparation, RtsProfileParts parts, RtsBuild **probed, GError **error)
 {
     const RtsMeter *meter = preparation->meter;
@@ -199,13 +228,13 @@ static gboolean prepare_code(Preparation *preparation, GError **error)
     if (!read_base(meter, TRUE, error))
         return FALSE;
     if (record->base == NULL)
-        describe_code(meter, record);
+        describe_code(meter, NULL, record);
     const RtsProfileParts had = record->profile != NULL ? record->profile->parts : 0;
     const gboolean built =
         (had != 0 || build_probed(preparation, RTS_PROFILE_EDGES, &preparation->with_edges, error)) &&
         (!(preparation->parts & ~(had | RTS_PROFILE_EDGES)) ||
          build_probed(preparation, RTS_PROFILE_ALL, &preparation->with_facts, error));
-    for (guint i = 0; i < meter->parsed->edits->len; i++)
+    for (guint i = 0; !is_for_chain(meter) && i < meter->parsed->edits->len; i++)
         g_clear_pointer(&meter->parsed->edits->pdata[i], rts_edits_free);
     return built;
 }
@@ -217,19 +246,15 @@ static gboolean prepare(guint index, G_GNUC_UNUSED guint worker, gpointer data, 
     return index == 0 ? prepare_code(preparation, error) : run_base(preparation->meter, preparation->record, error);
 }
 
-gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, RtsDependencies *dependencies,
-                          GError **error)
+/* Traces the tests, or all if that is NULL, in the probed builds. */
+static gboolean trace(const Preparation *preparation, const RtsTestSet *tests, RtsDependencies *dependencies,
+                      GError **error)
 {
-    Preparation preparation = {meter, record, .parts = parts};
-    const gboolean prepared =
-        build_base(meter, error) && rts_parallel_for(meter->jobs, 2, prepare, &preparation, error);
-    g_autoptr(RtsBuild) with_edges = preparation.with_edges, with_facts = preparation.with_facts;
-    if (!prepared)
-        return FALSE;
-    if (record->profile == NULL)
-        describe_tests(meter, record);
-    const RtsProfiler edges = {meter->runner, record->base, with_edges, meter->parsed, NULL},
-                      facts = {meter->runner, record->base, with_facts, meter->parsed, NULL};
+    const RtsMeter *meter = preparation->meter;
+    RtsRecord *record = preparation->record;
+    const RtsBuild *with_edges = preparation->with_edges, *with_facts = preparation->with_facts;
+    const RtsProfiler edges = {meter->runner, record->base, with_edges, meter->parsed, tests},
+                      facts = {meter->runner, record->base, with_facts, meter->parsed, tests};
     gboolean profiled = with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error);
     const double edge_seconds = rts_runner_counts(meter->runner).tracing_seconds;
     profiled = profiled && (with_facts == NULL || rts_profile_add_facts(record->profile, &facts, error));
@@ -241,6 +266,17 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
         if (builds[i] != NULL)
             rts_dependencies_add_all(dependencies, builds[i]->dependencies);
     return profiled;
+}
+
+gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, RtsDependencies *dependencies,
+                          GError **error)
+{
+    g_auto(Preparation) preparation = {meter, record, .parts = parts};
+    if (!build_base(meter, error) || !rts_parallel_for(meter->jobs, 2, prepare, &preparation, error))
+        return FALSE;
+    if (record->profile == NULL)
+        describe_tests(meter, rts_profile_new(record->pool_size), record);
+    return trace(&preparation, NULL, dependencies, error);
 }
 
 gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean judging, GError **error)
@@ -283,6 +319,14 @@ static void describe_own_pool(const RtsMeter *meter, const RtsRecord *record, co
     }
 }
 
+static void describe_change(const RtsMeter *meter, const RtsRecord *record, const RtsBuild *build, RtsVersion *version)
+{
+    version->functions_modified = count_modified(meter->subject, record->base, version->program);
+    version->build_seconds = build->seconds;
+    version->uncompiled = g_strdupv(build->uncompiled);
+    version->lines_changed = build->lines_changed;
+}
+
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,
                                 RtsDependencies *known, GError **error)
 {
@@ -295,10 +339,7 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     if (version->program == NULL)
         return NULL;
     version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
-    version->functions_modified = count_modified(meter->subject, record->base, version->program);
-    version->build_seconds = build->seconds;
-    version->uncompiled = g_strdupv(build->uncompiled);
-    version->lines_changed = build->lines_changed;
+    describe_change(meter, record, build, version);
     g_autoptr(RtsPool) pool = meter->subject->pool == NULL
                                   ? rts_pool_list(meter->subject, build, record->test_names, meter->jobs, error)
                                   : NULL;
@@ -313,26 +354,120 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     return g_steal_pointer(&version);
 }
 
+/* After a pause the parent is built and probed again, or else the next commit would seem to cost all of that. */
+static gboolean resume(RtsMeter *meter, const RtsRecord *parent, GError **error)
+{
+    if (meter->parsed != NULL)
+        return TRUE;
+    g_autoptr(RtsRecord) record = rts_record_new(parent->name, parent->pool_size);
+    g_auto(Preparation) preparation = {meter, record, .parts = parent->profile->parts};
+    return build_base(meter, error) && prepare_code(&preparation, error);
+}
+
+/* Makes the commit the meter's base, and returns its pool. */
+static const RtsPool *advance(RtsMeter *meter, const RtsRecord *parent, const RtsVariant *variant, GError **error)
+{
+    meter->baseline = NULL;
+    g_clear_pointer(&meter->runner, rts_runner_free);
+    g_clear_pointer(&meter->listed, rts_pool_free);
+    if (!rts_builder_advance(meter->builder, variant, error))
+        return NULL;
+    const RtsBuild *build = rts_builder_base(meter->builder);
+    if (!rts_parsed_base_advance(meter->parsed, build, meter->jobs, error))
+        return NULL;
+    if (meter->subject->pool != NULL)
+        return meter->subject->pool;
+    meter->listed = rts_pool_list(meter->subject, build, parent->test_names, meter->jobs, error);
+    if (meter->listed == NULL || meter->listed->tests->len > 0)
+        return meter->listed;
+    rts_fail(error, RTS_ERROR_BUILD, "%s finds no test", meter->listed->path);
+    return NULL;
+}
+
+static RtsVersion *describe_commit(const RtsMeter *meter, const RtsRecord *parent, const RtsPool *pool,
+                                   const char *name)
+{
+    RtsVersion *commit = rts_version_new(name);
+    RtsRecord *own = commit->as_base = rts_record_new(parent->name, pool->tests->len);
+    rts_record_name_tests(own, pool);
+    const double start = rts_thread_seconds();
+    describe_code(meter, parent->base, own);
+    commit->program = own->base;
+    commit->graph_seconds = own->profile_seconds + rts_thread_seconds() - start;
+    own->profile_seconds = 0;
+    describe_change(meter, parent, rts_builder_base(meter->builder), commit);
+    if (meter->listed != NULL)
+        describe_own_pool(meter, parent, pool, commit);
+    return commit;
+}
+
+/* Runs every test. `successors` gets, for each test of the parent, the commit's test that ends as it did, or RTS_NONE.
+ */
+static gboolean judge_commit(RtsMeter *meter, const RtsRecord *parent, const RtsPool *pool, RtsVersion *commit,
+                             guint *successors, GError **error)
+{
+    const guint count = pool->tests->len;
+    g_autofree guint *counterparts = rts_version_counterparts(parent, commit);
+    for (guint test = 0; test < count; test++)
+        counterparts[test] = counterparts[test] < parent->pool_size ? counterparts[test] : RTS_NONE;
+    g_autoptr(RtsTestSet) changed = rts_test_set_new(count);
+    g_autoptr(GByteArray) symptoms = g_byte_array_new();
+    meter->runner = rts_runner_new(meter->subject, pool, rts_builder_base(meter->builder), meter->jobs, error);
+    if (meter->runner != NULL)
+        meter->baseline =
+            rts_runner_run_commit(meter->runner, parent->outcomes, counterparts, changed, symptoms, error);
+    if (meter->baseline == NULL)
+        return FALSE;
+    g_autofree guint8 *by_parent = g_new0(guint8, parent->pool_size);
+    commit->revealing = rts_test_set_new(parent->pool_size);
+    memset(successors, 0xff, parent->pool_size * sizeof *successors);
+    for (guint test = 0, rank = 0; test < count; test++) {
+        if (rts_test_set_contains(changed, test)) {
+            rts_test_set_add(commit->revealing, counterparts[test]);
+            by_parent[counterparts[test]] = symptoms->data[rank++];
+        } else if (counterparts[test] != RTS_NONE) {
+            successors[counterparts[test]] = test;
+        }
+    }
+    for (guint test = 0; test < parent->pool_size; test++)
+        if (rts_test_set_contains(commit->revealing, test))
+            g_byte_array_append(commit->symptoms, &by_parent[test], 1);
+    return TRUE;
+}
+
+static gboolean profile_commit(RtsMeter *meter, const RtsRecord *parent, const guint *successors, RtsVersion *commit,
+                               RtsDependencies *known, GError **error)
+{
+    RtsRecord *own = commit->as_base;
+    g_autoptr(RtsTestSet) afresh = rts_test_set_new(own->pool_size);
+    const double start = rts_thread_seconds();
+    const RtsChange change = {parent->base, commit->program, parent->profile, parent->pool_size};
+    describe_tests(meter, rts_profile_carry(&change, successors, afresh), own);
+    own->profile_seconds += rts_thread_seconds() - start;
+    g_auto(Preparation) preparation = {meter, own, .parts = parent->profile->parts};
+    if (rts_test_set_count(afresh) > 0 &&
+        (!build_probed(&preparation, RTS_PROFILE_EDGES, &preparation.with_edges, error) ||
+         (preparation.parts != RTS_PROFILE_EDGES &&
+          !build_probed(&preparation, RTS_PROFILE_ALL, &preparation.with_facts, error))))
+        return FALSE;
+    g_autoptr(RtsDependencies) dependencies = rts_dependencies_new();
+    if (!trace(&preparation, afresh, dependencies, error))
+        return FALSE;
+    commit->dependencies = rts_dependencies_save(dependencies, known);
+    return TRUE;
+}
+
 RtsVersion *rts_measure_commit(RtsMeter *meter, const RtsRecord *parent, const RtsVariant *variant,
                                RtsDependencies *known, GError **error)
 {
-    RtsSubject *subject = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(meter->subject));
-    g_autoptr(RtsMeter) before = rts_meter_new(subject, NULL, meter->jobs);
-    g_autoptr(RtsVersion) commit = rts_meter_prepare(before, parent, TRUE, error)
-                                       ? rts_measure_version(before, parent, variant, known, error)
-                                       : NULL;
-    if (commit == NULL)
+    const RtsPool *pool = resume(meter, parent, error) ? advance(meter, parent, variant, error) : NULL;
+    if (pool == NULL)
         return NULL;
-    subject->base = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(variant));
-    g_autoptr(RtsMeter) after = rts_meter_new(subject, NULL, meter->jobs);
-    g_auto(RtsOrigin) origin = {0};
-    g_autoptr(RtsRecord) own = rts_meter_start_record(after, &origin, error);
-    g_autoptr(RtsDependencies) dependencies = rts_dependencies_new();
-    if (own == NULL || !rts_measure_base(after, own, parent->profile->parts, dependencies, error))
+    g_autoptr(RtsVersion) commit = describe_commit(meter, parent, pool, variant->name);
+    g_autofree guint *successors = g_new(guint, parent->pool_size);
+    if (!judge_commit(meter, parent, pool, commit, successors, error) ||
+        !profile_commit(meter, parent, successors, commit, known, error))
         return NULL;
-    rts_program_free(own->base);
-    own->base = commit->program;
-    commit->as_base = g_steal_pointer(&own);
     return g_steal_pointer(&commit);
 }
 

@@ -11,17 +11,19 @@ static const RtsDatabaseFormat format = {
     .name = "record",
     .application_id = 0x52545372, /* "RTSr" */
     .version = 2,
-    .schema = "CREATE TABLE base (version TEXT PRIMARY KEY, rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT,"
-              " machine TEXT, note TEXT, sources_hash INTEGER, pool_hash INTEGER, pool_size INTEGER, functions INTEGER,"
-              " lines INTEGER, profile_seconds REAL, facts_seconds REAL, build_seconds REAL,"
-              " tests BLOB, program BLOB, profile BLOB,"
-              " touches BLOB, outcomes BLOB, dependencies BLOB);"
-              "CREATE TABLE flaky (base TEXT, test INTEGER, PRIMARY KEY (base, test)) WITHOUT ROWID;"
-              "CREATE TABLE graph (identity INTEGER PRIMARY KEY, content BLOB);"
-              "CREATE TABLE version (position INTEGER PRIMARY KEY, key TEXT UNIQUE, parent TEXT, origin TEXT,"
-              " operator TEXT, file TEXT, line INTEGER, commit_hash TEXT, functions_modified INTEGER,"
-              " lines_changed INTEGER, graph_seconds REAL, build_seconds REAL, program BLOB, verdicts BLOB,"
-              " listing BLOB, failure TEXT, dependencies BLOB);",
+    .schema =
+        "CREATE TABLE base (version TEXT PRIMARY KEY, rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT,"
+        " machine TEXT, note TEXT, sources_hash INTEGER, pool_hash INTEGER, pool_size INTEGER, by_verdict INTEGER,"
+        " functions INTEGER,"
+        " lines INTEGER, profile_seconds REAL, facts_seconds REAL, build_seconds REAL,"
+        " tests BLOB, program BLOB, profile BLOB,"
+        " touches BLOB, outcomes BLOB, dependencies BLOB);"
+        "CREATE TABLE flaky (base TEXT, test INTEGER, PRIMARY KEY (base, test)) WITHOUT ROWID;"
+        "CREATE TABLE graph (identity INTEGER PRIMARY KEY, content BLOB);"
+        "CREATE TABLE version (position INTEGER PRIMARY KEY, key TEXT UNIQUE, parent TEXT, origin TEXT,"
+        " operator TEXT, file TEXT, line INTEGER, commit_hash TEXT, functions_modified INTEGER,"
+        " lines_changed INTEGER, graph_seconds REAL, build_seconds REAL, program BLOB, verdicts BLOB,"
+        " listing BLOB, failure TEXT, dependencies BLOB);",
 };
 
 enum { QUICK_LEVEL = 1, SMALL_LEVEL = 19 };
@@ -190,6 +192,7 @@ static RtsRecord *unpack_base(RtsStore *store, sqlite3_stmt *row, const char *na
                                  (RtsHash)read_integer(row, "sources_hash"),
                                  (RtsHash)read_integer(row, "pool_hash")};
     record->functions = (guint)read_integer(row, "functions");
+    record->by_verdict = read_integer(row, "by_verdict") != 0;
     record->lines = (guint)read_integer(row, "lines");
     record->profile_seconds = read_real(row, "profile_seconds");
     record->facts_seconds = read_real(row, "facts_seconds");
@@ -352,10 +355,10 @@ static gboolean write_base(RtsStore *store, const char *key, const RtsRecord *re
         RTS_TEXT("note", origin->note), RTS_INTEGER("sources_hash", origin->sources),
         RTS_INTEGER("pool_hash", origin->pool), RTS_INTEGER("pool_size", record->pool_size),
         RTS_INTEGER("functions", record->functions), RTS_INTEGER("lines", record->lines),
-        RTS_REAL("profile_seconds", record->profile_seconds), RTS_REAL("facts_seconds", record->facts_seconds),
-        RTS_REAL("build_seconds", record->build_seconds), blob("tests", tests), blob("program", program),
-        blob("profile", profile), blob("touches", touches), cached_blob(store, "outcomes", record->outcomes),
-        cached_blob(store, "dependencies", record->dependencies));
+        RTS_INTEGER("by_verdict", record->by_verdict), RTS_REAL("profile_seconds", record->profile_seconds),
+        RTS_REAL("facts_seconds", record->facts_seconds), RTS_REAL("build_seconds", record->build_seconds),
+        blob("tests", tests), blob("program", program), blob("profile", profile), blob("touches", touches),
+        cached_blob(store, "outcomes", record->outcomes), cached_blob(store, "dependencies", record->dependencies));
     return write_graphs(store, record->base, error) && write_flaky(store, key, record, error) &&
            rts_database_insert(store->database, "base", row, error);
 }

@@ -39,9 +39,10 @@ static void warn(const RtsRecord *record, const RtsTrouble *trouble)
         rts_warn("%s: tests that %s: %s; %s", record->name, trouble->what, names->str, trouble->consequence);
 }
 
-void rts_troubles_warn(const RtsRecord *record)
+void rts_troubles_warn(const RtsRecord *record, gboolean of_statuses)
 {
     g_autoptr(GArray) troubles = rts_troubles(record);
     for (guint i = 0; i < troubles->len; i++)
-        warn(record, &g_array_index(troubles, RtsTrouble, i));
+        if (of_statuses || g_array_index(troubles, RtsTrouble, i).tests != record->failing)
+            warn(record, &g_array_index(troubles, RtsTrouble, i));
 }

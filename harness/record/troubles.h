@@ -15,5 +15,5 @@ GArray *rts_troubles(const RtsRecord *record);
 /* "test 3", and then its name if it has one. */
 char *rts_test_describe(const RtsRecord *record, guint test);
 
-/* A line for each kind that some test has, which names the first few. */
-void rts_troubles_warn(const RtsRecord *record);
+/* A line for each kind that some test has, which names the first few. Failing tests count only `of_statuses`. */
+void rts_troubles_warn(const RtsRecord *record, gboolean of_statuses);
