@@ -161,6 +161,15 @@ static void test_code_is_neither_mutated_nor_counted(G_GNUC_UNUSED void **state)
     assert_int_equal(version_named(record, "edit")->functions_modified, 0);
 }
 
+static void tests_are_turned_on_without_a_declared_option(G_GNUC_UNUSED void **state)
+{
+    skip_without("cmake");
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+        "p/CMakeLists.txt", "project(p NONE)\nif(ENABLE_TESTS)\nenable_testing()\nadd_test(t true)\nendif()\n"));
+    assert_prints(folder, "rtslab subject new p s >&2; grep -c -e -DENABLE_TESTS=ON -e 'tests = ctest' s/subject.conf",
+                  "2\n");
+}
+
 static void an_example_program_is_not_taken_for_a_test(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = scratch_with(
@@ -183,6 +192,7 @@ int main(void)
         cmocka_unit_test(each_version_has_its_own_pool),
         cmocka_unit_test(a_command_keeps_a_pool_line_as_it_is),
         cmocka_unit_test(test_code_is_neither_mutated_nor_counted),
+        cmocka_unit_test(tests_are_turned_on_without_a_declared_option),
         cmocka_unit_test(an_example_program_is_not_taken_for_a_test),
     };
     return cmocka_run_group_tests_name("runners", tests, NULL, NULL);

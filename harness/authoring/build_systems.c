@@ -49,19 +49,22 @@ static void add_options(GString *command, const char *text, const char *pattern,
     }
 }
 
-static char *cmake_build(const char *sources, const char *folder, gboolean tests)
+#define CMAKE_OPTION "^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*([\\w-]+)\\s+\"(?:[^\"\\\\]|\\\\.)*\"\\s*([^\\s)]*)"
+#define CMAKE_CONDITION "^\\s*if\\s*\\(\\s*(\\w+)()\\s*\\)"
+
+/* `patterns` find what may turn the tests on. */
+static char *cmake_build(const char *sources, const char *folder, const char *const *patterns)
 {
     GString *command = g_string_new(NULL);
     g_string_printf(command, "cmake -S %s -B _build", folder);
     g_autofree char *top = g_build_filename(sources, folder, NULL);
-    g_autoptr(GPtrArray) paths = tests ? rts_tree_list(top, NULL) : NULL;
+    g_autoptr(GPtrArray) paths = *patterns != NULL ? rts_tree_list(top, NULL) : NULL;
     for (guint i = 0; paths != NULL && i < paths->len; i++) {
         if (!matches("^((src|tests?)/)?CMakeLists.txt$|^(cmake/)?[^/]*\\.cmake$", paths->pdata[i]))
             continue;
         g_autofree char *text = read_first(top, RTS_WORDS(paths->pdata[i]));
-        add_options(command, text,
-                    "^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*([\\w-]+)\\s+\"(?:[^\"\\\\]|\\\\.)*\"\\s*([^\\s)]*)",
-                    "ON", "OFF");
+        for (const char *const *pattern = patterns; *pattern != NULL; pattern++)
+            add_options(command, text, *pattern, "ON", "OFF");
     }
     return g_string_free(g_string_append(command, " && cmake --build _build"), FALSE);
 }
@@ -82,6 +85,16 @@ static char *meson_build(const char *sources, gboolean tests)
 static void add(GArray *recipes, char *build, RtsRunnerKind runner)
 {
     g_array_append_val(recipes, ((RtsRecipe){build, runner}));
+}
+
+/* A project may test a variable that it never declares as an option. */
+static void add_cmake(GArray *recipes, const char *sources, const char *folder, gboolean tests)
+{
+    char *declared = cmake_build(sources, folder, RTS_WORDS(tests ? CMAKE_OPTION : NULL));
+    g_autofree char *tested = cmake_build(sources, folder, RTS_WORDS(tests ? CMAKE_OPTION : NULL, CMAKE_CONDITION));
+    add(recipes, declared, RTS_RUNNER_CTEST);
+    if (!g_str_equal(declared, tested))
+        add(recipes, g_steal_pointer(&tested), RTS_RUNNER_CTEST);
 }
 
 /* One call makes the default goal too, which the tests may need without saying so. */
@@ -127,7 +140,7 @@ GArray *rts_recipes_find(const char *sources, const char *build, gboolean tests)
         return recipes;
     }
     if (has(sources, "CMakeLists.txt"))
-        add(recipes, cmake_build(sources, ".", tests), RTS_RUNNER_CTEST);
+        add_cmake(recipes, sources, ".", tests);
     const char *configure = has(sources, "configure")      ? "./configure && "
                             : has(sources, "configure.ac") ? "autoreconf -i && ./configure && "
                                                            : NULL;
@@ -142,7 +155,7 @@ GArray *rts_recipes_find(const char *sources, const char *build, gboolean tests)
         g_autofree char *top = g_build_filename(sources, *folder, NULL);
         g_autofree char *make = g_strdup_printf("cd %s && ", *folder);
         if (has(top, "CMakeLists.txt"))
-            add(recipes, cmake_build(sources, *folder, tests), RTS_RUNNER_CTEST);
+            add_cmake(recipes, sources, *folder, tests);
         else if (has(top, "Makefile"))
             add_make(recipes, top, make, tests);
     }
