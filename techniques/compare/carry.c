@@ -229,6 +229,10 @@ RtsProfile *rts_profile_carry(const RtsChange *change, const guint *counterparts
     const RtsProfile *parent = change->profile;
     g_autoptr(RtsFindings) safe = rts_technique_analyse("safe", change);
     rts_test_set_add_all(safe->tests, parent->untraced);
+    /* A case keeps its verdict when line numbers move, but the framework that prints them sees other values. */
+    g_autoptr(GPtrArray) programs = rts_changed_ambients(change, RTS_AMBIENT_WHOLE_RUN);
+    for (guint i = 0; i < programs->len; i++)
+        rts_profile_add_touching(parent, ((const RtsAmbient *)programs->pdata[i])->path, FALSE, safe->tests);
     g_autofree guint *edges = images_new(change->base->edge_count), *accesses = images_new(change->base->access_count);
     g_autofree guint *terms = images_new(change->base->term_count);
     g_autoptr(GHashTable) carried = g_hash_table_new(NULL, NULL);
