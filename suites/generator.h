@@ -7,6 +7,9 @@
 /* The kind whose sizes the other kinds may follow. */
 #define RTS_COVERAGE_KIND "coverage"
 
+/* The only kind that a chain of commits has. */
+#define RTS_POOL_KIND "pool"
+
 /* All that a generator may know: no version and no verdict. */
 typedef struct {
     guint pool_size;
@@ -18,12 +21,13 @@ typedef struct {
 typedef struct {
     const char *name;
     gboolean follows_coverage;
+    gboolean is_single; /* it has one suite, however many are asked for */
     /* Fills the empty suites, suite i from streams[i] alone, so that it is the same however many there are. */
     void (*generate)(const RtsSuiteSource *source, guint count, gsl_rng *const *streams, RtsTestSet *const *suites);
 } RtsSuiteGenerator;
 
 extern const RtsSuiteGenerator *const rts_suite_generators[]; /* ends with NULL */
-extern const RtsSuiteGenerator rts_coverage_suites, rts_random_suites;
+extern const RtsSuiteGenerator rts_coverage_suites, rts_random_suites, rts_pool_suites;
 
 /* The generator of this kind, or NULL. */
 const RtsSuiteGenerator *rts_suite_generator_find(const char *kind);

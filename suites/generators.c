@@ -3,6 +3,7 @@
 const RtsSuiteGenerator *const rts_suite_generators[] = {
     &rts_coverage_suites,
     &rts_random_suites,
+    &rts_pool_suites,
     NULL,
 };
 
@@ -17,6 +18,8 @@ const RtsSuiteGenerator *rts_suite_generator_find(const char *kind)
 GPtrArray *rts_suites_generate(const RtsSuiteGenerator *generator, const RtsSuiteSource *source, guint count,
                                guint64 seed, const char *subject)
 {
+    if (generator->is_single)
+        count = 1;
     if (generator->follows_coverage)
         count = MIN(count, source->coverage->len);
     GPtrArray *suites = g_ptr_array_new_full(count, g_free);

@@ -218,7 +218,8 @@ static void a_miss_is_put_down_to_undefined_behaviour_only_with_evidence(G_GNUC_
     assert_warns(database, "");
     add_cell(database, "a", "v2", "coverage", "safe", 5, TRUE, 9);
     assert_query(database,
-                 "INSERT INTO miss VALUES (2, 1234, 0); INSERT INTO revealing VALUES ('a', 'v2', 1234, 'output')", "");
+                 "INSERT INTO miss VALUES (2, 1234, 0); INSERT INTO revealing VALUES ('a', 'v2', 1234, 'output', NULL)",
+                 "");
 #define MISSED "a: safe claims to be safe, yet leaves out tests that reveal v2 (such as test 1234); "
     assert_warns(database,
                  MISSED "'rtslab select --explain' shows what it found, and the fault may be the technique's");

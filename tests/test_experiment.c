@@ -249,7 +249,8 @@ static void a_writer_migrates_format_1_whole(void **state)
     assert_true(rts_tree_copy("tests/data/results-1", folder, NULL));
     g_autoptr(sqlite3) database = results_open(folder, "."), fresh = results_open(*state, "out/x");
     g_free(query(database, "INSERT INTO varying SELECT min(subject), 2 FROM subject"));
-    const char *sql = "SELECT * FROM subject; SELECT * FROM trial; SELECT * FROM summary; SELECT * FROM break_even;"
+    const char *sql = "SELECT * FROM subject; SELECT * FROM trial; SELECT * FROM break_even;"
+                      "SELECT subject, version, suite_kind, technique, size, effectiveness FROM summary;"
                       "SELECT subject, version, test FROM revealing; SELECT * FROM accepted_shortfall";
     g_autofree char *before = query(database, sql), *layout = query(fresh, LAYOUT);
     rts_results_close(rts_results_open(folder, RTS_SELECTION_STUDY, NULL));

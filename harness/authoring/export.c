@@ -166,6 +166,12 @@ static const Table tables[] = {
     {"verdicts.csv", "version,test,outcome", NULL, write_verdicts},
 };
 
+static gboolean close_file(const Csv *csv, const char *path, GError **error)
+{
+    const gboolean failed = ferror(csv->file) != 0;
+    return (fclose(csv->file) == 0 && !failed) || rts_fail_errno(error, "%s", path);
+}
+
 static gboolean write_table(const Table *table, const RtsRecord *record, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, table->name, NULL);
@@ -181,14 +187,37 @@ static gboolean write_table(const Table *table, const RtsRecord *record, const c
         table->write_version(&csv, &(RtsChange){record->base, version->program, record->profile, record->pool_size},
                              version);
     }
-    const gboolean failed = ferror(csv.file) != 0;
-    return (fclose(csv.file) == 0 && !failed) || rts_fail_errno(error, "%s", path);
+    return close_file(&csv, path, error);
+}
+
+static gboolean write_tables(const RtsRecord *record, gboolean with_verdicts, const char *folder, GError **error)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(tables); i++)
+        if ((with_verdicts || tables[i].write_version != write_verdicts) &&
+            !write_table(&tables[i], record, folder, error))
+            return FALSE;
+    return TRUE;
 }
 
 gboolean rts_record_export(const RtsRecord *record, const char *folder, GError **error)
 {
-    for (guint i = 0; i < G_N_ELEMENTS(tables); i++)
-        if (!write_table(&tables[i], record, folder, error))
-            return FALSE;
-    return TRUE;
+    return write_tables(record, TRUE, folder, error);
+}
+
+gboolean rts_record_export_blind(const RtsRecord *record, const char *const *kinds, GPtrArray *const *suites,
+                                 const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "suites.csv", NULL);
+    g_autoptr(GString) row = g_string_new(NULL);
+    const Csv csv = {fopen(path, "we"), row};
+    if (csv.file == NULL)
+        return rts_fail_errno(error, "%s", path);
+    fputs("suite_kind,suite,test\n", csv.file);
+    for (guint kind = 0; kinds[kind] != NULL; kind++)
+        for (guint i = 0; i < suites[kind]->len; i++) {
+            add_text(&csv, kinds[kind]);
+            add_number(&csv, i + 1);
+            end_rows(&csv, suites[kind]->pdata[i]);
+        }
+    return close_file(&csv, path, error) && write_tables(record, FALSE, folder, error);
 }

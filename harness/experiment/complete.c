@@ -2,8 +2,12 @@
  * Bringing one subject up to date: load the versions that lack trials, store what was measured, and run those trials.
  * Storing may show earlier rows to be outdated, as when a test turns out to be flaky; their versions are loaded next.
  */
+#include <math.h>
+
 #include "core/error.h"
+#include "harness/experiment/commits.h"
 #include "harness/experiment/trials.h"
+#include "harness/record/chain.h"
 #include "harness/record/troubles.h"
 
 enum { MOST_LOADS = 3 };
@@ -18,15 +22,25 @@ struct RtsCompletion {
 
     /* What the last load gave. */
     RtsRecord *record;
+    RtsChain *start;     /* or, of a chain: opened at the shard's first commit, */
+    RtsCommits *commits; /* and the results from the first pending one on */
     GPtrArray *failures;
     GError *error; /* what is wrong with the subject */
 };
 
-RtsWanted rts_work_version(const RtsSubjectWork *work, const char *name)
+/* Deletes all rows of those whose programs failed, and notes why. *left counts the others. */
+static gboolean drop_failed(const RtsCompletion *c, guint *left, GError **error)
 {
-    const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(work->positions, name));
-    return (RtsWanted){"version", work->name, name, number - 1,
-                       number > 0 ? g_array_index(work->identity->identities, RtsHash, number - 1) : 0};
+    *left = 0;
+    for (guint i = 0; i < c->work->contenders->len; i++) {
+        const RtsContender *contender = c->work->contenders->pdata[i];
+        if (!rts_contender_failed(contender))
+            ++*left;
+        else if (!rts_technique_leave_out(c->database, contender->name, contender->orders, contender->failure->message,
+                                          error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean rts_pool_size_check(guint size, GError **error)
@@ -46,8 +60,10 @@ static gboolean find_pending(RtsCompletion *c, GError **error)
     for (guint i = work->first; i < work->end; i++)
         if (!g_hash_table_contains(c->failed, work->identity->names->pdata[i]))
             g_hash_table_add(c->pending, work->identity->names->pdata[i]);
-    const gboolean found = rts_versions_find_pending(
-        c->database, work->name, kind_count, g_strv_length(work->plan->techniques), c->pending, &c->is_complete, error);
+    guint contenders = 0;
+    const gboolean found =
+        drop_failed(c, &contenders, error) &&
+        rts_versions_find_pending(c->database, work->name, kind_count, contenders, c->pending, &c->is_complete, error);
     c->is_complete &= g_hash_table_size(c->pending) == 0;
     return found;
 }
@@ -91,13 +107,31 @@ static gboolean note_failures(const RtsCompletion *c, const RtsRecord *record, G
     return TRUE;
 }
 
+static RtsProfileParts needed_parts(const RtsSubjectWork *work)
+{
+    RtsProfileParts parts = RTS_PROFILE_EDGES;
+    for (guint i = 0; i < work->contenders->len; i++)
+        parts |= ((const RtsContender *)work->contenders->pdata[i])->needs;
+    return parts;
+}
+
+/* A commit that is measured again may be the parent of those after it, so all of them are taken. */
+static void load_chain(RtsCompletion *c, RtsJobs jobs)
+{
+    const RtsSubjectWork *work = c->work;
+    const RtsLoadOptions options = {.jobs = jobs, .parts = needed_parts(work)};
+    guint first = work->first;
+    while (first < work->end && !g_hash_table_contains(c->pending, work->identity->names->pdata[first]))
+        first++;
+    c->commits = rts_commits_run(work, first < work->end ? first : work->first, &options, &c->error);
+    c->start = c->commits != NULL ? rts_chain_open(work->folder, work->first, &options, &c->error) : NULL;
+}
+
 static RtsRecord *load(const RtsCompletion *c, RtsJobs jobs, GError **error)
 {
     g_ptr_array_set_size(c->failures, 0);
-    RtsLoadOptions options = {
-        .jobs = jobs, .parts = RTS_PROFILE_EDGES, .wants = is_wanted, .data = c->wanted, .failures = c->failures};
-    for (char **technique = c->work->plan->techniques; *technique != NULL; technique++)
-        options.parts |= rts_technique_find(*technique, NULL)->needs;
+    const RtsLoadOptions options = {
+        .jobs = jobs, .parts = needed_parts(c->work), .wants = is_wanted, .data = c->wanted, .failures = c->failures};
     g_hash_table_remove_all(c->wanted);
     for (guint i = c->work->first; i < c->work->end; i++)
         if (g_hash_table_contains(c->pending, c->work->identity->names->pdata[i]))
@@ -115,8 +149,8 @@ static RtsRecord *load(const RtsCompletion *c, RtsJobs jobs, GError **error)
 static gboolean store_subject(const RtsCompletion *c, const RtsRecord *record, const GPtrArray *sets, GError **error)
 {
     const RtsSubjectWork *work = c->work;
-    gboolean done = rts_subject_store(
-        c->database, &(RtsWanted){"subject", work->name, "", work->position, work->identity->base}, record, error);
+    const RtsWanted subject = rts_work_subject(work);
+    gboolean done = rts_subject_store(c->database, &subject, record, work->identity->is_chain, error);
     g_autoptr(GArray) troubles = rts_troubles(record);
     for (guint i = 0; done && i < troubles->len; i++) {
         const RtsTrouble *trouble = &g_array_index(troubles, RtsTrouble, i);
@@ -133,9 +167,27 @@ static gboolean store_version(const RtsCompletion *c, const RtsRecord *record, c
     g_autofree RtsVersionRow *faults = g_new(RtsVersionRow, g_strv_length(version->faults));
     for (guint i = 0; version->faults[i] != NULL; i++)
         faults[i] = (RtsVersionRow){rts_version_find(record, version->faults[i]),
-                                    rts_work_version(c->work, version->faults[i])};
-    return rts_version_store(c->database, record, &(RtsVersionRow){version, rts_work_version(c->work, version->name)},
-                             faults, error);
+                                    .wanted = rts_work_version(c->work, version->faults[i])};
+    return rts_version_store(c->database, record->origin.machine,
+                             &(RtsVersionRow){version, .wanted = rts_work_version(c->work, version->name)}, faults,
+                             error);
+}
+
+static gboolean store_chain(RtsCompletion *c, GError **error)
+{
+    g_autoptr(RtsChain) start = g_steal_pointer(&c->start);
+    g_autoptr(GPtrArray) sets = start != NULL ? rts_suite_sets_make(c->work, rts_chain_record(start), &c->error) : NULL;
+    if (sets == NULL)
+        return TRUE;
+    RtsSuiteSetRow *row = &((RtsSuiteSet *)sets->pdata[0])->row;
+    row->content = 0; /* each commit has its own suite */
+    row->predicted_size = NAN;
+    g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(c->database, error);
+    const gboolean stored = writer != NULL && store_subject(c, rts_chain_record(start), sets, error) &&
+                            rts_commits_store(c->commits, c->database, writer, error) &&
+                            rts_trial_writer_commit(writer, error);
+    g_clear_pointer(&c->commits, rts_commits_free);
+    return stored;
 }
 
 /* Stores what was loaded, unless c->error is or gets set. */
@@ -148,17 +200,13 @@ static gboolean store_load(RtsCompletion *c, RtsJobs jobs, GError **error)
     g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(c->database, error);
     if (writer == NULL || !note_failures(c, record, error) || !store_subject(c, record, sets, error))
         return FALSE;
-    g_autoptr(GPtrArray) versions = g_ptr_array_new();
     for (guint i = 0; i < record->versions->len; i++) {
         RtsVersion *version = record->versions->pdata[i];
         rts_version_leave_out_flaky(version, record->flaky);
-        if (!g_hash_table_contains(c->pending, version->name))
-            continue;
-        g_ptr_array_add(versions, version);
-        if (!store_version(c, record, version, error))
+        if (g_hash_table_contains(c->pending, version->name) && !store_version(c, record, version, error))
             return FALSE;
     }
-    return rts_trials_run(c->database, writer, c->work, record, versions, sets, jobs, error) &&
+    return rts_trials_run(c->database, writer, c->work, record, c->pending, sets, jobs, error) &&
            rts_trial_writer_commit(writer, error);
 }
 
@@ -182,6 +230,8 @@ void rts_completion_free(RtsCompletion *c)
     g_hash_table_unref(c->wanted);
     g_hash_table_unref(c->failed);
     g_clear_pointer(&c->record, rts_record_free);
+    g_clear_pointer(&c->start, rts_chain_close);
+    g_clear_pointer(&c->commits, rts_commits_free);
     g_ptr_array_unref(c->failures);
     g_clear_error(&c->error);
     g_free(c);
@@ -189,14 +239,17 @@ void rts_completion_free(RtsCompletion *c)
 
 void rts_completion_load(RtsCompletion *c, RtsJobs jobs)
 {
-    if (!c->is_complete)
+    if (!c->is_complete && c->work->identity->is_chain)
+        load_chain(c, jobs);
+    else if (!c->is_complete)
         c->record = load(c, jobs, &c->error);
 }
 
 gboolean rts_completion_store(RtsCompletion *c, RtsJobs jobs, GError **error)
 {
     for (guint loads = 1; !c->is_complete && c->error == NULL; loads++) {
-        if (!store_load(c, jobs, error) || !find_pending(c, error))
+        const gboolean stored = c->work->identity->is_chain ? store_chain(c, error) : store_load(c, jobs, error);
+        if (!stored || !find_pending(c, error))
             return FALSE;
         if (c->error == NULL && !c->is_complete && loads == MOST_LOADS)
             rts_fail(&c->error, RTS_ERROR_INPUT, "its measurements differ each time that it is loaded");

@@ -4,13 +4,16 @@
 #include <glib.h>
 
 typedef struct {
-    GStrv folders;  /* of the subjects; absolute */
-    GStrv subjects; /* their names, no two alike */
-    GStrv kinds;    /* each is generated, or given by at least one subject */
-    GStrv techniques;
-    GStrv levels; /* the percentages of versions won, beside 50, at which k is given */
+    GStrv folders;               /* of the subjects; absolute */
+    GStrv subjects;              /* their names, no two alike */
+    GStrv kinds;                 /* each is generated, or given by at least one subject */
+    GStrv techniques, orderings; /* names, or the absolute paths of programs */
+    GStrv safe_techniques;       /* the names of further ones whose misses are warned of */
+    GStrv levels;                /* the percentages of versions won, beside 50, at which k is given */
     guint suites;
     guint64 seed;
+    gboolean budget_in_time; /* the N of additionalN is a share of the suite's time */
+    guint program_seconds;   /* the limit on one run of a user's program */
 } RtsPlan;
 
 /* Sets `folders` and `subjects` from paths and globs that are relative to `base`. */

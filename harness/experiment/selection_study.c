@@ -1,33 +1,34 @@
 /* The experiment of Graves et al.: subjects, suites and techniques, all crossed. */
+#include "core/error.h"
 #include "core/files.h"
 #include "harness/experiment/study.h"
 #include "harness/experiment/work.h"
 #include "harness/watch/dependencies.h"
 #include "results/selection/analyses.h"
 #include "suites/generator.h"
-#include "techniques/technique.h"
 
 /* A subject may come to have a worker for each job, and each takes one of the 128 inotify instances that a user has. */
 enum { MOST_SUBJECTS_AT_ONCE = 8, MOST_WORKERS = 96 };
 
 typedef struct {
-    const RtsPlan *plan;
+    RtsPlan plan; /* the settings', but with kinds of its own */
+    GPtrArray *contenders;
     RtsSubjectWork *subjects;
     guint count;
     sqlite3 *database; /* during a run */
 } Experiment;
 
-static Experiment *experiment_new(const RtsPlan *plan)
+static Experiment *experiment_new(const RtsPlan *plan, GPtrArray *contenders)
 {
     Experiment *experiment = g_new(Experiment, 1);
     const guint count = g_strv_length(plan->subjects);
-    *experiment = (Experiment){plan, g_new0(RtsSubjectWork, count), count, NULL};
+    *experiment = (Experiment){*plan, contenders, g_new0(RtsSubjectWork, count), count, NULL};
     for (guint i = 0; i < count; i++)
-        experiment->subjects[i] = (RtsSubjectWork){.plan = plan,
+        experiment->subjects[i] = (RtsSubjectWork){.plan = &experiment->plan,
+                                                   .contenders = contenders,
                                                    .name = plan->subjects[i],
                                                    .folder = plan->folders[i],
                                                    .position = i,
-                                                   .kinds = g_new0(RtsHash, g_strv_length(plan->kinds)),
                                                    .positions = g_hash_table_new(g_str_hash, g_str_equal)};
     return experiment;
 }
@@ -35,6 +36,8 @@ static Experiment *experiment_new(const RtsPlan *plan)
 static void free_experiment(gpointer data)
 {
     Experiment *experiment = data;
+    g_strfreev(experiment->plan.kinds);
+    g_ptr_array_unref(experiment->contenders);
     for (RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++) {
         g_clear_pointer(&work->completion, rts_completion_free);
         g_clear_pointer(&work->identity, rts_subject_identity_free);
@@ -50,7 +53,7 @@ static gboolean identify_kind(const RtsSubjectWork *work, const char *kind, RtsH
 {
     g_autofree char *given = rts_given_suites_folder(work->folder, kind);
     const RtsSuiteGenerator *generator = rts_suite_generator_find(kind);
-    if (given == NULL && generator == NULL)
+    if ((given == NULL && generator == NULL) || (work->identity->is_chain && !g_str_equal(kind, RTS_POOL_KIND)))
         return TRUE;
     *identity = rts_hash_number(rts_hash_number(*identity, work->plan->seed), work->plan->suites);
     if (given != NULL)
@@ -64,12 +67,36 @@ static gboolean identify_subject(guint index, G_GNUC_UNUSED guint worker, gpoint
     work->identity = rts_subject_identify(work->folder, &work->error);
     if (work->identity != NULL && !rts_pool_size_check(work->identity->pool_size, &work->error))
         g_clear_pointer(&work->identity, rts_subject_identity_free);
-    for (guint i = 0; work->identity != NULL && work->plan->kinds[i] != NULL; i++)
-        if (!identify_kind(work, work->plan->kinds[i], &work->kinds[i], &work->error))
-            g_clear_pointer(&work->identity, rts_subject_identity_free);
     for (guint i = 0; work->identity != NULL && i < work->identity->names->len; i++)
         g_hash_table_insert(work->positions, work->identity->names->pdata[i], GUINT_TO_POINTER(i + 1));
     return TRUE;
+}
+
+/* Unless the user lists them, the kinds are the usual ones for programs with versions, and the pool for chains. */
+static GStrv choose_kinds(const Experiment *experiment, gboolean are_typed)
+{
+    gboolean has_chain = FALSE, has_other = FALSE;
+    for (guint i = 0; i < experiment->count; i++)
+        if (experiment->subjects[i].identity != NULL)
+            *(experiment->subjects[i].identity->is_chain ? &has_chain : &has_other) = TRUE;
+    g_autoptr(GStrvBuilder) kinds = g_strv_builder_new();
+    for (char **kind = experiment->plan.kinds; *kind != NULL && (are_typed || has_other || !has_chain); kind++)
+        g_strv_builder_add(kinds, *kind);
+    if (has_chain && !are_typed)
+        g_strv_builder_add(kinds, RTS_POOL_KIND);
+    return g_strv_builder_end(kinds);
+}
+
+static gboolean identify_kinds(RtsSubjectWork *work, GError **error)
+{
+    char *const *kinds = work->plan->kinds;
+    work->kinds = g_new0(RtsHash, g_strv_length(work->plan->kinds));
+    for (guint i = 0; kinds[i] != NULL; i++)
+        if (!identify_kind(work, kinds[i], &work->kinds[i], error))
+            return FALSE;
+    return !work->identity->is_chain || g_strv_contains((const char *const *)kinds, RTS_POOL_KIND) ||
+           rts_fail(error, RTS_ERROR_INPUT,
+                    "each of its commits has its own tests, so a chain needs 'pool' among the suite-kinds");
 }
 
 static RtsHash hash_list(RtsHash hash, char *const *texts, guint count)
@@ -79,16 +106,25 @@ static RtsHash hash_list(RtsHash hash, char *const *texts, guint count)
     return rts_hash_number(hash, count);
 }
 
-static gpointer identify(const RtsSettings *settings, guint jobs, RtsHash *identity, G_GNUC_UNUSED GError **error)
+static gpointer identify(const RtsSettings *settings, guint jobs, RtsHash *identity, GError **error)
 {
-    const RtsPlan *plan = &settings->plan;
-    Experiment *experiment = experiment_new(plan);
+    GPtrArray *contenders = rts_contenders_new(&settings->plan, error);
+    if (contenders == NULL)
+        return NULL;
+    Experiment *experiment = experiment_new(&settings->plan, contenders);
+    const RtsPlan *plan = &experiment->plan;
     rts_parallel_for(RTS_JOBS(jobs), experiment->count, identify_subject, experiment, NULL);
+    experiment->plan.kinds = choose_kinds(experiment, g_hash_table_contains(settings->typed, "suite-kinds"));
     RtsHash hash = rts_hash_number(rts_hash_number(*identity, plan->seed), plan->suites);
-    for (const GStrv *list = (const GStrv[]){plan->subjects, plan->kinds, plan->techniques, plan->levels, NULL};
-         *list != NULL; list++)
+    for (const GStrv *list = (const GStrv[]){plan->subjects, plan->kinds, plan->levels, NULL}; *list != NULL; list++)
         hash = hash_list(hash, *list, g_strv_length(*list));
-    for (const RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++) {
+    for (guint i = 0; i < contenders->len; i++) {
+        const RtsContender *contender = contenders->pdata[i];
+        hash = rts_hash_number(rts_hash_text(hash, contender->name), contender->identity + (guint)contender->orders);
+    }
+    for (RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++) {
+        if (work->identity != NULL && !identify_kinds(work, &work->error))
+            g_clear_pointer(&work->identity, rts_subject_identity_free);
         if (work->identity == NULL)
             continue;
         const guint count = work->identity->names->len;
@@ -138,7 +174,8 @@ static void want_names(GArray *wanted, const char *type, const char *subject, ch
 /* A version outside the shard may still be a fault that one inside is made of. */
 static void want_subject(GArray *wanted, const RtsSubjectWork *work)
 {
-    g_array_append_vals(wanted, &(RtsWanted){"subject", work->name, "", work->position, work->identity->base}, 1);
+    const RtsWanted subject = rts_work_subject(work);
+    g_array_append_val(wanted, subject);
     want_names(wanted, "suites", work->name, work->plan->kinds, work->kinds);
     for (guint i = 0; i < version_count(work); i++) {
         RtsWanted version = rts_work_version(work, work->identity->names->pdata[i]);
@@ -152,25 +189,34 @@ static void want_subject(GArray *wanted, const RtsSubjectWork *work)
 /* Deletes every row that does not follow from the plan and the subjects as they are now, and adds the techniques. */
 static gboolean prune(const Experiment *experiment, RtsHash build, GError **error)
 {
-    const RtsPlan *plan = experiment->plan;
+    const RtsPlan *plan = &experiment->plan;
+    const GPtrArray *contenders = experiment->contenders;
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(RtsWanted));
     want_names(wanted, "kind", "", plan->kinds, NULL);
-    want_names(wanted, "technique", "", plan->techniques, NULL);
+    for (guint i = 0; i < contenders->len; i++) {
+        const RtsContender *contender = contenders->pdata[i];
+        const RtsWanted one = {contender->orders ? "ordering" : "technique", "", contender->name, i,
+                               contender->identity};
+        g_array_append_val(wanted, one);
+    }
     want_names(wanted, "level", "", plan->levels, NULL);
     for (const RtsSubjectWork *work = experiment->subjects; work < experiment->subjects + experiment->count; work++)
         if (work->identity != NULL && work->in_shard)
             want_subject(wanted, work);
     gboolean done = rts_selection_prune(experiment->database, wanted, rts_dependencies_hold, build, error);
-    for (guint i = 0; done && plan->techniques[i] != NULL; i++) {
-        const RtsTechnique *technique = rts_technique_find(plan->techniques[i], NULL);
-        const RtsTechniqueRow row = {.name = plan->techniques[i],
-                                     .summary = technique->summary,
+    for (guint i = 0; done && i < contenders->len; i++) {
+        const RtsContender *contender = contenders->pdata[i];
+        const RtsTechniqueRow row = {.name = contender->name,
+                                     .summary = contender->summary,
                                      .position = i,
-                                     .analyses = technique->analyse != NULL,
-                                     .safe = technique->safe,
-                                     .minimizes = technique->minimizes,
-                                     .by_chance = technique->analyse == NULL &&
-                                                  (technique->takes_percentage || technique->safe)};
+                                     .identity = contender->identity,
+                                     .orders = contender->orders,
+                                     .needs = contender->needs,
+                                     .analyses = contender->knows_change || contender->needs != 0,
+                                     .safe = contender->safe,
+                                     .minimizes = contender->technique != NULL && contender->technique->minimizes,
+                                     .by_chance = contender->by_chance,
+                                     .clairvoyant = contender->ordering != NULL && contender->ordering->clairvoyant};
         done = rts_technique_store(experiment->database, &row, error);
     }
     return done;

@@ -2,10 +2,9 @@
 
 #include "core/error.h"
 #include "core/ini.h"
-#include "core/parameters.h"
+#include "harness/experiment/contender.h"
 #include "harness/history/scenario.h"
 #include "results/selection/trials.h"
-#include "techniques/technique.h"
 
 #define AT(member) offsetof(RtsSettings, member)
 #define MEMBER(type) G_STRUCT_MEMBER(type, settings, (glong)setting->offset)
@@ -117,10 +116,14 @@ static char *spell_kind(const RtsSettings *settings, const char *item, GError **
     return rts_plan_find_kind(&settings->plan, item, error);
 }
 
-static char *spell_technique(G_GNUC_UNUSED const RtsSettings *settings, const char *item, GError **error)
+static char *spell_technique(const RtsSettings *settings, const char *item, GError **error)
 {
-    g_autofree char *name = rts_parameters_spell(item);
-    return rts_technique_find(name, error) != NULL ? g_steal_pointer(&name) : NULL;
+    return rts_contender_spell(&settings->plan, item, FALSE, settings->folder, error);
+}
+
+static char *spell_ordering(const RtsSettings *settings, const char *item, GError **error)
+{
+    return rts_contender_spell(&settings->plan, item, TRUE, settings->folder, error);
 }
 
 static char *spell_level(G_GNUC_UNUSED const RtsSettings *settings, const char *item, GError **error)
@@ -141,12 +144,16 @@ static char *spell_scenario(G_GNUC_UNUSED const RtsSettings *settings, const cha
     return rts_scenario_parse(item, &scenario, error) ? g_strdup(scenario.heading) : NULL;
 }
 
-/* They are read in this order: the kinds of suite depend on the subjects. */
+/* They are read in this order: the kinds of suite depend on the subjects, and techniques on the orderings. */
 const RtsSetting rts_settings[] = {
     {"subjects", RTS_SETS_SUBJECTS, AT(plan.folders), read_subjects, .fallback = NULL},
     {"suites", RTS_SETS_SUBJECTS, AT(plan.suites), read_count, .fallback = "1000", .least = 1, .most = RTS_MOST_SUITES},
     {"seed", RTS_SETS_SUBJECTS, AT(plan.seed), read_seed, .fallback = "1"},
     {"suite-kinds", RTS_SETS_SUBJECTS, AT(plan.kinds), read_list, .fallback = "coverage, random", .spell = spell_kind},
+    {"budget", RTS_SETS_SUBJECTS, AT(plan.budget_in_time), read_choice, "tests", .form = "tests|time"},
+    {"orderings", RTS_SETS_SUBJECTS, AT(plan.orderings), read_list, .spell = spell_ordering},
+    {"safe-techniques", RTS_SETS_SUBJECTS, AT(plan.safe_techniques), read_list, .fallback = NULL},
+    {"program-time-limit", RTS_SETS_SUBJECTS, AT(plan.program_seconds), read_count, "120", .least = 1, .most = 1000000},
     {"techniques", RTS_SETS_SUBJECTS, AT(plan.techniques), read_list,
      .fallback = "safe, dataflow, minimization, random25, random50, random75, retest-all", .spell = spell_technique},
     {"levels", RTS_SETS_SUBJECTS, AT(plan.levels), read_list, .fallback = "75, 90, 95", .spell = spell_level},

@@ -1,6 +1,6 @@
-/* Making the suites of a subject, or reading those that it gives. */
+#include "harness/experiment/suite_set.h"
+
 #include "core/error.h"
-#include "harness/experiment/trials.h"
 #include "harness/subject/subject.h"
 #include "suites/generator.h"
 #include "suites/prediction.h"
@@ -32,23 +32,26 @@ static GPtrArray *find_suites(const RtsSubjectWork *work, const RtsRecord *recor
     return suites;
 }
 
-static void suite_set_free(gpointer data)
+void rts_suite_set_free(gpointer data)
 {
     RtsSuiteSet *set = data;
     for (guint i = 0; i < set->count; i++)
         g_free(GSIZE_TO_POINTER(GPOINTER_TO_SIZE(set->suites[i].members)));
     g_free(set->suites);
     g_free(set->test_seconds);
+    g_free(set->suite_seconds);
     g_ptr_array_unref(set->row.tests);
     g_free(set);
 }
 
-static RtsSuiteSet *suite_set_new(const RtsRecord *record, GPtrArray *tests)
+RtsSuiteSet *rts_suite_set_new(const RtsRecord *record, const char *kind, GPtrArray *tests)
 {
     RtsSuiteSet *set = g_new(RtsSuiteSet, 1);
-    *set = (RtsSuiteSet){.row.tests = g_ptr_array_ref(tests),
+    *set = (RtsSuiteSet){.row.kind = kind,
+                         .row.tests = g_ptr_array_ref(tests),
                          .suites = g_new0(RtsSuite, tests->len),
                          .count = tests->len,
+                         .suite_seconds = g_new0(double, tests->len),
                          .test_seconds = g_new0(double, record->pool_size),
                          .row.predicted_size = rts_predict_safe_size(record->profile, tests)};
     for (guint i = 0; i < set->count; i++) {
@@ -57,8 +60,10 @@ static RtsSuiteSet *suite_set_new(const RtsRecord *record, GPtrArray *tests)
         suite->members = rts_test_set_members(suite->tests, &suite->size);
         set->row.content =
             rts_hash_bytes(set->row.content, suite->tests->words, rts_test_set_byte_count(record->pool_size));
-        for (guint j = 0; j < suite->size; j++)
+        for (guint j = 0; j < suite->size; j++) {
             set->test_seconds[suite->members[j]]++;
+            set->suite_seconds[i] += record->test_seconds[suite->members[j]];
+        }
     }
     for (guint test = 0; test < record->pool_size; test++) {
         set->test_seconds[test] *= record->test_seconds[test] / set->count;
@@ -80,7 +85,7 @@ GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *reco
 {
     g_autoptr(GHashTable) made =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(suite_set_free);
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(rts_suite_set_free);
     for (guint i = 0; work->plan->kinds[i] != NULL; i++) {
         const char *kind = work->plan->kinds[i];
         if (work->kinds[i] == 0)
@@ -89,8 +94,7 @@ GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *reco
         if (tests == NULL)
             return NULL;
         g_autofree char *given = rts_given_suites_folder(work->folder, kind);
-        RtsSuiteSet *set = suite_set_new(record, tests);
-        set->row.kind = kind;
+        RtsSuiteSet *set = rts_suite_set_new(record, kind, tests);
         set->row.identity = work->kinds[i];
         set->row.given = given != NULL;
         g_ptr_array_add(sets, set);

@@ -1,7 +1,7 @@
 /* What a run of a selection experiment knows of each subject before it loads one, and the steps that it then takes. */
 #pragma once
 
-#include "harness/experiment/plan.h"
+#include "harness/experiment/contender.h"
 #include "harness/record/load.h"
 #include "results/selection/store.h"
 
@@ -9,6 +9,7 @@ typedef struct RtsCompletion RtsCompletion;
 
 typedef struct {
     const RtsPlan *plan;
+    const GPtrArray *contenders; /* RtsContender */
     const char *name, *folder;
     guint position;               /* among the plan's subjects */
     RtsSubjectIdentity *identity; /* NULL if the folder is no sound subject */
@@ -22,6 +23,9 @@ typedef struct {
 
 /* A version of the subject as it is now. Its identity is 0 if there is none of that name. */
 RtsWanted rts_work_version(const RtsSubjectWork *work, const char *name);
+
+/* The subject itself. A chain that a shard opens in the middle has another base there. */
+RtsWanted rts_work_subject(const RtsSubjectWork *work);
 
 /* Refuses a pool that results cannot hold. */
 gboolean rts_pool_size_check(guint size, GError **error);

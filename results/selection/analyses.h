@@ -13,3 +13,6 @@ gboolean rts_own_break_even_fill(sqlite3 *database, guint jobs, GError **error);
 
 /* Fills `conclusion`, after conclusions.sql. */
 gboolean rts_conclusions_fill(sqlite3 *database, GError **error);
+
+/* Fills first_revealing, apfd, order_curve and matching. */
+gboolean rts_orderings_fill(sqlite3 *database, GError **error);

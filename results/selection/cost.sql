@@ -8,7 +8,7 @@ WITH timed AS (
            sum(analysis_seconds + selected_seconds < suite_seconds) AS paid
     FROM summary_detail JOIN technique USING (technique) JOIN version_detail AS v USING (subject, version)
          JOIN subject_detail AS s USING (subject)
-    WHERE scope = 'all' AND analyses AND v.machine = s.machine
+    WHERE scope = 'all' AND analyses AND s.is_chain IS NOT 1 AND v.machine = s.machine
     GROUP BY subject, suite_kind, technique)
 SELECT subject, suite_kind, technique, n, a, a / test_seconds, whole, selected, paid,
        test_seconds * a / saved, test_seconds * (a + profile_seconds / n) / saved,

@@ -8,8 +8,8 @@
 
 const RtsNamedTable rts_data_revealing = {
     .columns = RTS_COLUMNS({.key = "subject"}, {.key = "version"}, {"revealing", .style = RTS_PERCENT}),
-    .sql = "SELECT subject, version, 1.0 * revealing / pool_size FROM version_detail AS v" RTS_JOIN_SUBJECT
-           " ORDER BY s.position, v.position",
+    .sql = "SELECT subject, version, 1.0 * revealing / coalesce(tests, pool_size) FROM version_detail AS v"
+           " LEFT JOIN commit_detail USING (subject, version)" RTS_JOIN_SUBJECT " ORDER BY s.position, v.position",
 };
 
 #define BY_SUBJECT(measure, techniques)                                                                         \

@@ -2,6 +2,9 @@
 
 ALTER TABLE technique ADD minimizes INTEGER;
 ALTER TABLE technique ADD by_chance INTEGER;
+ALTER TABLE technique ADD identity INTEGER;
+ALTER TABLE technique ADD clairvoyant INTEGER;
+ALTER TABLE technique ADD profiles INTEGER;
 UPDATE technique SET minimizes = analyses AND technique NOT IN (SELECT technique FROM accepted_shortfall WHERE p > 0),
                      by_chance = technique GLOB 'random[0-9]*' OR technique = 'retest-all';
 
@@ -26,7 +29,11 @@ ALTER TABLE version_detail ADD origin TEXT;
 ALTER TABLE version_detail ADD operator TEXT;
 ALTER TABLE version_detail ADD file TEXT;
 ALTER TABLE version_detail ADD line INTEGER;
+ALTER TABLE version_detail ADD parent TEXT;
+ALTER TABLE subject_detail ADD facts_seconds REAL;
+ALTER TABLE subject_detail ADD is_chain INTEGER DEFAULT 0;
 ALTER TABLE revealing ADD outcome TEXT;
+ALTER TABLE revealing ADD name TEXT;
 ALTER TABLE cell ADD analysis_machine TEXT;
 
 CREATE TABLE test(

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const char *subject, *version, *kind, *scope; /* equal texts have equal addresses */
     gint64 cell;
-    guint suites;
+    guint suites, mean_size;
     const GArray *suite_sizes;
     RtsRuleLevel levels[1 + G_N_ELEMENTS(level_names)];
     guint levels_found;
@@ -65,6 +65,7 @@ static Case *case_of(Cases *all, sqlite3_stmt *row, GError **error)
                  .scope = intern(all, row, 3),
                  .cell = sqlite3_column_int64(row, 4),
                  .suites = (guint)sqlite3_column_int(row, 5),
+                 .mean_size = (guint)sqlite3_column_int(row, 11),
                  .levels = {{0, sqlite3_column_double(row, 6)}}};
     Case *last = all->cases->len > 0 ? &g_array_index(all->cases, Case, all->cases->len - 1) : NULL;
     const gboolean same_suites = last != NULL && last->subject == next.subject && last->kind == next.kind;
@@ -83,7 +84,7 @@ static gboolean read_cases(Cases *all, GError **error)
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(
         all->database, error,
         "SELECT subject, suite_kind, version, scope, id, suites, 1.0 * (kept + lost) / suites,"
-        " technique, p, selected, 1.0 * lost / suites"
+        " technique, p, selected, 1.0 * lost / suites, suite_size"
         " FROM summary_detail LEFT JOIN accepted_shortfall USING (technique) WHERE unrevealed < suites"
         " ORDER BY subject, suite_kind, version, scope, technique, p",
         "");
@@ -139,8 +140,8 @@ static gboolean answer(guint index, G_GNUC_UNUSED guint worker, gpointer data, G
     sqlite3_mutex_leave(sqlite3_db_mutex(all->database));
     if (!read)
         return FALSE;
-    for (guint i = 0; i < count; i++)
-        trials[i].suite_size = g_array_index(one->suite_sizes, guint, i);
+    for (guint i = 0; i < count; i++) /* a commit's one suite is its own */
+        trials[i].suite_size = count == 1 ? one->mean_size : g_array_index(one->suite_sizes, guint, i);
     g_autoptr(RtsRandomRule) exact = rts_exact_rule_new(trials, count), mixture = NULL;
     if (one->levels_found == G_N_ELEMENTS(level_names))
         mixture = rts_mixture_rule_new(one->levels, G_N_ELEMENTS(one->levels));

@@ -5,7 +5,10 @@
 
 CREATE TABLE IF NOT EXISTS technique(
     technique TEXT PRIMARY KEY, position INTEGER, analyses INTEGER, safe INTEGER, summary TEXT,
-    minimizes INTEGER, by_chance INTEGER) WITHOUT ROWID;
+    minimizes INTEGER, by_chance INTEGER, identity INTEGER, clairvoyant INTEGER,
+    profiles INTEGER /* that it needs: 0, 1 for edges, or 2 for pairs or values too */) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS ordering_detail(
+    ordering TEXT PRIMARY KEY, position INTEGER, identity INTEGER, clairvoyant INTEGER, summary TEXT) WITHOUT ROWID;
 CREATE VIEW paper_technique AS SELECT * FROM technique
 WHERE technique IN ('safe', 'dataflow', 'minimization', 'random25', 'random50', 'random75', 'retest-all');
 CREATE TABLE IF NOT EXISTS suite_kind(suite_kind TEXT PRIMARY KEY, position INTEGER) WITHOUT ROWID;
@@ -15,7 +18,7 @@ CREATE TABLE IF NOT EXISTS subject_detail(
     subject TEXT PRIMARY KEY, position INTEGER, identity INTEGER,
     functions INTEGER, lines INTEGER, pool_size INTEGER, groups INTEGER, note TEXT,
     rtslab TEXT, compiler TEXT, libclang TEXT, flags TEXT, machine TEXT, sources_hash TEXT, pool_hash TEXT,
-    profile_seconds REAL, test_seconds REAL) WITHOUT ROWID;
+    profile_seconds REAL, test_seconds REAL, facts_seconds REAL, is_chain INTEGER) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS test(
     subject TEXT REFERENCES subject_detail ON DELETE CASCADE, test INTEGER, name TEXT, seconds REAL,
@@ -32,7 +35,20 @@ CREATE TABLE IF NOT EXISTS trouble(
 CREATE TABLE IF NOT EXISTS version_detail(
     subject TEXT REFERENCES subject_detail ON DELETE CASCADE, version TEXT, position INTEGER, identity INTEGER,
     functions_modified INTEGER, lines_changed INTEGER, revealing INTEGER, machine TEXT,
-    origin TEXT, operator TEXT, file TEXT, line INTEGER, PRIMARY KEY (subject, version)) WITHOUT ROWID;
+    origin TEXT, operator TEXT, file TEXT, line INTEGER, parent TEXT,
+    PRIMARY KEY (subject, version)) WITHOUT ROWID;
+
+-- A version in a chain. It has its own tests. Keeping its profile up to date takes profile_seconds, of which only pairs
+-- and values need facts_seconds; the tests that are traced for that take traced_seconds in a plain run.
+CREATE TABLE IF NOT EXISTS commit_detail(
+    subject TEXT, version TEXT, tests INTEGER, new_tests INTEGER, changes_code INTEGER, build_seconds REAL,
+    test_seconds REAL, traced_seconds REAL, profile_seconds REAL, facts_seconds REAL, PRIMARY KEY (subject, version),
+    FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
+
+-- The commits that a chain steps over. Those of a subject with sources are tried again by every run.
+CREATE TABLE IF NOT EXISTS unbuilt(
+    subject TEXT REFERENCES subject_detail ON DELETE CASCADE, version TEXT, position INTEGER, message TEXT,
+    retried INTEGER, PRIMARY KEY (subject, version)) WITHOUT ROWID;
 
 -- What the measurements of a version, or with '' those of the base, were seen to depend on outside the subject.
 CREATE TABLE IF NOT EXISTS dependency(
@@ -46,7 +62,8 @@ CREATE TABLE IF NOT EXISTS fault(
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS revealing(
-    subject TEXT, version TEXT, test INTEGER, outcome TEXT, PRIMARY KEY (subject, version, test),
+    subject TEXT, version TEXT, test INTEGER, outcome TEXT, name TEXT /* in a chain */,
+    PRIMARY KEY (subject, version, test),
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS suite_set(
@@ -87,6 +104,18 @@ CREATE TRIGGER IF NOT EXISTS cell_deleted AFTER DELETE ON cell BEGIN
     DELETE FROM trial_block WHERE id BETWEEN old.id * 10000 AND old.id * 10000 + 9999;
 END;
 
+-- The same for one ordering. For each suite, 21 bits hold the position of the first revealing test, or 0, and 21 more the
+-- share of the suite's time that has passed in the middle of that test. Ids are apart from those of `cell`.
+CREATE TABLE IF NOT EXISTS order_cell(
+    id INTEGER PRIMARY KEY, subject TEXT, version TEXT, suite_kind TEXT,
+    ordering TEXT REFERENCES ordering_detail ON DELETE CASCADE, analysis_seconds REAL,
+    UNIQUE (subject, version, suite_kind, ordering),
+    FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE,
+    FOREIGN KEY (subject, suite_kind) REFERENCES suite_set ON DELETE CASCADE);
+CREATE TRIGGER IF NOT EXISTS order_cell_deleted AFTER DELETE ON order_cell BEGIN
+    DELETE FROM trial_block WHERE id BETWEEN old.id * 10000 AND old.id * 10000 + 9999;
+END;
+
 CREATE VIEW subject AS
 SELECT subject, functions, lines, (SELECT count(*) FROM version_detail WHERE subject = s.subject) AS versions, pool_size
 FROM subject_detail AS s ORDER BY position;
@@ -98,16 +127,39 @@ FROM version_detail AS v JOIN subject_detail AS s USING (subject) ORDER BY s.pos
 CREATE VIEW trial AS
 SELECT subject, version, suite_kind, suite, technique, size AS suite_size, counts & 2097151 AS selected,
        counts >> 42 AS suite_revealing, counts >> 21 & 2097151 AS selected_revealing
-FROM (SELECT subject, version, suite_kind, suite, technique, size,
+FROM (SELECT subject, version, suite_kind, suite, technique, coalesce(tests, size) AS size,
              CASE (suite - 1) % 10 WHEN 0 THEN t0 WHEN 1 THEN t1 WHEN 2 THEN t2 WHEN 3 THEN t3 WHEN 4 THEN t4
                   WHEN 5 THEN t5 WHEN 6 THEN t6 WHEN 7 THEN t7 WHEN 8 THEN t8 ELSE t9 END AS counts
-      FROM cell CROSS JOIN suite USING (subject, suite_kind)
+      FROM cell LEFT JOIN commit_detail USING (subject, version) CROSS JOIN suite USING (subject, suite_kind)
            CROSS JOIN trial_block ON trial_block.id = cell.id * 10000 + (suite - 1) / 10);
+
+CREATE VIEW ordering AS
+SELECT subject, version, suite_kind, suite, ordering, coalesce(tests, size) AS suite_size,
+       nullif(CASE (suite - 1) % 10 WHEN 0 THEN t0 WHEN 1 THEN t1 WHEN 2 THEN t2 WHEN 3 THEN t3 WHEN 4 THEN t4
+                  WHEN 5 THEN t5 WHEN 6 THEN t6 WHEN 7 THEN t7 WHEN 8 THEN t8 ELSE t9 END & 2097151, 0)
+           AS first_revealing
+FROM order_cell LEFT JOIN commit_detail USING (subject, version) CROSS JOIN suite USING (subject, suite_kind)
+     CROSS JOIN trial_block ON trial_block.id = order_cell.id * 10000 + (suite - 1) / 10;
 
 CREATE VIEW summary_detail AS SELECT * FROM cell JOIN tally ON tally.cell = cell.id;
 
 CREATE VIEW summary AS
-SELECT subject, version, suite_kind, technique, size, effectiveness FROM summary_detail WHERE scope = 'all';
+SELECT subject, version, suite_kind, technique, size, effectiveness, 1.0 * kept / (kept + lost) AS detection
+FROM summary_detail WHERE scope = 'all';
+
+CREATE VIEW chain_detail AS
+SELECT subject, v.position + 1 AS position, version, technique, tests, new_tests, changes_code,
+       CAST(round(selected) AS INTEGER) AS selected, revealing, missed_tests AS missed,
+       build_seconds, analysis_seconds, selected_seconds, test_seconds, profiles * traced_seconds AS traced_seconds,
+       iif(profiles = 0, 0, profile_seconds - iif(profiles = 1, coalesce(facts_seconds, 0), 0)) AS upkeep_seconds
+FROM commit_detail JOIN version_detail AS v USING (subject, version) JOIN summary_detail USING (subject, version)
+     JOIN technique USING (technique) WHERE scope = 'all';
+
+CREATE VIEW chain AS
+SELECT subject, position, version, technique, tests, new_tests, selected, revealing, missed,
+       build_seconds + analysis_seconds + selected_seconds + upkeep_seconds AS seconds,
+       build_seconds + test_seconds AS retest_seconds
+FROM chain_detail;
 
 -- The analyses, which are made anew whenever anything above changes. A NULL subject stands for all of them, and
 -- `reason` says why a number is NULL.
@@ -152,6 +204,28 @@ CREATE TABLE IF NOT EXISTS cost(
     subject TEXT, suite_kind TEXT, technique TEXT, versions INTEGER, analysis_seconds REAL, analysis_tests REAL,
     suite_seconds REAL, selected_seconds REAL, versions_paid INTEGER, pays_from REAL, pays_from_with_profile REAL,
     versions_to_repay_profile INTEGER, reason TEXT);
+
+-- A technique's totals over a chain, with the first commit from which on it has repaid its first profile, or else the
+-- mean seconds of a test from which it would have.
+CREATE TABLE IF NOT EXISTS chain_cost(
+    subject TEXT, technique TEXT, commits INTEGER, first_profile REAL, build REAL, analysis REAL, tests REAL,
+    upkeep REAL, retest REAL, repaid_at INTEGER, pays_from REAL, reason TEXT);
+
+-- Of a version's suites that reveal it: how many, and the means of the first revealing test's position and of that as a
+-- share of the suite.
+CREATE TABLE IF NOT EXISTS first_revealing(
+    subject TEXT, version TEXT, suite_kind TEXT, ordering TEXT, suites INTEGER, position REAL, share REAL);
+
+-- Each suite's APFD and APFDc, over the versions that it reveals. In a chain, each commit has a suite of its own.
+CREATE TABLE IF NOT EXISTS apfd(
+    subject TEXT, suite_kind TEXT, suite INTEGER, ordering TEXT, versions INTEGER, apfd REAL, apfdc REAL);
+
+-- The mean over versions of the share of their revealing suites in which this share of the suite finds them.
+CREATE TABLE IF NOT EXISTS order_curve(suite_kind TEXT, ordering TEXT, share REAL, found REAL);
+
+-- The fewest tests of an ordering that find a version in as many suites as a technique does with `selected` on average.
+CREATE TABLE IF NOT EXISTS matching(
+    subject TEXT, version TEXT, suite_kind TEXT, ordering TEXT, technique TEXT, tests INTEGER, selected REAL);
 
 -- Empty unless the subjects are those of Graves et al.
 CREATE TABLE IF NOT EXISTS paper(

@@ -145,5 +145,9 @@ static const RtsSentence missed = {
      " (such as test {test})", "{?crash}; one of them crashes, which points to undefined behaviour in the subject",
      "{!crash}; 'rtslab select --explain' shows what it found, and the fault may be the technique's"}};
 
-const RtsSentence *const rts_selection_warnings[] = {&troubles,       &flaky_elsewhere, &lacks_suites,
-                                                     &lacks_versions, &missed,          NULL};
+static const RtsSentence unbuilt = {"SELECT subject AS topic, version FROM unbuilt ORDER BY subject, position",
+                                    {"{topic}: commits that cannot be built and tested are stepped over: ",
+                                     "{version}|, ", " (see the table unbuilt)"}};
+
+const RtsSentence *const rts_selection_warnings[] = {
+    &unbuilt, &troubles, &flaky_elsewhere, &lacks_suites, &lacks_versions, &missed, NULL};

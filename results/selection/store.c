@@ -25,7 +25,8 @@ static void register_holds(sqlite3 *database, RtsHolds holds)
 gboolean rts_selection_holds(sqlite3 *database, RtsHolds holds)
 {
     register_holds(database, holds);
-    return !rts_results_have(database, "SELECT 1 FROM dependency WHERE NOT holds(seen)");
+    return !rts_results_have(
+        database, "SELECT 1 FROM unbuilt WHERE retried UNION ALL SELECT 1 FROM dependency WHERE NOT holds(seen)");
 }
 
 gboolean rts_selection_prune(sqlite3 *database, const GArray *wanted, RtsHolds holds, RtsHash build, GError **error)
@@ -48,7 +49,8 @@ gboolean rts_selection_prune(sqlite3 *database, const GArray *wanted, RtsHolds h
     g_autofree char *ours = g_strdup_printf("%016" G_GINT64_MODIFIER "x", build);
     const char *forget = rts_setting_is(database, "build", ours)
                              ? ""
-                             : "DELETE FROM trial_block; DELETE FROM subject_detail; DELETE FROM technique";
+                             : "DELETE FROM trial_block; DELETE FROM subject_detail; DELETE FROM technique; "
+                               "DELETE FROM ordering_detail";
     return done && rts_analyses_clear(database, error) && rts_database_execute(database, forget, error) &&
            rts_setting_put(database, "build", ours, error) && rts_database_execute(database, rts_prune_sql, error) &&
            rts_database_execute(database, "COMMIT", error);
@@ -56,25 +58,43 @@ gboolean rts_selection_prune(sqlite3 *database, const GArray *wanted, RtsHolds h
 
 gboolean rts_technique_store(sqlite3 *database, const RtsTechniqueRow *technique, GError **error)
 {
-    return rts_database_add(
-        database, NULL, "technique",
-        RTS_ROW(RTS_TEXT("technique", technique->name), RTS_INTEGER("position", technique->position),
-                RTS_INTEGER("analyses", technique->analyses), RTS_INTEGER("safe", technique->safe),
-                RTS_TEXT("summary", technique->summary), RTS_INTEGER("minimizes", technique->minimizes),
-                RTS_INTEGER("by_chance", technique->by_chance)),
-        error);
+    const RtsValue position = RTS_INTEGER("position", technique->position),
+                   identity = RTS_INTEGER("identity", technique->identity),
+                   summary = RTS_TEXT("summary", technique->summary),
+                   clairvoyant = RTS_INTEGER("clairvoyant", technique->clairvoyant);
+    if (technique->orders)
+        return rts_database_add(
+            database, NULL, "ordering_detail",
+            RTS_ROW(RTS_TEXT("ordering", technique->name), position, identity, summary, clairvoyant), error);
+    const int profiles = technique->needs == 0 ? 0 : technique->needs == RTS_PROFILE_EDGES ? 1 : 2;
+    const RtsValue *row = RTS_ROW(RTS_TEXT("technique", technique->name), position, identity, summary, clairvoyant,
+                                  RTS_INTEGER("analyses", technique->analyses), RTS_INTEGER("safe", technique->safe),
+                                  RTS_INTEGER("minimizes", technique->minimizes),
+                                  RTS_INTEGER("by_chance", technique->by_chance), RTS_INTEGER("profiles", profiles));
+    return rts_database_add(database, NULL, "technique", row, error);
 }
 
-gboolean rts_versions_find_pending(sqlite3 *database, const char *subject, guint kinds, guint techniques,
+gboolean rts_technique_leave_out(sqlite3 *database, const char *name, gboolean orders, const char *message,
+                                 GError **error)
+{
+    g_autofree char *part = g_strconcat(orders ? "the ordering " : "the technique ", name, NULL);
+    const char *sql =
+        orders ? "DELETE FROM ordering_detail WHERE ordering = ?" : "DELETE FROM technique WHERE technique = ?";
+    return rts_database_run(database, error, sql, "s", name) && rts_failure_add(database, part, message, error);
+}
+
+gboolean rts_versions_find_pending(sqlite3 *database, const char *subject, guint kinds, guint contenders,
                                    GHashTable *pending, gboolean *has_suites, GError **error)
 {
     g_autoptr(sqlite3_stmt) stored =
         rts_database_prepare(database, error,
                              "SELECT version FROM version_detail AS v WHERE subject = ?1 AND"
-                             " (SELECT count(*) FROM cell WHERE subject = ?1 AND version = v.version) = ?2 * ?3"
+                             " (SELECT count(*) FROM cell WHERE subject = ?1 AND version = v.version) +"
+                             " (SELECT count(*) FROM order_cell WHERE subject = ?1 AND version = v.version) = ?2 * ?3"
+                             " UNION ALL SELECT version FROM unbuilt WHERE subject = ?1"
                              " UNION ALL SELECT NULL FROM subject_detail"
                              " WHERE subject = ?1 AND (SELECT count(*) FROM suite_set WHERE subject = ?1) = ?2",
-                             "suu", subject, kinds, techniques);
+                             "suu", subject, kinds, contenders);
     *has_suites = FALSE;
     while (stored != NULL && rts_database_next(stored)) {
         *has_suites |= sqlite3_column_type(stored, 0) == SQLITE_NULL;
@@ -93,7 +113,9 @@ static gboolean store_dependencies(sqlite3 *database, const char *subject, const
                             error);
 }
 
-static gboolean store_tests(sqlite3 *database, const char *subject, const RtsRecord *record, GError **error)
+/* A chain keeps track of flaky tests itself, as their numbers change from commit to commit. */
+static gboolean store_tests(sqlite3 *database, const char *subject, const RtsRecord *record, gboolean is_chain,
+                            GError **error)
 {
     g_autoptr(sqlite3_stmt) tests = NULL, flaky = NULL;
     gboolean done = TRUE;
@@ -103,7 +125,7 @@ static gboolean store_tests(sqlite3 *database, const char *subject, const RtsRec
                                 RTS_ROW(of, number, RTS_TEXT("name", record->test_names->pdata[test]),
                                         RTS_REAL("seconds", record->test_seconds[test])),
                                 error) &&
-               (!rts_test_set_contains(record->flaky, test) ||
+               (is_chain || !rts_test_set_contains(record->flaky, test) ||
                 rts_database_add(database, &flaky, "flaky", RTS_ROW(of, number), error));
     }
     return done;
@@ -138,7 +160,8 @@ static gboolean share_flaky(sqlite3 *database, const char *subject, RtsTestSet *
                             "s", subject);
 }
 
-gboolean rts_subject_store(sqlite3 *database, const RtsWanted *subject, const RtsRecord *record, GError **error)
+gboolean rts_subject_store(sqlite3 *database, const RtsWanted *subject, const RtsRecord *record, gboolean is_chain,
+                           GError **error)
 {
     const RtsOrigin *origin = &record->origin;
     const char *name = subject->subject;
@@ -152,32 +175,63 @@ gboolean rts_subject_store(sqlite3 *database, const RtsWanted *subject, const Rt
         RTS_TEXT("compiler", origin->compiler), RTS_TEXT("libclang", origin->libclang),
         RTS_TEXT("flags", origin->flags), RTS_TEXT("machine", origin->machine), RTS_TEXT("sources_hash", sources),
         RTS_TEXT("pool_hash", pool), RTS_REAL("profile_seconds", record->profile_seconds),
+        RTS_REAL("facts_seconds", record->facts_seconds), RTS_INTEGER("is_chain", is_chain),
         RTS_REAL("test_seconds", gsl_stats_mean(record->test_seconds, 1, record->pool_size)));
     return rts_database_run(database, error,
                             "DELETE FROM subject_detail WHERE subject = ? AND (compiler, pool_size) != (?, ?)", "ssu",
                             name, origin->compiler, record->pool_size) &&
            rts_database_add(database, NULL, "subject_detail", row, error) &&
            store_dependencies(database, name, "", record->dependencies, error) &&
-           store_tests(database, name, record, error) && share_flaky(database, name, record->flaky, error);
+           store_tests(database, name, record, is_chain, error) && share_flaky(database, name, record->flaky, error);
 }
 
-static gboolean store_revealing(sqlite3 *database, const char *subject, const RtsVersion *version, GError **error)
+static gboolean store_revealing(sqlite3 *database, const RtsVersionRow *row, GError **error)
 {
+    const RtsVersion *version = row->measured;
     g_autoptr(sqlite3_stmt) insert = NULL;
     guint count = 0;
     g_autofree guint *tests = rts_test_set_members(version->revealing, &count);
     gboolean done = TRUE;
-    for (guint i = 0; done && i < count; i++)
-        done = rts_database_add(
-            database, &insert, "revealing",
-            RTS_ROW(
-                RTS_TEXT("subject", subject), RTS_TEXT("version", version->name), RTS_INTEGER("test", tests[i] + 1),
-                RTS_TEXT("outcome", i < version->symptoms->len ? rts_symptom_name(version->symptoms->data[i]) : NULL)),
-            error);
+    for (guint i = 0; done && i < count; i++) {
+        const char *outcome = i < version->symptoms->len ? rts_symptom_name(version->symptoms->data[i]) : NULL;
+        done = rts_database_add(database, &insert, "revealing",
+                                RTS_ROW(RTS_TEXT("subject", row->wanted.subject), RTS_TEXT("version", version->name),
+                                        RTS_INTEGER("test", tests[i] + 1), RTS_TEXT("outcome", outcome),
+                                        RTS_TEXT("name", row->commit != NULL ? row->revealing_names->pdata[i] : NULL)),
+                                error);
+    }
     return done;
 }
 
-gboolean rts_version_store(sqlite3 *database, const RtsRecord *record, const RtsVersionRow *version,
+static gboolean store_commit(sqlite3 *database, const RtsVersionRow *version, GError **error)
+{
+    const RtsCommitRow *commit = version->commit;
+    const RtsValue *row =
+        RTS_ROW(RTS_TEXT("subject", version->wanted.subject), RTS_TEXT("version", version->wanted.name),
+                RTS_INTEGER("tests", commit->tests), RTS_INTEGER("new_tests", commit->new_tests),
+                RTS_INTEGER("changes_code", commit->changes_code), RTS_REAL("build_seconds", commit->build_seconds),
+                RTS_REAL("test_seconds", commit->test_seconds), RTS_REAL("traced_seconds", commit->traced_seconds),
+                RTS_REAL("profile_seconds", commit->profile_seconds), RTS_REAL("facts_seconds", commit->facts_seconds));
+    return rts_database_add(database, NULL, "commit_detail", row, error);
+}
+
+static gboolean delete_version(sqlite3 *database, const char *subject, const char *version, GError **error)
+{
+    return rts_database_run(database, error, "DELETE FROM version_detail WHERE subject = ? AND version = ?", "ss",
+                            subject, version);
+}
+
+gboolean rts_unbuilt_store(sqlite3 *database, const RtsVersionRow *commit, gboolean retried, GError **error)
+{
+    const RtsWanted *wanted = &commit->wanted;
+    const RtsValue *row = RTS_ROW(RTS_TEXT("subject", wanted->subject), RTS_TEXT("version", wanted->name),
+                                  RTS_INTEGER("position", wanted->position),
+                                  RTS_TEXT("message", commit->measured->failure), RTS_INTEGER("retried", retried));
+    return delete_version(database, wanted->subject, wanted->name, error) &&
+           rts_database_insert(database, "unbuilt", row, error);
+}
+
+gboolean rts_version_store(sqlite3 *database, const char *machine, const RtsVersionRow *version,
                            const RtsVersionRow *faults, GError **error)
 {
     const RtsVersion *measured = version->measured;
@@ -189,17 +243,19 @@ gboolean rts_version_store(sqlite3 *database, const RtsRecord *record, const Rts
                 RTS_INTEGER("position", version->wanted.position), RTS_INTEGER("identity", version->wanted.identity),
                 RTS_INTEGER("functions_modified", measured->functions_modified),
                 RTS_INTEGER("lines_changed", measured->lines_changed), RTS_INTEGER("revealing", revealing),
-                RTS_TEXT("machine", record->origin.machine), RTS_TEXT("origin", origin->kind),
+                RTS_TEXT("machine", machine), RTS_TEXT("parent", measured->parent), RTS_TEXT("origin", origin->kind),
                 RTS_TEXT("operator", origin->mutation_operator), RTS_TEXT("file", origin->file),
                 origin->line > 0 ? RTS_INTEGER("line", origin->line) : RTS_NULL("line"));
     /* Trials that are added to a version must rest on the same measurement of it as those that it has. */
-    if (!rts_database_run(
-            database, error,
-            "DELETE FROM version_detail WHERE subject = ? AND version = ? AND (revealing, machine) != (?, ?)", "ssus",
-            subject, name, revealing, record->origin.machine) ||
+    if (!rts_database_run(database, error,
+                          "DELETE FROM version_detail WHERE subject = ? AND version = ? AND "
+                          "(revealing, machine, parent) IS NOT (?, ?, ?)",
+                          "ssuss", subject, name, revealing, machine, measured->parent) ||
         !rts_database_add(database, NULL, "version_detail", row, error))
         return FALSE;
-    gboolean done = sqlite3_changes(database) == 0 || store_revealing(database, subject, measured, error);
+    gboolean done =
+        sqlite3_changes(database) == 0 || (store_revealing(database, version, error) &&
+                                           (version->commit == NULL || store_commit(database, version, error)));
     for (guint i = 0; done && measured->faults[i] != NULL; i++)
         done = rts_database_add(database, NULL, "fault",
                                 RTS_ROW(RTS_TEXT("subject", subject), RTS_TEXT("version", name),
@@ -217,8 +273,7 @@ gboolean rts_selection_leave_out(sqlite3 *database, const char *subject, const c
     g_autofree char *part = g_strjoin(" ", subject, version, NULL);
     const gboolean deleted =
         version != NULL
-            ? rts_database_run(database, error, "DELETE FROM version_detail WHERE subject = ? AND version = ?", "ss",
-                               subject, version)
+            ? delete_version(database, subject, version, error)
             : rts_database_run(database, error, "DELETE FROM subject_detail WHERE subject = ?", "s", subject);
     return deleted && rts_failure_add(database, part, message, error);
 }

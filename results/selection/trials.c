@@ -10,7 +10,7 @@ enum { COMMIT_MICROSECONDS = 2 * G_USEC_PER_SEC };
 
 struct RtsTrialWriter {
     sqlite3 *database;
-    sqlite3_stmt *cell, *tally, *block, *miss;
+    sqlite3_stmt *cell, *tally, *block, *miss, *order_cell;
     GMutex mutex;
     gint64 began;
     gboolean broken; /* after a failure, SQLite may have ended the transaction */
@@ -65,8 +65,11 @@ static gboolean write_tally(RtsTrialWriter *writer, gint64 cell, const char *sco
     return rts_database_add(writer->database, &writer->tally, "tally", row, error);
 }
 
-static gint64 pack(const RtsTrial *trial)
+static gint64 pack(const RtsTrialCell *cell, guint suite)
 {
+    if (cell->firsts != NULL)
+        return (gint64)lroundf(cell->firsts[suite].time * RTS_MOST_POOL_TESTS) << BITS | cell->firsts[suite].position;
+    const RtsTrial *trial = &cell->trials[suite];
     return (gint64)trial->suite_revealing << 2 * BITS | (gint64)trial->selected_revealing << BITS | trial->selected;
 }
 
@@ -78,7 +81,7 @@ static gboolean write_blocks(RtsTrialWriter *writer, const RtsTrialCell *cell, G
     for (guint first = 0; done && first < cell->count; first += BLOCK) {
         row[0] = RTS_INTEGER("id", cell->id * BLOCKS_A_CELL + first / BLOCK);
         for (guint i = 0; i < BLOCK; i++)
-            row[1 + i] = RTS_INTEGER(columns[i], first + i < cell->count ? pack(&cell->trials[first + i]) : 0);
+            row[1 + i] = RTS_INTEGER(columns[i], first + i < cell->count ? pack(cell, first + i) : 0);
         done = rts_database_add(writer->database, &writer->block, "trial_block", row, error);
     }
     return done;
@@ -104,23 +107,34 @@ static gboolean write_cell(RtsTrialWriter *writer, const RtsTrialCell *cell, GEr
     return done;
 }
 
-char *rts_cell_key(const char *version, const char *kind, const char *technique)
+static gboolean write_order_cell(RtsTrialWriter *writer, const RtsTrialCell *cell, GError **error)
 {
-    return g_strjoin("/", version, kind, technique, NULL);
+    const RtsValue *row =
+        RTS_ROW(RTS_INTEGER("id", cell->id), RTS_TEXT("subject", cell->subject), RTS_TEXT("version", cell->version),
+                RTS_TEXT("suite_kind", cell->kind), RTS_TEXT("ordering", cell->technique),
+                RTS_REAL("analysis_seconds", cell->analysis_seconds));
+    return rts_database_add(writer->database, &writer->order_cell, "order_cell", row, error);
+}
+
+char *rts_cell_key(const char *version, const char *kind, const char *technique, gboolean orders)
+{
+    return g_strjoin("/", version, kind, technique, orders ? "order" : NULL, NULL);
 }
 
 GHashTable *rts_cells_list(sqlite3 *database, const char *subject, gint64 *last_id, GError **error)
 {
     g_autoptr(sqlite3_stmt) cells =
         rts_database_prepare(database, error,
-                             "SELECT last, version, suite_kind, technique FROM (SELECT max(id) AS last FROM cell)"
-                             " LEFT JOIN cell ON subject = ?",
+                             "SELECT max((SELECT coalesce(max(id), 0) FROM cell), (SELECT coalesce(max(id), 0) FROM "
+                             "order_cell)), '', '', '', 0"
+                             " UNION ALL SELECT 0, version, suite_kind, technique, 0 FROM cell WHERE subject = ?1"
+                             " UNION ALL SELECT 0, version, suite_kind, ordering, 1 FROM order_cell WHERE subject = ?1",
                              "s", subject);
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     while (cells != NULL && rts_database_next(cells)) {
-        *last_id = sqlite3_column_int64(cells, 0);
-        g_hash_table_add(
-            keys, rts_cell_key(rts_database_text(cells, 1), rts_database_text(cells, 2), rts_database_text(cells, 3)));
+        *last_id = MAX(*last_id, sqlite3_column_int64(cells, 0));
+        g_hash_table_add(keys, rts_cell_key(rts_database_text(cells, 1), rts_database_text(cells, 2),
+                                            rts_database_text(cells, 3), sqlite3_column_int(cells, 4)));
     }
     return cells != NULL && rts_database_done(cells, error) ? g_steal_pointer(&keys) : NULL;
 }
@@ -147,6 +161,7 @@ void rts_trial_writer_free(RtsTrialWriter *writer)
     sqlite3_finalize(writer->tally);
     sqlite3_finalize(writer->block);
     sqlite3_finalize(writer->miss);
+    sqlite3_finalize(writer->order_cell);
     rts_database_execute(writer->database, "ROLLBACK", NULL);
     g_mutex_clear(&writer->mutex);
     g_free(writer);
@@ -154,13 +169,17 @@ void rts_trial_writer_free(RtsTrialWriter *writer)
 
 gboolean rts_trial_writer_add(RtsTrialWriter *writer, const RtsTrialCell *cell, GError **error)
 {
-    const Tally all = tally_of(cell->trials, cell->count);
-    const Tally first = tally_of(cell->trials, MIN(cell->count, FIRST_SUITES));
+    const gboolean orders = cell->firsts != NULL;
+    const Tally all = tally_of(cell->trials, orders ? 0 : cell->count);
+    const Tally first = tally_of(cell->trials, orders ? 0 : MIN(cell->count, FIRST_SUITES));
     g_mutex_lock(&writer->mutex);
-    const gboolean written =
-        !writer->broken && write_cell(writer, cell, error) && write_tally(writer, cell->id, "all", &all, error) &&
-        write_tally(writer, cell->id, "first 100", &first, error) && write_blocks(writer, cell, error) &&
-        (g_get_monotonic_time() - writer->began < COMMIT_MICROSECONDS || rts_trial_writer_commit(writer, error));
+    gboolean written = !writer->broken && (orders ? write_order_cell : write_cell)(writer, cell, error) &&
+                       write_blocks(writer, cell, error);
+    if (written && !orders)
+        written = write_tally(writer, cell->id, "all", &all, error) &&
+                  write_tally(writer, cell->id, "first 100", &first, error);
+    if (written && g_get_monotonic_time() - writer->began >= COMMIT_MICROSECONDS)
+        written = rts_trial_writer_commit(writer, error);
     writer->broken = !written; /* the thread that met the failure reports it */
     g_mutex_unlock(&writer->mutex);
     return written;
@@ -185,4 +204,13 @@ gboolean rts_trials_read(sqlite3 *database, gint64 cell, RtsTrial *trials, guint
     return rts_database_done(blocks, error) &&
            (read == count || rts_fail(error, RTS_ERROR_STORE, "%s is damaged: trials are missing",
                                       sqlite3_db_filename(database, "main")));
+}
+
+gboolean rts_firsts_read(sqlite3 *database, gint64 order_cell, RtsFirstRevealing *firsts, guint count, GError **error)
+{
+    g_autofree RtsTrial *counts = g_new0(RtsTrial, count);
+    const gboolean read = rts_trials_read(database, order_cell, counts, count, error);
+    for (guint i = 0; i < count; i++)
+        firsts[i] = (RtsFirstRevealing){counts[i].selected, (float)counts[i].selected_revealing / RTS_MOST_POOL_TESTS};
+    return read;
 }

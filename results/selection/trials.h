@@ -11,7 +11,13 @@ typedef struct {
     guint suite_size, selected, suite_revealing, selected_revealing;
 } RtsTrial;
 
-/* One technique on one version with all suites of one kind. What is not known is NaN. */
+/* Where an order of a suite has its first revealing test. */
+typedef struct {
+    guint position; /* from 1; 0 if it has none */
+    float time;     /* the share of the suite's time that has passed in the middle of that test */
+} RtsFirstRevealing;
+
+/* One technique or ordering on one version with all suites of one kind. What is not known is NaN. */
 typedef struct {
     gint64 id;
     const char *subject, *version, *kind, *technique;
@@ -20,14 +26,15 @@ typedef struct {
     double faults_found;
     RtsTrial *trials;
     guint count;
-    const char *analysis_machine; /* where the technique was timed, if its version was measured elsewhere */
-    RtsTestSet *missed;           /* for a safe technique: the revealing tests that it left out of some suite */
-    const RtsTestSet *crashed;    /* beside them: the tests that crash on the base */
+    const char *analysis_machine;    /* where the technique was timed, if its version was measured elsewhere */
+    RtsTestSet *missed;              /* for a safe technique: the revealing tests that it left out of some suite */
+    const RtsTestSet *crashed;       /* beside them: the tests that crash on the base */
+    const RtsFirstRevealing *firsts; /* for an ordering, in place of the trials */
 } RtsTrialCell;
 
 /* The set of the keys of a subject's stored cells, and the highest id of any subject's. */
 GHashTable *rts_cells_list(sqlite3 *database, const char *subject, gint64 *last_id, GError **error);
-char *rts_cell_key(const char *version, const char *kind, const char *technique);
+char *rts_cell_key(const char *version, const char *kind, const char *technique, gboolean orders);
 
 typedef struct RtsTrialWriter RtsTrialWriter;
 
@@ -42,3 +49,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsTrialWriter, rts_trial_writer_free)
 
 /* Fills in all of the cell's `count` trials but their suite_size. */
 gboolean rts_trials_read(sqlite3 *database, gint64 cell, RtsTrial *trials, guint count, GError **error);
+gboolean rts_firsts_read(sqlite3 *database, gint64 order_cell, RtsFirstRevealing *firsts, guint count, GError **error);
