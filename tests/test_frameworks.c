@@ -3,6 +3,18 @@
 #include "tests/support/subjects.h"
 
 #define FRAMEWORKS "tests/data/frameworks"
+#define HALF_IS_WRONG "sed -i 's|n / 2|n / 4|' numbers.c"
+
+/* A registration is copied with a mark, and the copy then gets the new case's name. */
+static const char add_a_case_to_each[] =
+    "sed -i 's/^int main/static void extra() {}\\n&/' with_cmocka.c with_unity.c dependent.c;"
+    "sed -i 's/^int main/START_TEST(extra) {} END_TEST\\n&/' with_check.c;"
+    "sed -Ei 's/.*(_unit_test|RUN_TEST|_add_test).*(halves|first).*/&\\n@&/' *.c;"
+    "sed -Ei '/^@/s/halves|first/extra/; s/^@//' *.c";
+
+/* One case loses its setup, and another moves above a statement that it needs. */
+static const char rewire[] = "sed -i 's/_setup(prepared, prepare)/(prepared)/' with_cmocka.c;"
+                             "sed -i '/RUN_TEST(halves/d; s/RUN_TEST(adds);/& RUN_TEST(halves);/' with_unity.c";
 
 /* Each version is a name and then a script that edits a copy of the sources. */
 static RtsScratch *subject_with(const char *settings, const char *const *versions)
@@ -57,17 +69,9 @@ static void cases_of_c_frameworks_are_tests(G_GNUC_UNUSED void **state)
         "unity\n"
         "list-tests = printf '#name %s\\n${PROGRAM%%/*}/%s\\n' cmocka prog dependent dependent check check unity "
         "unity\n",
-        RTS_WORDS(
-            "product", "sed -i 's|n / 2|n / 4|' numbers.c", "longer", "sed -i 's|.*EDIT.*|half(1);\\n&|' with_*.c",
-            "added",
-            "sed -i 's/^int main/static void extra() {}\\n&/; "
-            "s/.*\\(_unit_test\\|RUN_TEST\\)(\\(halves\\|first\\)).*/&\\n@&/' "
-            "with_cmocka.c with_unity.c dependent.c; sed -i 's/^int main/START_TEST(extra) {} END_TEST\\n&/; "
-            "s/.*add_test(core, adds.*/@&\\n&/' with_check.c; sed -Ei '/^@/s/halves|first|adds/extra/; s/^@//' *.c",
-            "rewired",
-            "sed -i 's/_setup(prepared, prepare)/(prepared)/' with_cmocka.c; sed -i '/RUN_TEST(halves/d; "
-            "s/RUN_TEST(adds);/& RUN_TEST(halves);/' with_unity.c",
-            "crashing", "sed -i 's/eight = 8;/__builtin_trap();/' with_unity.c"));
+        RTS_WORDS("product", HALF_IS_WRONG, "longer", "sed -i 's|.*EDIT.*|half(1);\\n&|' with_*.c", "added",
+                  add_a_case_to_each, "rewired", rewire, "crashing",
+                  "sed -i 's/eight = 8;/__builtin_trap();/' with_unity.c"));
     g_autoptr(RtsRecord) record = record_of(folder);
     assert_names(record, NULL,
                  "cmocka/adds cmocka/halves cmocka/prepared cmocka/broken dependent check/adds check/halves "
@@ -95,7 +99,7 @@ static void a_c_library_is_tested_from_googletest(G_GNUC_UNUSED void **state)
     g_autoptr(RtsScratch) folder = subject_with("build = cc -shared -fPIC numbers.c -o libnumbers.so && g++ cases.o "
                                                 "-L. -lnumbers -lgtest_main -lgtest -o prog\n"
                                                 "list-tests = printf '#name all\\n$PROGRAM\\n'\n",
-                                                RTS_WORDS("product", "sed -i 's|n / 2|n / 4|' numbers.c"));
+                                                RTS_WORDS("product", HALF_IS_WRONG));
     g_free(shell_in(folder, "g++ -c src/with_googletest.cc -o src/cases.o"));
     g_autoptr(RtsRecord) record = record_of(folder);
     assert_names(record, NULL, "all/Numbers.Adds all/Numbers.Halves");

@@ -104,13 +104,13 @@ static char *choose(const Generator *generator, Kind kind)
         [CLAUSE] = "#&& %v %r %n#|| %v %r %n#&& %v %r %v#|| %v#&& clamp(%v) %r %n#&& real %r 1.5#|| peek(%v) %r %n",
         [MEMBER] = "##char gap;#int gap;#union { short gap; };",
         [DEFINE] = "-DLIMIT=1#-DLIMIT=3#-DLIMIT=130#-DLIMIT=300",
-        [FLAG] = "####-funsigned-char#-fpack-struct#-fshort-enums#-ftrapv#-O1#-g#-Wall#-fexec-charset=IBM1047#-include "
-                 "extra.h",
+        [FLAG] =
+            "####-funsigned-char#-fpack-struct#-fshort-enums#-ftrapv#-O1#-g#-fexec-charset=IBM1047#-include extra.h",
         [LINKING] = "###-Wl,--wrap=scale#-Wl,--defsym=weight=spare#-Wl,-z,now#-rdynamic#part.c -DLIMIT=2",
-        [COMMAND] = "####rm -f b.txt#cp a.txt c.txt#cp a.txt list/new#ln -sf a.txt b.txt#chmod -x helper#strip helper#"
-                    "cp libpart.so plugin.so#echo %n >> a.txt#echo %n > notes.txt",
-        [DEFINITION] = "###int hook(void) { return 4; }#int unused(void) { return 0; }#int abs(int a) { return 9; }#"
-                       "__attribute__((constructor)) static void early(void) { weight += 2; }",
+        [COMMAND] = ("####rm -f b.txt#cp a.txt c.txt#cp a.txt list/new#ln -sf a.txt b.txt#chmod -x helper#strip helper#"
+                     "cp libpart.so plugin.so#echo %n >> a.txt#echo %n > notes.txt"),
+        [DEFINITION] = ("###int hook(void) { return 4; }#int unused(void) { return 0; }#int abs(int a) { return 9; }#"
+                        "__attribute__((constructor)) static void early(void) { weight += 2; }"),
         [STATEMENT] = statements,
     };
     if (kind == CALLEE)
@@ -296,6 +296,7 @@ static void write_edit(const char *folder, Generator *generator)
     g_autoptr(GHashTable) replacements = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     const guint start = generator->main_pieces < generator->pieces->len ? generator->main_pieces : 0;
     const guint count = generator->pieces->len - start, wanted = below(generator, 3) == 0 ? 2 + below(generator, 2) : 1;
+    g_assert(count > 0);
     for (guint first = G_MAXUINT, tries = 0; g_hash_table_size(replacements) < (tries < 1000 ? wanted : 1); tries++) {
         const guint index = first == G_MAXUINT ? below(generator, count) : (first + below(generator, 150)) % count;
         const Piece *piece = &g_array_index(generator->pieces, Piece, start + index);
