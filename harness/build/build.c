@@ -299,18 +299,18 @@ const char *rts_builder_sources(const RtsBuilder *builder)
     return builder->sources;
 }
 
-const char *rts_builder_kept_folder(const RtsBuilder *builder)
-{
-    return builder->scratch == NULL ? builder->folder : NULL;
-}
-
-/* In a kept folder, links with these names lead to the work folders. */
-#define LATEST "latest"
+/* What a kept folder holds beside the work folders. A link that is named by the key leads to the base's. */
+#define LATEST "latest" /* a link likewise */
 #define PARSED "parsed"
+
+char *rts_builder_parsed_folder(const RtsBuilder *builder)
+{
+    return builder->scratch == NULL ? g_build_filename(builder->folder, PARSED, NULL) : NULL;
+}
 
 static void keep_as(const RtsBuilder *builder, RtsBuildJob *job, const char *role)
 {
-    job->build.seconds += rts_replay_prepare(job, builder->jobs);
+    rts_replay_prepare(job, builder->jobs);
     g_autofree char *link = g_build_filename(builder->folder, role, NULL), *name = g_path_get_basename(job->work);
     unlink(link);
     job->is_kept = rts_job_save(job) && symlink(name, link) == 0;
@@ -342,9 +342,9 @@ static void tidy(const RtsBuilder *builder, const char *role)
     g_autoptr(GPtrArray) names = rts_folder_list(builder->folder, NULL);
     for (guint i = 0; names != NULL && i < names->len; i++) {
         g_autofree char *path = g_build_filename(builder->folder, names->pdata[i], NULL);
-        if (builder->base == NULL || !(g_strv_contains(RTS_WORDS(role, LATEST, PARSED, builder->base->work,
-                                                                 latest != NULL ? latest->work : NULL),
-                                                       *(char *)names->pdata[i] == 'w' ? path : names->pdata[i])))
+        const gboolean is_used = g_strv_contains(RTS_WORDS(role, LATEST, PARSED), names->pdata[i]) ||
+                                 (latest != NULL && g_str_equal(path, latest->work));
+        if (builder->base == NULL || !(is_used || g_str_equal(path, builder->base->work)))
             rts_tree_remove(path);
     }
 }
@@ -377,9 +377,7 @@ RtsBuilder *rts_builder_open_kept(const RtsSubject *subject, RtsHash key, RtsJob
         return subject->build == NULL || rts_wrapper_write(subject, folder, error) ? g_steal_pointer(&builder) : NULL;
     if (!build_base(builder, error))
         return NULL;
-    const double seconds = builder->base->build.seconds;
     keep_as(builder, builder->base, role);
-    builder->base->build.seconds = seconds; /* what the base costs does not depend on who asks */
     return g_steal_pointer(&builder);
 }
 

@@ -51,8 +51,8 @@ RtsBuilder *rts_builder_new(const RtsSubject *subject, RtsJobs jobs, GError **er
  */
 RtsBuilder *rts_builder_open_kept(const RtsSubject *subject, RtsHash key, RtsJobs jobs, GError **error);
 
-/* A kept builder's folder, where the caller may keep files in parsed/; or NULL. */
-const char *rts_builder_kept_folder(const RtsBuilder *builder);
+/* A path at which a kept builder leaves the caller's folder alone for as long as the base holds; else NULL. */
+char *rts_builder_parsed_folder(const RtsBuilder *builder);
 
 void rts_builder_free(RtsBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsBuilder, rts_builder_free)

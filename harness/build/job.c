@@ -9,9 +9,9 @@
 /* Work folders have paths of one length, even in different runs, so that a program is laid out alike in each. */
 enum { WORK_LENGTH = 72 };
 
-/* The surveys, the steps' names, the lineage, and the dependencies. */
-#define SAVED_TYPE "(" RTS_SURVEY_TYPE RTS_SURVEY_TYPE "aayaayaaybaayday)"
-#define SAVED_FORMAT "(@" RTS_SURVEY_TYPE "@" RTS_SURVEY_TYPE "^aay^aay^aayb^aayd@ay)"
+/* The surveys, the steps' names, the lineage, the seconds, and the dependencies. */
+#define SAVED_TYPE "(" RTS_SURVEY_TYPE RTS_SURVEY_TYPE "aayaayaaybaaydday)"
+#define SAVED_FORMAT "(@" RTS_SURVEY_TYPE "@" RTS_SURVEY_TYPE "^aay^aay^aayb^aaydd@ay)"
 
 static void unit_free(gpointer data)
 {
@@ -250,7 +250,7 @@ gboolean rts_job_save(RtsBuildJob *job)
     g_autofree gpointer *dated = g_hash_table_get_keys_as_array(lineage->dated, NULL);
     g_autoptr(GBytes) dependencies = rts_dependencies_save(job->build.dependencies, NULL);
     GVariant *saved = g_variant_new(SAVED_FORMAT, rts_survey_save(job->sources), rts_survey_save(job->built), steps,
-                                    read, sought, lineage->is_tried, dated, lineage->seconds,
+                                    read, sought, lineage->is_tried, dated, lineage->seconds, job->build.seconds,
                                     g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, dependencies, TRUE));
     return job->is_kept = rts_log_write(job->work, "job", saved);
 }
@@ -270,7 +270,7 @@ RtsBuildJob *rts_job_load(const RtsSubject *subject, const char *work)
     rts_job_start(job, NULL);
     g_auto(GStrv) steps = NULL, read = NULL, sought = NULL, dated = NULL;
     g_variant_get(saved, SAVED_FORMAT, &sources, &built, &steps, &read, &sought, &job->lineage->is_tried, &dated,
-                  &job->lineage->seconds, &stamps);
+                  &job->lineage->seconds, &job->build.seconds, &stamps);
     add_paths(job->lineage->others.read, read);
     add_paths(job->lineage->others.sought, sought);
     add_paths(job->lineage->dated, dated);

@@ -5,6 +5,7 @@
 #include "core/files.h"
 #include "harness/frontend/frontend.h"
 #include "harness/probes/profiler.h"
+#include "harness/record/parse_cache.h"
 #include "harness/runners/cases.h"
 #include "harness/runners/command.h"
 #include "harness/runners/listing.h"
@@ -14,6 +15,7 @@ struct RtsMeter {
     const RtsSubject *subject;
     char *outcomes_path;
     RtsJobs jobs;
+    RtsHash kept_key; /* or 0 */
     RtsBuilder *builder;
     RtsPool *listed; /* the base's pool, unless the subject has one */
     RtsParsedBase *parsed;
@@ -27,6 +29,11 @@ RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, Rt
     RtsMeter *meter = g_new(RtsMeter, 1);
     *meter = (RtsMeter){subject, g_strdup(outcomes_path), .jobs = jobs};
     return meter;
+}
+
+void rts_meter_keep_builds(RtsMeter *meter, RtsHash key)
+{
+    meter->kept_key = key;
 }
 
 void rts_meter_free(RtsMeter *meter)
@@ -47,7 +54,9 @@ static gboolean is_for_chain(const RtsMeter *meter)
 static gboolean build_base(RtsMeter *meter, GError **error)
 {
     if (meter->builder == NULL)
-        meter->builder = rts_builder_new(meter->subject, meter->jobs, error);
+        meter->builder = meter->kept_key != 0
+                             ? rts_builder_open_kept(meter->subject, meter->kept_key, meter->jobs, error)
+                             : rts_builder_new(meter->subject, meter->jobs, error);
     return meter->builder != NULL;
 }
 
@@ -282,24 +291,8 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
 gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean judging, GError **error)
 {
     meter->judging = judging;
-    return build_base(meter, error) && read_base(meter, FALSE, error) && (!judging || run_base(meter, record, error));
-}
-
-static RtsProgram *read_version(const RtsMeter *meter, const RtsBuild *build, const RtsProgram *base, GError **error)
-{
-    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_parsed_unit_free);
-    g_autofree const RtsParsedUnit **units = g_new(const RtsParsedUnit *, build->units->len);
-    for (guint i = 0; i < build->units->len; i++) {
-        units[i] = rts_parsed_base_find(meter->parsed, build->units->pdata[i]);
-        if (units[i] != NULL)
-            continue;
-        RtsParsedUnit *parsed = rts_unit_read(build->units->pdata[i], NULL, error);
-        if (parsed == NULL)
-            return NULL;
-        g_ptr_array_add(own, parsed);
-        units[i] = parsed;
-    }
-    return rts_link(build, units, base);
+    return build_base(meter, error) && (meter->kept_key != 0 || read_base(meter, FALSE, error)) &&
+           (!judging || run_base(meter, record, error));
 }
 
 /* Techniques learn from an ambient that a test of the base has another command or other properties now. */
@@ -334,11 +327,12 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     if (build == NULL)
         return NULL;
     g_autoptr(RtsVersion) version = rts_version_new(variant->name);
-    const double start = rts_thread_seconds();
-    version->program = read_version(meter, build, record->base, error);
+    g_autofree char *folder = rts_builder_parsed_folder(meter->builder);
+    const RtsParseCache cache = {meter->parsed, folder, meter->kept_key != 0 ? meter->jobs : RTS_JOBS(1)};
+    version->graph_seconds = build->preprocess_seconds;
+    version->program = rts_parse_version(&cache, build, record->base, &version->graph_seconds, error);
     if (version->program == NULL)
         return NULL;
-    version->graph_seconds = build->preprocess_seconds + rts_thread_seconds() - start;
     describe_change(meter, record, build, version);
     g_autoptr(RtsPool) pool = meter->subject->pool == NULL
                                   ? rts_pool_list(meter->subject, build, record->test_names, meter->jobs, error)

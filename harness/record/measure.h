@@ -10,6 +10,10 @@ typedef struct RtsMeter RtsMeter;
 
 /* The base's outcomes are kept in a file or, with none, in the record. The subject must outlive the meter. */
 RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, RtsJobs jobs);
+
+/* Before all else, for a meter of one version: its builds are kept for the next such meter that has this key. */
+void rts_meter_keep_builds(RtsMeter *meter, RtsHash key);
+
 void rts_meter_free(RtsMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsMeter, rts_meter_free)
 

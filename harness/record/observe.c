@@ -57,6 +57,8 @@ static gboolean observe_base(Observation *observation, GError **error)
         return FALSE;
     g_autofree char *outcomes = g_strconcat(observation->cache->path, ".outcomes", NULL);
     observation->meter = rts_meter_new(observation->subject, outcomes, observation->jobs);
+    if (!observation->judging)
+        rts_meter_keep_builds(observation->meter, rts_hash_text(0, observation->cache->path));
     const gboolean completed = complete_base(observation, &origin, error);
     rts_cache_unlock(observation->cache);
     return completed;
