@@ -30,7 +30,7 @@ static void each_way_to_build_selects_sharply(G_GNUC_UNUSED void **state)
     for (guint i = 0; i < G_N_ELEMENTS(scripts); i++) {
         g_autoptr(RtsScratch) folder =
             scratch_with(RTS_WORDS(SOURCES, "src/build.sh", scripts[i], "versions/v/value.h", VALUE(2)));
-        assert_prints(folder, "rtslab select . v", "2\n");
+        assert_prints(folder, "rtslab select . v 2>&1", "2\n");
     }
 }
 

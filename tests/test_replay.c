@@ -123,12 +123,49 @@ static void a_row_of_advances_equals_clean_builds(G_GNUC_UNUSED void **state)
     }
 }
 
+/* Test N calls the Nth function. Each run of the build command leaves a file in runs/. */
+static void select_keeps_its_build_and_stays_right(G_GNUC_UNUSED void **state)
+{
+    static const char *const steps[][3] = {
+        {"true", "", NULL},
+        {"sed -i s/2/7/ tree/b.c", "2\n", "same"},
+        {"sed -i s/0/5/ tree/shared.h", "1\n2\n", "same"}, /* which the Makefile does not know of */
+        {"cp s/src/b.c tree", "1\n", "same"},
+        {"cp s/src/shared.h tree; echo '?' >> tree/b.c; ! rtslab select s tree; cp s/src/b.c tree; echo >> tree/a.c",
+         "", NULL},
+        {"sed -i s/2/8/ tree/b.c; find cache/rtslab/*.build/ -name a.o -delete -o -name '*.o' -size +0 -path '*/log/*' "
+         "-delete; "
+         "truncate -s 20 cache/rtslab/*.build/parsed/*",
+         "2\n", NULL},
+    };
+    for (guint has_command = 0; has_command < 2; has_command++) {
+        g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+            "s/src/Makefile", "p: main.o a.o b.o\n\tcc $^ -o p\n", "s/src/shared.h", "#define SHARED 0\n",
+            "s/src/main.c", "int a(void), b(void);\nint main(int n, char **v) { return v[1][0] == 'a' ? a() : b(); }\n",
+            "s/src/a.c", FUNCTION(a, SHARED), "s/src/b.c", FUNCTION(b, 2), "s/pool.txt", "a\nb\n", "runs/first", ""));
+        g_autofree char *settings =
+            g_strdup_printf("[subject]\nprogram = p\nbuild = mktemp -p %s/runs && make\n", folder);
+        write_file(folder, "s/subject.conf", has_command ? settings : "[subject]\n");
+        assert_prints(folder, "cp -a s/src tree", "");
+        for (guint i = 0; i < G_N_ELEMENTS(steps); i++) {
+            g_autofree char *runs = shell_in(folder, "ls runs");
+            g_autofree char *script =
+                g_strdup_printf("export XDG_CACHE_HOME=$PWD/cache; %s; rtslab select s tree", steps[i][0]);
+            assert_prints(folder, script, steps[i][1]);
+            if (steps[i][2] != NULL)
+                assert_prints(folder, "ls runs", runs);
+        }
+        assert_prints(folder, "ls -d cache/rtslab/*.build/w*/log | wc -l", "2\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_steps_alone_read_is_replayed),
         cmocka_unit_test(steps_that_share_or_lose_their_files_stay_right),
         cmocka_unit_test(a_row_of_advances_equals_clean_builds),
+        cmocka_unit_test(select_keeps_its_build_and_stays_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
