@@ -86,6 +86,19 @@ static void steps_that_share_or_lose_their_files_stay_right(G_GNUC_UNUSED void *
     }
 }
 
+static void what_a_build_learns_from_messages_and_sizes_is_not_stale(G_GNUC_UNUSED void **state)
+{
+    static const char *const scripts[] = {"cc -Wall a.c -o p 2>&1 | grep -c warning: > noted",
+                                          "cc a.c -o p; stat -c %s a.c > noted"};
+    for (guint i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        g_auto(Built) built = built_in(scratch_with(
+            RTS_WORDS("subject.conf", "[subject]\nbuild = sh build.sh\nprogram = p\n", "src/build.sh", scripts[i],
+                      "src/a.c", "int main() { int a; }", "versions/v/a.c", "int main() { int a, b; }")));
+        g_autoptr(RtsBuild) build = build_version(&built, "v");
+        assert_prints(build->folder, "cat noted", i == 0 ? "2\n" : "24\n");
+    }
+}
+
 /* The truth is a new builder on the same sources. */
 static void a_row_of_advances_equals_clean_builds(G_GNUC_UNUSED void **state)
 {
@@ -164,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_steps_alone_read_is_replayed),
         cmocka_unit_test(steps_that_share_or_lose_their_files_stay_right),
+        cmocka_unit_test(what_a_build_learns_from_messages_and_sizes_is_not_stale),
         cmocka_unit_test(a_row_of_advances_equals_clean_builds),
         cmocka_unit_test(select_keeps_its_build_and_stays_right),
     };

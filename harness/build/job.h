@@ -86,7 +86,7 @@ typedef struct {
     char **environment;
     double *seconds;   /* its processor time is added here */
     GStrv *uses;       /* gets what it did to files (see RtsUse); if NULL, the wrapper takes over its compilers */
-    RtsOthers *others; /* then gets what it did outside their steps, unless it is NULL */
+    RtsOthers *others; /* then gets what it did outside their steps; NULL if it is just one step */
 } RtsBuildCommand;
 
 /* Runs the command in the build's folder, watched and within the time limit, and adds to the build's dependencies. */

@@ -61,7 +61,7 @@ static gboolean log_step(const RtsBuildJob *job, const char *name, GVariant *inp
 {
     GVariant *none = g_variant_new_array(G_VARIANT_TYPE("(ayt)"), NULL, 0);
     GVariant *step = g_variant_new(RTS_STEP_FORMAT, FALSE, "", RTS_WORDS(NULL), RTS_WORDS(NULL),
-                                   inputs != NULL ? inputs : none, none, logged);
+                                   inputs != NULL ? inputs : none, none, logged, (RtsHash)0);
     return rts_log_write(job->work, name, step) || rts_fail_errno(error, "%s", job->work);
 }
 

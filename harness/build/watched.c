@@ -28,9 +28,10 @@ typedef struct {
     const RtsBuildJob *job;
     const RtsBuildCommand *command;
     char *scratch;
-    GHashTable *made;  /* the paths outside it that the build created */
-    GHashTable *calls; /* from a wrapper's process id to its Uses; those of other processes are under 0 */
-    char *uses_name;   /* of the file in the work folder that hands them over */
+    GHashTable *made;      /* the paths outside it that the build created */
+    GHashTable *calls;     /* from a wrapper's process id to its Uses; those of other processes are under 0 */
+    GHashTable *measurers; /* the processes for which looking at a file is reading its size or date */
+    char *uses_name;       /* of the file in the work folder that hands them over */
     char *stand_in;
     gboolean succeeded;
     GError **error;
@@ -155,6 +156,9 @@ static void watch_event(const RtsEvent *event, gpointer data)
     }
     const gboolean is_outside = rts_path_within(event->path, run->scratch) == NULL;
     const gboolean is_on_the_way = event->kind == RTS_EVENT_LOOK && rts_path_within(run->scratch, event->path) != NULL;
+    if (event->kind == RTS_EVENT_EXECUTE &&
+        rts_matches_any(event->path, "*/bin/stat|*/bin/ls|*/bin/du|*/bin/wc|*/bin/find|*/bin/date"))
+        g_hash_table_add(run->measurers, GINT_TO_POINTER(event->process));
     if (is_outside && !is_on_the_way)
         rts_dependencies_add(run->job->build.dependencies, event);
     if (is_outside && event->kind == RTS_EVENT_CREATE && !g_str_has_prefix(event->path, "/dev/null"))
@@ -172,9 +176,11 @@ static void watch_event(const RtsEvent *event, gpointer data)
         if (!is_own || is_bookkeeping(event))
             return;
     }
+    const gboolean is_look =
+        event->kind == RTS_EVENT_LOOK && !g_hash_table_contains(run->measurers, GINT_TO_POINTER(event->process));
     const RtsUse use = !is_own                           ? RTS_USE_OUTSIDE
                        : event->kind == RTS_EVENT_CREATE ? RTS_USE_CREATE
-                       : event->kind == RTS_EVENT_LOOK   ? RTS_USE_LOOK
+                       : is_look                         ? RTS_USE_LOOK
                                                          : RTS_USE_READ;
     add_use(uses_of(run, call), use, event->path, !is_wrapped || call != 0);
 }
@@ -200,8 +206,9 @@ gboolean rts_build_run(const RtsBuildJob *job, const RtsBuildCommand *command, G
     g_autofree char *scratch = g_path_get_dirname(job->work);
     g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) calls = g_hash_table_new_full(NULL, NULL, NULL, uses_free);
+    g_autoptr(GHashTable) measurers = g_hash_table_new(NULL, NULL);
     g_autofree char *uses_name = g_strdup_printf("uses.%d", gettid());
-    Run run = {job, command, scratch, made, calls, uses_name, .error = error};
+    Run run = {job, command, scratch, made, calls, measurers, uses_name, .error = error};
     rts_watch_end(rts_watch_start(run_command, &run, watch_event, &run));
     g_free(run.stand_in);
     if (command->uses != NULL)

@@ -43,10 +43,11 @@ GVariant *rts_compilation_entry(const RtsCompilation *compilation);
 /*
  * One call of a compiler, a linker or a tool such as `ar`: whether it can be repeated by itself; its directory, words
  * and environment; the paths in the work folder that it read or sought, each with its rts_hash_state then; those that
- * it wrote, with their states after it; and its files in the log.
+ * it wrote, with their states after it; its files in the log; and a hash of what it printed, or 0 if
+ * the build did not listen.
  */
-#define RTS_STEP_TYPE "(bayaayaaya(ayt)a(ayt)aay)"
-#define RTS_STEP_FORMAT "(b^ay^aay^aay@a(ayt)@a(ayt)^aay)"
+#define RTS_STEP_TYPE "(bayaayaaya(ayt)a(ayt)aayt)"
+#define RTS_STEP_FORMAT "(b^ay^aay^aay@a(ayt)@a(ayt)^aayt)"
 enum {
     RTS_STEP_REPEATABLE,
     RTS_STEP_DIRECTORY,

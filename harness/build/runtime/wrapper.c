@@ -40,12 +40,14 @@ typedef struct {
     gboolean is_silent;   /* warnings are off */
     gboolean is_final;    /* a part has failed that the call as given would not */
     int status;           /* of the last command */
-    GString *messages;    /* of all commands */
+    GString *messages;    /* of all commands, on standard error */
+    GString *printed;     /* and on standard output; NULL if that is passed on as it comes */
     GStrv uses;           /* of the last command; NULL if the build is not watched */
     /* For the step as a whole: */
     GHashTable *used;   /* from the path of each of the build's own files to its weightiest RtsUse */
     GHashTable *before; /* from those that an editor's arguments name to their states when it started */
     GStrvBuilder *logged;
+    RtsHash said; /* what the step had in its log, if it is being repeated */
 } Call;
 
 static GStrvBuilder *start_command(const Call *call, guint kinds)
@@ -112,16 +114,18 @@ static char *shorten_command(const Call *call, GStrv argv)
 static gboolean run(Call *call, GStrvBuilder *command)
 {
     g_auto(GStrv) argv = g_strv_builder_end(command);
-    g_autofree char *response = shorten_command(call, argv), *messages = NULL;
+    g_autofree char *response = shorten_command(call, argv), *messages = NULL, *printed = NULL;
     g_autoptr(GError) error = NULL;
     int status = 0;
     take_uses(call);
     if (call->reads_input)
         lseek(STDIN_FILENO, 0, SEEK_SET);
     g_spawn_sync(NULL, response != NULL ? (char *[]){call->tool, response, NULL} : argv, NULL,
-                 G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL, &messages, &status,
-                 &error);
+                 G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
+                 call->printed != NULL ? &printed : NULL, &messages, &status, &error);
     g_string_append(call->messages, error != NULL ? error->message : messages);
+    if (printed != NULL)
+        g_string_append(call->printed, printed);
     call->status = error != NULL ? NOT_FOUND : WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
 
     take_uses(call);
@@ -455,6 +459,7 @@ static gboolean run_as_given(Call *call, GArray *arguments)
 {
     call->arguments = arguments;
     g_string_truncate(call->messages, 0);
+    g_string_truncate(call->printed, 0);
     g_autoptr(GStrvBuilder) command = given_command(call);
     if (rts_arguments_find(arguments, "-[cS]") == NULL)
         add_runtime(call, command, "-xnone");
@@ -539,18 +544,21 @@ static void run_editor(Call *call)
     run(call, command);
 }
 
-static gboolean goes_into_build(const Call *call, const char *stream)
+/* Whether the stream goes elsewhere than to rtslab, such as into a pipe or a file. */
+static gboolean is_listened_to(const char *stream)
 {
     g_autofree char *file = g_file_read_link(stream, NULL);
-    return file != NULL && rts_path_within(file, call->work) != NULL;
+    return file != NULL && !rts_matches_any(file, "/memfd:rtslab*|/dev/null");
 }
 
-/* A step can be repeated if all that it gives and takes are files of the work folder. */
+/* A step can be repeated if it takes only files of the work folder, and gives only such files and the same messages. */
 static gboolean log_step(Call *call, const char *name, char **words)
 {
     take_uses(call);
-    gboolean is_repeatable = call->status == 0 && !call->reads_input && !goes_into_build(call, "/proc/self/fd/1") &&
-                             !goes_into_build(call, "/proc/self/fd/2");
+    const gboolean is_heard = call->said != 0 || is_listened_to("/proc/self/fd/1") || is_listened_to("/proc/self/fd/2");
+    const RtsHash said = rts_hash_words_masked(
+        1, (char *[]){call->messages->str, call->printed != NULL ? call->printed->str : NULL, NULL}, call->work);
+    gboolean is_repeatable = call->status == 0 && !call->reads_input && (call->said == 0 || call->said == said);
     GVariantBuilder *inputs = g_variant_builder_new(G_VARIANT_TYPE("a(ayt)")),
                     *outputs = g_variant_builder_new(G_VARIANT_TYPE("a(ayt)"));
     guint output_count = 0;
@@ -579,7 +587,7 @@ static gboolean log_step(Call *call, const char *name, char **words)
     return rts_log_write(call->work, name,
                          g_variant_new(RTS_STEP_FORMAT, is_repeatable && output_count > 0, call->directory, words,
                                        environ, g_variant_builder_end(inputs), g_variant_builder_end(outputs),
-                                       g_strv_builder_end(call->logged)));
+                                       g_strv_builder_end(call->logged), is_heard ? said : 0));
 }
 
 /* The words of the call as the build made it: the real tool, its arguments, and the subject's cflags. */
@@ -593,7 +601,8 @@ static GStrv find_words(Call *call, char **argv, gboolean is_nested)
     if (g_strcmp0(argv[1], RTS_REPEAT) == 0) {
         GVariant *step = rts_log_read(call->work, argv[2], RTS_STEP_TYPE);
         if (step != NULL)
-            g_variant_get(step, RTS_STEP_FORMAT, NULL, &call->directory, &words, &environ, NULL, NULL, NULL);
+            g_variant_get(step, RTS_STEP_FORMAT, NULL, &call->directory, &words, &environ, NULL, NULL, NULL,
+                          &call->said);
         return step != NULL && chdir(call->directory) == 0 ? words : NULL;
     }
     leave_path(call->work);
@@ -643,6 +652,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         execv(call.tool, words);
         return fail(call.tool);
     }
+    call.printed = kind != RTS_TOOL_EDITOR ? g_string_new(NULL) : NULL; /* `ar p` prints any bytes */
     GStrvBuilder *command = given_command(&call);
     if (treatment == PRECOMPILE) { /* or the header would not suit our compilations */
         rts_words_add(command, RTS_WORDS(RTS_TIMELESS_FLAGS, "-g0"));
@@ -654,6 +664,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     } else {
         run_compiler(&call);
     }
+    fputs(call.printed != NULL ? call.printed->str : "", stdout);
     fputs(call.messages->str, stderr);
     /* Steps are named by when they ended, so each comes after those whose outputs it read. */
     const char *name = g_strcmp0(argv[1], RTS_REPEAT) == 0
