@@ -59,3 +59,5 @@ void bench_commands(const Bench *bench);
 void bench_scale(const Bench *bench);
 void bench_large(const Bench *bench);
 void bench_history(const Bench *bench);
+void bench_select(const Bench *bench);
+void bench_chain(const Bench *bench);
