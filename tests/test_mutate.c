@@ -1,7 +1,7 @@
 /* `subject mutate` and `subject check`. */
 #include <stdlib.h>
 
-#include "harness/authoring/mutation.h"
+#include "harness/mutants/mutation.h"
 #include "tests/support/subjects.h"
 
 #define PROGRAM                                                                                   \

@@ -11,8 +11,8 @@ static gboolean check_numbers(int count, int least, int most, int reaching, GErr
         return rts_fail(error, RTS_ERROR_USAGE, "--count takes a number from 1 to %d", RTS_MOST_VERSIONS);
     if (reaching < 0)
         return rts_fail(error, RTS_ERROR_USAGE, "--max-reaching takes a number of tests");
-    return (least >= 1 && least <= most) ||
-           rts_fail(error, RTS_ERROR_USAGE, "--min-revealing takes a number from 1 to that of --max-revealing");
+    return (least >= 0 && least <= most) ||
+           rts_fail(error, RTS_ERROR_USAGE, "--min-revealing takes a number from 0 to that of --max-revealing");
 }
 
 static gboolean read_faults(const char *list, GArray *faults, GError **error)
@@ -29,15 +29,17 @@ static gboolean read_faults(const char *list, GArray *faults, GError **error)
 
 static gboolean run(const RtsCommand *command, char **words, GError **error)
 {
-    int count = 10, least = 1, most = G_MAXINT, reaching = 0, jobs = rts_command_default_jobs();
+    int count = G_MININT, least = 1, most = G_MAXINT, reaching = 0, jobs = rts_command_default_jobs();
     gint64 seed = 1;
-    gboolean only_combined = FALSE;
+    gboolean only_combined = FALSE, all = FALSE;
     g_auto(GStrv) files = NULL;
     g_autofree char *list = NULL;
     g_autoptr(GArray) faults = g_array_new(FALSE, FALSE, sizeof(guint));
     const GOptionEntry options[] = {
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "Write N versions (default: 10)", "N"},
-        {"min-revealing", 0, 0, G_OPTION_ARG_INT, &least, "Keep faults that at least N tests reveal (default: 1)", "N"},
+        {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Try every mutant, and print the mutation score", NULL},
+        {"min-revealing", 0, 0, G_OPTION_ARG_INT, &least,
+         "Keep faults that at least N tests reveal (default: 1; 0 keeps survivors)", "N"},
         {"max-revealing", 0, 0, G_OPTION_ARG_INT, &most, "Keep faults that at most N tests reveal", "N"},
         {"max-reaching", 0, 0, G_OPTION_ARG_INT, &reaching, "Change only functions that 1 to N tests enter", "N"},
         {"faults", 0, 0, G_OPTION_ARG_FILENAME, &list, "Combine K faults in a version; several K take turns", "K,..."},
@@ -48,11 +50,15 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
         G_OPTION_ENTRY_NULL,
     };
     g_auto(GStrv) operands = rts_command_parse(command, words, options, 1, 1, error);
+    if (operands != NULL && all && (count != G_MININT || list != NULL))
+        return rts_fail(error, RTS_ERROR_USAGE,
+                        "--all takes every single fault, and goes with neither --count nor --faults");
+    count = count != G_MININT ? count : 10;
     if (operands == NULL || !rts_command_check_jobs(jobs, error) ||
         !check_numbers(count, least, most, reaching, error) || !read_faults(list, faults, error))
         return FALSE;
-    const RtsMutateOptions mutate = {(guint)count,    faults, only_combined, (guint)least, (guint)most,
-                                     (guint)reaching, files,  (guint64)seed, (guint)jobs};
+    const RtsMutateOptions mutate = {all ? 0 : (guint)count, faults, only_combined, (guint)least, (guint)most,
+                                     (guint)reaching,        files,  (guint64)seed, (guint)jobs};
     return rts_subject_mutate(operands[0], &mutate, error);
 }
 

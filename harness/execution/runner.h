@@ -67,6 +67,25 @@ typedef void (*RtsTraceReader)(guint test, guint8 *trace, gboolean faithful, gpo
 gboolean rts_runner_trace(RtsRunner *runner, const RtsBuild *probed, const RtsTestSet *tests,
                           const RtsTraceShape *shape, RtsTraceReader reader, gpointer data, GError **error);
 
+/* The tests that can reveal a version: those that are not flaky and, if verdicts are compared, pass on the base. */
+RtsTestSet *rts_runner_able_tests(RtsRunner *runner);
+
+/* Of those, the ones that differ on the version in one plain run each, in a fresh process. */
+RtsTestSet *rts_runner_compare(RtsRunner *runner, const RtsBuild *version, GError **error);
+
+/* One row of a kill matrix. */
+typedef struct {
+    guint32 mutant;          /* its number in the schemata */
+    const RtsTestSet *tests; /* to run */
+    RtsTestSet *revealing;   /* gets those that do, */
+    GByteArray *symptoms;    /* and this their RtsSymptom */
+    gboolean is_doubtful;    /* a process did not learn of the mutant, or a test ended in two ways */
+} RtsMatrixRow;
+
+/* Fills the rows on a build with schemata, whose trace has this size. `budgets` has the steps for each test. */
+gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, gsize trace_size, const gint64 *budgets,
+                                  RtsMatrixRow *rows, guint count, GError **error);
+
 /* Runs each test of the pool once, in a fresh process, and adds to `failed` those that fail by their rules. */
 gboolean rts_run_once(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *build, RtsJobs jobs,
                       RtsTestSet *failed, GError **error);

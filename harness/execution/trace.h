@@ -14,6 +14,13 @@
 /* Low enough for an instruction to name. */
 #define RTS_TRACE_ADDRESS 0x60000000UL
 
+/* The trace of a build with mutant schemata begins with this. rtslab sets it before each run. */
+typedef struct {
+    unsigned mutant;   /* 0 marks what a test reaches */
+    unsigned is_spent; /* a process ended because no step was left */
+    long steps;        /* are counted down; from 0 they never run out */
+} RtsControl;
+
 /* A trace is a head, and after it perhaps items, whose number the head holds as a uint32_t. The rest stays zero. */
 typedef struct {
     unsigned long size; /* of the whole */

@@ -465,6 +465,12 @@ RtsVersion *rts_measure_commit(RtsMeter *meter, const RtsRecord *parent, const R
     return g_steal_pointer(&commit);
 }
 
+RtsWorkbench rts_meter_workbench(const RtsMeter *meter, const RtsRecord *record, RtsDependencies *known)
+{
+    return (RtsWorkbench){meter,         meter->subject, record, meter->builder,
+                          meter->parsed, meter->runner,  known,  meter->jobs};
+}
+
 void rts_meter_add_flaky(const RtsMeter *meter, RtsTestSet *flaky)
 {
     if (meter->baseline == NULL)

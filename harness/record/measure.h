@@ -3,8 +3,7 @@
 
 #include "core/parallel.h"
 #include "core/record.h"
-#include "harness/subject/subject.h"
-#include "harness/watch/dependencies.h"
+#include "harness/probes/profiler.h"
 
 typedef struct RtsMeter RtsMeter;
 
@@ -30,6 +29,20 @@ gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts pa
 
 /* Gets ready to measure versions, with their verdicts if `judging`. */
 gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean judging, GError **error);
+
+/* What a meter that is prepared for judging has, for measuring versions in another way. */
+typedef struct {
+    const RtsMeter *meter;
+    const RtsSubject *subject;
+    const RtsRecord *record;
+    const RtsBuilder *builder;
+    const RtsParsedBase *parsed;
+    RtsRunner *runner;
+    RtsDependencies *known;
+    RtsJobs jobs;
+} RtsWorkbench;
+
+RtsWorkbench rts_meter_workbench(const RtsMeter *meter, const RtsRecord *record, RtsDependencies *known);
 
 /* Builds and reads a version and, if the meter was prepared for that, runs it. Its dependencies leave out the known. */
 RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, const RtsVariant *variant,

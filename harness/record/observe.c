@@ -4,7 +4,6 @@
 #include "core/profile.h"
 #include "core/progress.h"
 #include "harness/record/cache.h"
-#include "harness/record/measure.h"
 #include "harness/record/origin.h"
 
 typedef struct {
@@ -14,7 +13,7 @@ typedef struct {
     GError *failure;
 } Slot;
 
-typedef struct {
+struct RtsObservation {
     const RtsSubject *subject;
     const RtsLoadOptions *options;
     gboolean judging;
@@ -25,7 +24,8 @@ typedef struct {
     GPtrArray *unmeasured; /* Slot */
     RtsJobs jobs;
     RtsProgress *progress;
-} Observation;
+};
+typedef struct RtsObservation Observation;
 
 /* The description and the names in pool.txt are no part of the cache's key, so a cached record gets them anew. */
 static gboolean complete_base(Observation *observation, RtsOrigin *origin, GError **error)
@@ -72,12 +72,19 @@ static gboolean keep_version(Observation *observation, const Slot *slot, GError 
            rts_store_write_version(observation->cache->store, observation->record, slot->key, slot->version, error);
 }
 
-static gboolean find_version(Observation *observation, Slot *slot, GError **error)
+static gboolean find_key(const Observation *observation, Slot *slot, GError **error)
 {
     RtsHash hash = 0;
     if (!rts_variant_hash(observation->subject, slot->variant, &hash, error))
         return FALSE;
     slot->key = g_strdup_printf("%016" G_GINT64_MODIFIER "x", hash);
+    return TRUE;
+}
+
+static gboolean find_version(Observation *observation, Slot *slot, GError **error)
+{
+    if (!find_key(observation, slot, error))
+        return FALSE;
     if (observation->cache->store != NULL &&
         !rts_store_read_version(observation->cache->store, observation->record, slot->key, &slot->version, error))
         return FALSE;
@@ -180,4 +187,35 @@ RtsRecord *rts_observe(const RtsSubject *subject, const GPtrArray *variants, gbo
     g_clear_pointer(&observation.meter, rts_meter_free);
     g_clear_pointer(&observation.cache, rts_cache_close);
     return observation.record;
+}
+
+RtsObservation *rts_observation_open(const RtsSubject *subject, const RtsLoadOptions *options, RtsWorkbench *bench,
+                                     GError **error)
+{
+    g_autoptr(RtsObservation) observation = g_new(Observation, 1);
+    *observation = (Observation){subject, options, TRUE, .jobs = options->jobs};
+    if (!observe_base(observation, error) || !rts_meter_prepare(observation->meter, observation->record, TRUE, error)) {
+        rts_cache_explain(error);
+        return NULL;
+    }
+    *bench = rts_meter_workbench(observation->meter, observation->record, observation->cache->dependencies);
+    return g_steal_pointer(&observation);
+}
+
+gboolean rts_observation_keep(RtsObservation *observation, const RtsVariant *variant, RtsVersion *version,
+                              GError **error)
+{
+    Slot slot = {variant, .version = version};
+    const gboolean kept = find_key(observation, &slot, error) && keep_version(observation, &slot, error);
+    g_free(slot.key);
+    rts_cache_explain(error);
+    return kept;
+}
+
+void rts_observation_close(RtsObservation *observation)
+{
+    g_clear_pointer(&observation->meter, rts_meter_free);
+    g_clear_pointer(&observation->cache, rts_cache_close);
+    g_clear_pointer(&observation->record, rts_record_free);
+    g_free(observation);
 }

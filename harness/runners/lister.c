@@ -45,7 +45,7 @@ static void note(const RtsEvent *event, gpointer data)
 {
     const RtsBuild *build = data;
     g_autofree char *scratch = g_path_get_dirname(build->folder);
-    if (rts_path_within(event->path, scratch) == NULL)
+    if (rts_path_within(event->path, scratch) == NULL && rts_path_within(scratch, event->path) == NULL)
         rts_dependencies_add(build->dependencies, event);
 }
 

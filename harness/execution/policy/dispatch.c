@@ -40,7 +40,7 @@ RtsDispatch rts_dispatch_new(RtsRunner *runner, RtsTestBed *bed, RtsOutcome *out
                           .limits = runner->limits,
                           .outcomes = outcomes,
                           .lock = &runner->lock};
-    return (RtsDispatch){runner, bed, RTS_ANY_WORKER, pass};
+    return (RtsDispatch){runner, bed, RTS_ANY_WORKER, NULL, pass};
 }
 
 typedef struct {
@@ -68,12 +68,17 @@ static void note_failure(Shares *shares, guint start, GError **error)
     }
 }
 
+static guint origin(const RtsDispatch *dispatch, guint test)
+{
+    return dispatch->origins != NULL ? dispatch->origins[test] : test;
+}
+
 static gboolean undo_writes(const RtsDispatch *dispatch, guint test, GError **error)
 {
     if (rts_build_guard_is_intact(dispatch->bed->guard))
         return TRUE;
     g_mutex_lock(&dispatch->runner->lock);
-    rts_test_set_add(dispatch->runner->writers, test);
+    rts_test_set_add(dispatch->runner->writers, origin(dispatch, test));
     g_mutex_unlock(&dispatch->runner->lock);
     return rts_build_guard_restore(dispatch->bed->guard, error);
 }
@@ -97,7 +102,7 @@ static gboolean run_shares(G_GNUC_UNUSED guint index, G_GNUC_UNUSED guint thread
     const double seconds = rts_worker_finish(worker);
     rts_workers_give_back(runner->workers, worker);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
-    runner->counts.tracing_seconds += shares->pass->traced != NULL ? seconds : 0;
+    runner->counts.tracing_seconds += shares->pass->traced != NULL && shares->pass->controls == NULL ? seconds : 0;
     return TRUE;
 }
 
@@ -147,7 +152,9 @@ static gboolean run_together(const RtsDispatch *dispatch, RtsLaunchMode mode, Rt
 {
     g_autoptr(RtsTestSet) tests = rts_test_set_copy(due);
     g_mutex_lock(&dispatch->runner->lock);
-    rts_test_set_remove_all(tests, dispatch->runner->writers);
+    for (RTS_EACH_TEST(test, tests))
+        if (rts_test_set_contains(dispatch->runner->writers, origin(dispatch, test)))
+            rts_test_set_remove(tests, test);
     g_mutex_unlock(&dispatch->runner->lock);
     if (rts_test_set_count(tests) == 0)
         return TRUE;
@@ -204,12 +211,13 @@ gboolean rts_dispatch_run(const RtsDispatch *dispatch, const RtsTestSet *tests, 
     for (int mode = (int)dispatch->pass.mode; mode >= RTS_LAUNCH_FRESH; mode--) {
         g_autoptr(RtsTestSet) due = rts_test_set_new(tests->pool_size);
         for (RTS_EACH_TEST(test, tests))
-            if (dispatch->pass.outcomes[test].end == RTS_END_NONE && mode <= (int)dispatch->runner->modes[test])
+            if (dispatch->pass.outcomes[test].end == RTS_END_NONE &&
+                mode <= (int)dispatch->runner->modes[origin(dispatch, test)])
                 rts_test_set_add(due, test);
         if (!rts_dispatch_run_in(dispatch, (RtsLaunchMode)mode, due, error))
             return FALSE;
     }
-    return confirm_crashes(dispatch, tests, error);
+    return dispatch->pass.controls != NULL || confirm_crashes(dispatch, tests, error);
 }
 
 RtsTestSet *rts_dispatch_differing(const RtsDispatch *dispatch, const RtsTestSet *tests)

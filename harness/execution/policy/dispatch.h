@@ -48,7 +48,8 @@ typedef struct {
     RtsRunner *runner;
     RtsTestBed *bed;
     guint worker;
-    RtsPass pass; /* its mode is the fastest that may be taken */
+    const guint *origins; /* if given, the pass has numbers of its own, and these are its tests in the pool */
+    RtsPass pass;         /* its mode is the fastest that may be taken */
 } RtsDispatch;
 
 /* For plain runs on any worker, with the limits of a version. */
@@ -59,7 +60,7 @@ gboolean rts_dispatch_run_in(const RtsDispatch *dispatch, RtsLaunchMode mode, co
 
 /*
  * Runs each test in the fastest mode that it allows, and in slower ones until it has an end. A crash in process is run
- * again in a fresh process.
+ * again in a fresh process, unless it is a mutant's in schemata.
  */
 gboolean rts_dispatch_run(const RtsDispatch *dispatch, const RtsTestSet *tests, GError **error);
 

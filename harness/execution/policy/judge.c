@@ -106,17 +106,26 @@ static gboolean check_loading(const RtsDispatch *dispatch, const RtsTestSet *dif
     return rts_dispatch_run_in(&followed, RTS_LAUNCH_FRESH, due, error);
 }
 
-/* Those that can reveal the version. */
-static RtsTestSet *choose_tests(const RtsDispatch *dispatch)
+RtsTestSet *rts_runner_able_tests(RtsRunner *runner)
 {
-    RtsRunner *runner = dispatch->runner;
     RtsTestSet *tests = rts_test_set_new(runner->pool_size);
     g_autoptr(RtsTestSet) flaky = rts_runner_flaky(runner);
     for (guint test = 0; test < runner->pool_size; test++)
-        if (dispatch->pass.invocations->tests[test] != NULL && runner->expected[test].verdict == RTS_VERDICT_PASS)
+        if (runner->expected[test].verdict == RTS_VERDICT_PASS && !rts_test_set_contains(flaky, test))
             rts_test_set_add(tests, test);
-    rts_test_set_remove_all(tests, flaky);
     return tests;
+}
+
+RtsTestSet *rts_runner_compare(RtsRunner *runner, const RtsBuild *version, GError **error)
+{
+    g_autoptr(RtsTestBed) bed = rts_test_bed_new(runner, version, runner->pool, error);
+    if (bed == NULL)
+        return NULL;
+    g_autofree RtsOutcome *outcomes = g_new(RtsOutcome, runner->pool_size);
+    const RtsDispatch dispatch = rts_dispatch_new(runner, bed, outcomes);
+    g_autoptr(RtsTestSet) tests = rts_runner_able_tests(runner);
+    return rts_dispatch_run_in(&dispatch, RTS_LAUNCH_FRESH, tests, error) ? rts_dispatch_differing(&dispatch, tests)
+                                                                          : NULL;
 }
 
 RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, const RtsPool *own_pool, GByteArray *symptoms,
@@ -130,10 +139,15 @@ RtsTestSet *rts_runner_judge(RtsRunner *runner, const RtsBuild *version, const R
     }
     g_autofree RtsOutcome *outcomes = g_new0(RtsOutcome, runner->pool_size);
     RtsDispatch dispatch = rts_dispatch_new(runner, own_bed != NULL ? own_bed : runner->base, outcomes);
-    g_autoptr(RtsTestSet) tests = choose_tests(&dispatch);
+    g_autoptr(RtsTestSet) tests = rts_runner_able_tests(runner);
     g_autofree RtsUsage *limits = g_new(RtsUsage, runner->pool_size);
-    for (RTS_EACH_TEST(test, tests))
-        limits[test] = rts_baseline_limits(runner, test, dispatch.pass.invocations->tests[test]->test);
+    for (RTS_EACH_TEST(test, tests)) {
+        const RtsInvocation *own = dispatch.pass.invocations->tests[test];
+        if (own != NULL)
+            limits[test] = rts_baseline_limits(runner, test, own->test);
+        else
+            rts_test_set_remove(tests, test);
+    }
     dispatch.pass.limits = limits;
     dispatch.pass.scrutiny = RTS_RUN_WATCHED;
     if (!run_version(&dispatch, tests, error))

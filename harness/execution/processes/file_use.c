@@ -55,7 +55,8 @@ void rts_file_use_note(const RtsEvent *event, gpointer data)
         outcome->lost_trace = TRUE;
     else if (in_build != NULL && pass->touches != NULL)
         note_in_build(use, event, *in_build != '\0' ? in_build : ".");
-    else if (in_build == NULL && pass->traced == NULL && pass->build->dependencies != NULL && !is_ours(use, event))
+    else if (in_build == NULL && (pass->traced == NULL || pass->controls != NULL) &&
+             pass->build->dependencies != NULL && !is_ours(use, event))
         rts_dependencies_add(pass->build->dependencies, event);
 }
 

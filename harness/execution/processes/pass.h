@@ -6,7 +6,7 @@
 
 typedef enum {
     RTS_RUN_PLAIN,
-    RTS_RUN_WATCHED,  /* what tests use outside the subject is added to the build's dependencies, unless it is probed */
+    RTS_RUN_WATCHED,  /* what tests use outside the subject is added to the build's dependencies, unless it is traced */
     RTS_RUN_FOLLOWED, /* watched too; for fresh processes. See runtime/follow.h. */
 } RtsScrutiny;
 
@@ -26,4 +26,5 @@ typedef struct {
     RtsTraceShape trace_shape;
     gboolean (*traced)(guint test, guint8 *trace, gpointer data);
     gpointer data;
+    const RtsControl *controls; /* for each test, if the build has schemata and they run mutants */
 } RtsPass;

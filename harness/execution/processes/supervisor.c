@@ -301,15 +301,12 @@ gboolean rts_supervisor_add(RtsSupervisor *supervisor, const RtsInvocation *test
     return add_job(supervisor, test, test->input, strnlen(test->input, PATH_MAX) + 1) != NULL;
 }
 
-gboolean rts_supervisor_add_in_process(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsFeed *input,
-                                       double cpu_limit)
+RtsJob *rts_supervisor_add_in_process(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsFeed *input)
 {
     RtsJob *job = add_job(supervisor, test, input->bytes, (gsize)input->status.st_size);
-    if (job == NULL)
-        return FALSE;
-    job->input_status = input->status;
-    job->cpu_limit = (gint64)(cpu_limit * 1e9);
-    return TRUE;
+    if (job != NULL)
+        job->input_status = input->status;
+    return job;
 }
 
 /* A server runs the constructors of the subject's libraries before it is ready, and they may hang or print. */

@@ -44,8 +44,7 @@ void rts_supervisor_clear(RtsSupervisor *supervisor, const RtsInvocation *test, 
 
 /* Each adds a job, unless the mailbox is full. An empty one has room for any test. */
 gboolean rts_supervisor_add(RtsSupervisor *supervisor, const RtsInvocation *test);
-gboolean rts_supervisor_add_in_process(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsFeed *input,
-                                       double cpu_limit);
+RtsJob *rts_supervisor_add_in_process(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsFeed *input);
 
 /*
  * Starts the jobs. If they get a process each, this returns the number of the last that will run, which is the first

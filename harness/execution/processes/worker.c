@@ -105,8 +105,8 @@ static gboolean start_supervisor(RtsWorker *worker, const RtsPass *pass, const R
     const char *trace = worker->trace != NULL ? worker->trace->path : NULL;
     g_auto(GStrv) environment = rts_invocations_environment(worker->invocations, worker->folder, trace);
     /* A test that ends in process starts no program that could lose the trace. */
-    const gboolean is_watched =
-        pass->scrutiny != RTS_RUN_PLAIN && (trace == NULL || pass->mode != RTS_LAUNCH_IN_PROCESS);
+    const gboolean is_watched = pass->scrutiny != RTS_RUN_PLAIN &&
+                                (trace == NULL || pass->controls != NULL || pass->mode != RTS_LAUNCH_IN_PROCESS);
     const RtsSupervisorSetup setup = {.mode = pass->mode,
                                       .folder = worker->folder,
                                       .environment = environment,
@@ -140,7 +140,8 @@ static gboolean start_server(RtsWorker *worker, const RtsPass *pass, const RtsIn
     gboolean has_written = FALSE;
     if (!rts_workdir_restore(worker->workdir, &has_written, error))
         return FALSE;
-    if (has_written)
+    /* A mutant must be chosen before the constructors of a library with schemata run. */
+    if (has_written || (pass->controls != NULL && worker->trace->start_up != NULL))
         stop(worker, worker->launcher);
     worker->has_no_server = worker->launcher->supervisor == NULL;
     return TRUE;
@@ -163,6 +164,8 @@ static RtsSupervisor *begin(RtsWorker *worker, const RtsPass *pass, const guint 
         *mailbox->followed = '\0';
     if (worker->trace != NULL)
         rts_trace_file_put_start_up(worker->trace);
+    if (pass->controls != NULL)
+        memcpy(worker->trace->bytes, &pass->controls[*tests], sizeof(RtsControl));
     return supervisor;
 }
 
@@ -355,6 +358,8 @@ static void read_job(RtsWorker *worker, const RtsPass *pass, guint test, const R
         read_status(job, outcome);
     else if (job->state == RTS_JOB_TIMED_OUT)
         outcome->end = RTS_END_TIME;
+    else if (job->state == RTS_JOB_FLOODED)
+        outcome->end = RTS_END_OUTPUT;
     conclude(worker, pass, test, streams, moved_trace);
 }
 
@@ -367,8 +372,12 @@ static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *test
         const double cpu = own->duration > 0 ? own->duration : own->cpu;
         g_autofree RtsFeed *loose = NULL;
         const RtsFeed *feed = rts_invocation_feed(test, worker->folder, &loose);
-        if (feed == NULL || !rts_supervisor_add_in_process(worker->launcher->supervisor, test, feed, cpu))
+        RtsJob *job = feed != NULL ? rts_supervisor_add_in_process(worker->launcher->supervisor, test, feed) : NULL;
+        if (job == NULL)
             return i;
+        job->cpu_limit = (gint64)(cpu * 1e9);
+        job->output_limit = (guint32)MIN(own->output, G_MAXUINT32);
+        job->control = pass->controls != NULL ? pass->controls[tests[i]] : (RtsControl){0};
         if (test->directory != NULL && pass->scrutiny != RTS_RUN_PLAIN) {
             g_autofree char *input = g_canonicalize_filename(test->input, test->directory);
             rts_file_use_note_input(&worker->launcher->use, tests[i], input);

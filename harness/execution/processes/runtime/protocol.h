@@ -64,6 +64,7 @@ typedef enum {
     RTS_JOB_DECLINED,  /* it needs a process of its own */
     RTS_JOB_CRASHED,   /* in process */
     RTS_JOB_TIMED_OUT, /* it used up its time in process, or was proved to loop */
+    RTS_JOB_FLOODED,   /* it passed its limit on output in process */
     RTS_JOB_UNLOADED,  /* it was followed, and the loader gave up the mailbox's `unloaded` program */
 } RtsJobState;
 
@@ -76,7 +77,9 @@ typedef struct {
     uint32_t variable_count;  /* without the pads before them */
     uint32_t is_command;      /* its program is found and started as by execvp */
     int64_t cpu_limit;        /* in nanoseconds, as the other times; for a test in process */
-    struct stat input_status; /* likewise */
+    struct stat input_status; /* likewise, as the next two */
+    uint32_t output_limit;
+    RtsControl control; /* if it names a mutant */
 
     RtsJobState state;
     int32_t status;

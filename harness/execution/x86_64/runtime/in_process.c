@@ -57,6 +57,8 @@ static _Noreturn void start_next(bool goes_on)
     }
     *TEST = (Test){.is_running = true};
     *EFFORT = (Effort){0};
+    if (current_job()->control.mutant != 0)
+        *(RtsControl *)RTS_TRACE_ADDRESS = current_job()->control;
     __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
     enter(current_job());
 }
@@ -70,8 +72,9 @@ static void end_test(RtsJobState state, int status)
     current_job()->status = status;
     close_files();
     undo_memory_calls(restore_snapshot(RUSAGE_THREAD));
+    const bool keeps_trace = state == RTS_JOB_ENDED || current_job()->control.mutant != 0;
     const bool goes_on = MAILBOX->done_count + 1 < MAILBOX->job_count && has_room() &&
-                         (!MAILBOX->entry.is_probed || (state == RTS_JOB_ENDED && move_trace(current_job())));
+                         (!MAILBOX->entry.is_probed || (keeps_trace && move_trace(current_job())));
     MAILBOX->done_count++;
     start_next(goes_on);
 }

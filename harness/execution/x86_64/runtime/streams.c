@@ -36,6 +36,8 @@ static long write_output(int file, const char *from, size_t size)
         return (long)size;
     uint32_t *written = &current_job()->output_sizes[stream];
     require(size <= RTS_JOB_OUTPUT_BYTES - *written);
+    if (*written + size > current_job()->output_limit)
+        conclude(RTS_JOB_FLOODED, 0);
     memcpy(MAILBOX->outputs[stream] + PROCESS->output_sizes[stream], from, size);
     PROCESS->output_sizes[stream] += (uint32_t)size;
     *written += (uint32_t)size;

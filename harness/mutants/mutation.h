@@ -3,6 +3,17 @@
 
 #include "harness/build/build.h"
 
+/* Some bytes of a source. */
+typedef struct {
+    guint start, end;
+} RtsBytes;
+
+/* A place that a run passes before a mutation can make a difference to it. */
+typedef struct {
+    enum { RTS_GATE_ENTRY, RTS_GATE_IN_BLOCK, RTS_GATE_SUBSTATEMENT } kind;
+    guint offset; /* of the statement */
+} RtsGate;
+
 typedef struct {
     char *file; /* within the sources */
     char *function;
@@ -11,6 +22,9 @@ typedef struct {
     char *text;
     char *description;
     const char *operator_name; /* static */
+    RtsBytes body;             /* of the function, with its braces */
+    RtsGate gate;
+    RtsBytes comparison; /* with both operands, if the mutation replaces the sign of one on numbers; else empty */
 } RtsMutation;
 
 /*
@@ -19,6 +33,9 @@ typedef struct {
  */
 GPtrArray *rts_mutations_find(const RtsSubject *subject, const RtsBuilder *builder, char *const *files, guint jobs,
                               GError **error);
+
+/* For sorting pointers to them by their places. */
+int rts_mutations_compare(gconstpointer first, gconstpointer second);
 
 /* A unified diff of the sources with these mutations, of which no two are in one function. */
 char *rts_mutations_diff(const GPtrArray *mutations, const char *sources, const char *scratch_file, GError **error);

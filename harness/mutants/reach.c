@@ -1,8 +1,7 @@
-#include "harness/authoring/reach.h"
+#include "harness/mutants/reach.h"
 
 #include "core/profile.h"
-#include "harness/authoring/mutation.h"
-#include "harness/record/load.h"
+#include "harness/mutants/mutation.h"
 
 /* The mutation belongs to the nodes that start on its line, or else on the nearest line before it. */
 static gboolean is_run(const RtsProfile *profile, const RtsFunction *function, const RtsMutation *mutation)
@@ -33,20 +32,8 @@ static const RtsFunction *find_function(const RtsProgram *program, const RtsMuta
     return found;
 }
 
-static gboolean wants_none(G_GNUC_UNUSED const char *version, G_GNUC_UNUSED guint index, G_GNUC_UNUSED guint count,
-                           G_GNUC_UNUSED gpointer data)
+void rts_mutations_keep_reached(GPtrArray *mutations, const RtsRecord *record, guint most)
 {
-    return FALSE;
-}
-
-gboolean rts_mutations_keep_reached(GPtrArray *mutations, const char *subject, guint most, guint jobs, GError **error)
-{
-    g_autoptr(GPtrArray) failures = g_ptr_array_new();
-    const RtsLoadOptions options = {
-        .jobs = RTS_JOBS(jobs), .parts = RTS_PROFILE_EDGES, .wants = wants_none, .failures = failures};
-    g_autoptr(RtsRecord) record = rts_record_load(subject, &options, error);
-    if (record == NULL)
-        return FALSE;
     const RtsFunction *function = NULL;
     guint kept = 0;
     for (guint i = 0, line = 0; i < mutations->len; i++) {
@@ -61,5 +48,4 @@ gboolean rts_mutations_keep_reached(GPtrArray *mutations, const char *subject, g
         }
     }
     g_ptr_array_set_size(mutations, (gint)kept);
-    return TRUE;
 }

@@ -1,9 +1,9 @@
-#include "harness/authoring/operators.h"
+#include "harness/mutants/operators.h"
 
 #include <string.h>
 
-#include "harness/authoring/mutation.h"
 #include "harness/frontend/parse.h"
+#include "harness/mutants/mutation.h"
 
 /* A sign may become any other of its row. */
 static const struct {
@@ -70,7 +70,7 @@ static void add(RtsMutationSearch *search, const char *operator_name, Span span,
                       span.end,
                       g_string_free(text, FALSE),
                       description != NULL ? g_strdup(description) : g_strdup_printf("%s became %s", old, replacement),
-                      operator_name};
+                      .operator_name = operator_name};
     g_ptr_array_add(search->mutations, mutation);
 }
 
@@ -126,7 +126,14 @@ static void mutate_binary(RtsMutationSearch *search, CXCursor left, CXCursor rig
     for (guint i = first.start; i < first.end; i++)
         line += search->text[i] == '\n';
     const Span sign = trim(search, (Span){first.end, second.start, line});
-    replace_operator(search, sign, is_pointer(left) || is_pointer(right));
+    const gboolean on_pointers = is_pointer(left) || is_pointer(right);
+    guint added = search->mutations->len;
+    replace_operator(search, sign, on_pointers);
+    for (; !on_pointers && added < search->mutations->len; added++) {
+        RtsMutation *mutation = search->mutations->pdata[added];
+        if (g_str_equal(mutation->operator_name, "relational"))
+            mutation->comparison = (RtsBytes){first.start, second.end};
+    }
     g_autofree char *text = text_of(search, sign);
     if (g_str_equal(text, "&&") || g_str_equal(text, "||")) {
         add(search, "condition", (Span){first.start, second.start, first.line}, " ",
@@ -217,7 +224,84 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Recurse;
 }
 
+enum { HAS_LABEL = 1, HAS_CASE = 2 };
+
+static gboolean is_label(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_LabelStmt || cursor.kind == CXCursor_CaseStmt || cursor.kind == CXCursor_DefaultStmt;
+}
+
+/* What it declares may matter even to a run that jumps over it. */
+static gboolean declares_for_good(CXCursor cursor)
+{
+    return clang_isDeclaration(cursor.kind) &&
+           (cursor.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(cursor));
+}
+
+static gboolean is_substatement(CXCursor parent, guint index, guint count)
+{
+    if (parent.kind == CXCursor_IfStmt || parent.kind == CXCursor_DoStmt)
+        return (index > 0) == (parent.kind == CXCursor_IfStmt);
+    return index == count - 1 &&
+           (parent.kind == CXCursor_WhileStmt || parent.kind == CXCursor_ForStmt || is_label(parent));
+}
+
+typedef struct {
+    const RtsMutationSearch *search;
+    RtsMutation **mutations; /* the function's */
+    gboolean *has_gate;
+    guint count;
+} Gating;
+
+static void give_gate(const Gating *gating, Span span, RtsGate gate)
+{
+    for (guint i = 0; i < gating->count; i++) {
+        if (!gating->has_gate[i] && gating->mutations[i]->start >= span.start &&
+            gating->mutations[i]->end <= span.end) {
+            gating->mutations[i]->gate = gate;
+            gating->has_gate[i] = TRUE;
+        }
+    }
+}
+
+/*
+ * A mutation's gate is the start of the innermost statement around it, since a changed sign can regroup all of an
+ * expression. Returns the labels through which a run can get into the cursor's code without passing its start.
+ */
+static guint find_gates(const Gating *gating, CXCursor parent)
+{
+    g_autoptr(GArray) children = children_of(parent);
+    const Span whole = span_of(gating->search, parent);
+    guint labels = parent.kind == CXCursor_LabelStmt ? HAS_LABEL : is_label(parent) ? HAS_CASE : 0;
+    for (guint i = 0; i < children->len; i++) {
+        const CXCursor child = g_array_index(children, CXCursor, i);
+        const Span span = span_of(gating->search, child);
+        const guint inner = find_gates(gating, child);
+        const gboolean in_block = parent.kind == CXCursor_CompoundStmt;
+        labels |= inner;
+        if (span.line == 0)
+            continue;
+        if (declares_for_good(child) || (inner != 0 && child.kind != CXCursor_IfStmt))
+            give_gate(gating, span, (RtsGate){RTS_GATE_ENTRY, 0});
+        else if (span.start > whole.start && (in_block || is_substatement(parent, i, children->len)))
+            give_gate(gating, span, (RtsGate){in_block ? RTS_GATE_IN_BLOCK : RTS_GATE_SUBSTATEMENT, span.start});
+    }
+    return parent.kind == CXCursor_SwitchStmt ? labels & HAS_LABEL : labels;
+}
+
 void rts_operators_apply(RtsMutationSearch *search, CXCursor function)
 {
+    const guint first = search->mutations->len;
     clang_visitChildren(function, visit, search);
+    const guint count = search->mutations->len - first;
+    if (count == 0)
+        return;
+    g_autofree gboolean *has_gate = g_new0(gboolean, count);
+    const Gating gating = {search, (RtsMutation **)search->mutations->pdata + first, has_gate, count};
+    g_autoptr(GArray) parts = children_of(function);
+    const CXCursor body = g_array_index(parts, CXCursor, parts->len - 1);
+    const Span braces = span_of(search, body);
+    find_gates(&gating, body);
+    for (guint i = 0; i < count && braces.line != 0; i++)
+        gating.mutations[i]->body = (RtsBytes){braces.start, braces.end};
 }

@@ -1,4 +1,4 @@
-#include "harness/authoring/mutation.h"
+#include "harness/mutants/mutation.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -7,9 +7,9 @@
 #include "core/files.h"
 #include "core/parallel.h"
 #include "core/tool.h"
-#include "harness/authoring/operators.h"
 #include "harness/build/flags.h"
 #include "harness/frontend/parse.h"
+#include "harness/mutants/operators.h"
 
 typedef struct {
     const RtsSubject *subject;
@@ -92,7 +92,7 @@ static gboolean search_unit(guint index, G_GNUC_UNUSED guint worker, gpointer da
     return TRUE;
 }
 
-static int compare_mutations(gconstpointer first, gconstpointer second)
+int rts_mutations_compare(gconstpointer first, gconstpointer second)
 {
     const RtsMutation *a = *(const RtsMutation *const *)first, *b = *(const RtsMutation *const *)second;
     const int files = strcmp(a->file, b->file);
@@ -113,9 +113,9 @@ GPtrArray *rts_mutations_find(const RtsSubject *subject, const RtsBuilder *build
     g_autoptr(GPtrArray) all = g_ptr_array_new(), distinct = g_ptr_array_new_with_free_func(mutation_free);
     for (guint i = 0; i < count; i++)
         g_ptr_array_extend_and_steal(all, found[i]);
-    g_ptr_array_sort(all, compare_mutations);
+    g_ptr_array_sort(all, rts_mutations_compare);
     for (guint i = 0; i < all->len; i++) { /* a header's functions are found with each unit */
-        if (i > 0 && compare_mutations(&all->pdata[i], &distinct->pdata[distinct->len - 1]) == 0)
+        if (i > 0 && rts_mutations_compare(&all->pdata[i], &distinct->pdata[distinct->len - 1]) == 0)
             mutation_free(all->pdata[i]);
         else
             g_ptr_array_add(distinct, all->pdata[i]);
@@ -152,7 +152,7 @@ char *rts_mutations_diff(const GPtrArray *mutations, const char *sources, const 
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     for (guint i = 0; i < mutations->len; i++)
         g_ptr_array_add(sorted, mutations->pdata[i]);
-    g_ptr_array_sort(sorted, compare_mutations);
+    g_ptr_array_sort(sorted, rts_mutations_compare);
     g_autoptr(GString) diffs = g_string_new(NULL);
     for (guint i = 0; i < sorted->len; i++) {
         const char *file = ((const RtsMutation *)sorted->pdata[i])->file;

@@ -1,0 +1,153 @@
+/*
+ * Running the cells of a kill matrix on a build with schemata. A cell is a test with a mutant chosen, and the cells of
+ * one test follow one another, so that they share a server whatever the test's program. To the workers, a stretch of
+ * cells is a pool of its own.
+ */
+#include "harness/execution/policy/baseline.h"
+#include "harness/execution/policy/flaky.h"
+
+enum { STRETCH = 1 << 14 };
+
+/* With more output than this, a run is ended, since its output is not the base's. */
+enum { OUTPUT_FACTOR = 4, SPARE_OUTPUT = 16 << 10 };
+
+typedef struct {
+    RtsRunner *runner;
+    RtsTestBed *bed;
+    gsize trace_size;
+    guint count;
+    guint tests[STRETCH];
+    RtsMatrixRow *rows[STRETCH];
+    RtsInvocation *invocations[STRETCH];
+    RtsUsage limits[STRETCH];
+    RtsControl controls[STRETCH];
+    RtsOutcome outcomes[STRETCH], later[STRETCH];
+    gboolean is_spent[STRETCH];
+} Cells;
+
+static gboolean read_control(guint cell, guint8 *trace, gpointer data)
+{
+    RtsControl control;
+    memcpy(&control, trace, sizeof control);
+    ((Cells *)data)->is_spent[cell] = control.is_spent != 0;
+    memset(trace, 0, sizeof control);
+    return TRUE;
+}
+
+static gboolean differs(const Cells *cells, const RtsOutcome *outcomes, guint cell)
+{
+    return cells->is_spent[cell] || outcomes[cell].digest != cells->runner->expected[cells->tests[cell]].digest;
+}
+
+/* A difference in a watched process must show in a plain one too. Leaves in `due` the cells in which it does not. */
+static gboolean confirm(Cells *cells, const RtsDispatch *dispatch, RtsTestSet *due, GError **error)
+{
+    for (RTS_EACH_TEST(cell, due))
+        if (!cells->outcomes[cell].is_watched || cells->is_spent[cell] || !differs(cells, cells->outcomes, cell))
+            rts_test_set_remove(due, cell);
+    const RtsDispatch again = rts_dispatch_again(dispatch, cells->later);
+    if (!rts_dispatch_run(&again, due, error))
+        return FALSE;
+    for (RTS_EACH_TEST(cell, due)) {
+        cells->outcomes[cell] = cells->later[cell];
+        if (differs(cells, cells->later, cell))
+            rts_test_set_remove(due, cell);
+    }
+    return TRUE;
+}
+
+/* The base runs again on the tests that wavered, and on those that reveal before they are known to be steady. */
+static gboolean look_for_flaky(const Cells *cells, const RtsTestSet *wavering, GError **error)
+{
+    RtsRunner *runner = cells->runner;
+    g_autoptr(RtsTestSet) suspects = rts_test_set_new(runner->pool_size);
+    g_mutex_lock(&runner->lock);
+    for (guint cell = 0; cell < cells->count; cell++)
+        runner->agreeing_runs[cells->tests[cell]] += !differs(cells, cells->outcomes, cell);
+    for (guint cell = 0; cell < cells->count; cell++) {
+        const guint test = cells->tests[cell];
+        const gboolean is_steady =
+            rts_is_deterministic(runner, test) || runner->agreeing_runs[test] >= RTS_AGREEING_RUNS;
+        if (rts_test_set_contains(wavering, cell) || (!is_steady && differs(cells, cells->outcomes, cell)))
+            rts_test_set_add(suspects, test);
+    }
+    g_mutex_unlock(&runner->lock);
+    return rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, suspects, RTS_AGREEING_RUNS, error);
+}
+
+static void fill_rows(const Cells *cells, const RtsTestSet *wavering)
+{
+    g_autoptr(RtsTestSet) flaky = rts_runner_flaky(cells->runner);
+    for (guint cell = 0; cell < cells->count; cell++) {
+        const guint test = cells->tests[cell];
+        RtsMatrixRow *row = cells->rows[cell];
+        if (rts_test_set_contains(flaky, test))
+            continue;
+        row->is_doubtful |= rts_test_set_contains(wavering, cell);
+        if (!differs(cells, cells->outcomes, cell))
+            continue;
+        const RtsSymptom symptom =
+            cells->is_spent[cell]
+                ? RTS_SYMPTOM_STEP_BUDGET
+                : rts_symptom_of(cells->runner, test, &cells->runner->expected[test], &cells->outcomes[cell]);
+        rts_test_set_add(row->revealing, test);
+        g_byte_array_append(row->symptoms, &(guint8){(guint8)symptom}, 1);
+    }
+}
+
+static gboolean run_cells(Cells *cells, GError **error)
+{
+    RtsDispatch dispatch = rts_dispatch_new(cells->runner, cells->bed, cells->outcomes);
+    RtsInvocations invocations = *dispatch.pass.invocations;
+    for (guint cell = 0; cell < cells->count; cell++)
+        cells->invocations[cell] = invocations.tests[cells->tests[cell]];
+    invocations.tests = cells->invocations;
+    dispatch.origins = cells->tests;
+    dispatch.pass.invocations = &invocations;
+    dispatch.pass.limits = cells->limits;
+    dispatch.pass.scrutiny = RTS_RUN_WATCHED;
+    dispatch.pass.trace_shape = (RtsTraceShape){.size = cells->trace_size, .head_size = sizeof(RtsControl)};
+    dispatch.pass.traced = read_control;
+    dispatch.pass.data = cells;
+    dispatch.pass.controls = cells->controls;
+    g_autoptr(RtsTestSet) due = rts_test_set_new(cells->count);
+    rts_test_set_fill(due);
+    if (!rts_dispatch_run(&dispatch, due, error))
+        return FALSE;
+    for (guint cell = 0; cell < cells->count; cell++)
+        cells->rows[cell]->is_doubtful |= cells->outcomes[cell].lost_trace || cells->outcomes[cell].blind_spot != NULL;
+    if (!confirm(cells, &dispatch, due, error) || !look_for_flaky(cells, due, error))
+        return FALSE;
+    fill_rows(cells, due);
+    cells->count = 0;
+    return TRUE;
+}
+
+gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, gsize trace_size, const gint64 *budgets,
+                                  RtsMatrixRow *rows, guint count, GError **error)
+{
+    g_autoptr(RtsTestBed) bed = rts_test_bed_new(runner, schemata, runner->pool, error);
+    if (bed == NULL)
+        return FALSE;
+    g_autofree Cells *cells = g_new0(Cells, 1);
+    cells->runner = runner;
+    cells->bed = bed;
+    cells->trace_size = trace_size;
+    for (guint test = 0; test < runner->pool_size; test++) {
+        RtsUsage limits = runner->limits[test];
+        if (!runner->subject->oracle.verdict && !rts_outcome_is_cut_short(&runner->expected[test]))
+            limits.output = SPARE_OUTPUT + OUTPUT_FACTOR * runner->expected[test].used.output;
+        for (RtsMatrixRow *row = rows; row < rows + count; row++) {
+            if (!rts_test_set_contains(row->tests, test))
+                continue;
+            const guint cell = cells->count++;
+            cells->tests[cell] = test;
+            cells->rows[cell] = row;
+            cells->limits[cell] = limits;
+            cells->controls[cell] = (RtsControl){.mutant = row->mutant, .steps = budgets[test]};
+            if (cells->count == STRETCH && !run_cells(cells, error))
+                return FALSE;
+        }
+    }
+    return cells->count == 0 || run_cells(cells, error);
+}

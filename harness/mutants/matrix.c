@@ -1,0 +1,248 @@
+#include "harness/mutants/matrix.h"
+
+#include <gsl/gsl_randist.h>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/random.h"
+#include "harness/mutants/graphs.h"
+#include "harness/mutants/schemata.h"
+
+enum {
+    LEAST_FOR_SCHEMATA = 24, /* fewer mutants do not repay the build and the sample */
+    LEAST_SAMPLE = 2,
+    MUTANTS_PER_FURTHER_SAMPLE = 1000,
+    WIDER_SAMPLE = 4,           /* for each mutant that disagrees; so if more than a quarter do, all are built */
+    MOST_SAMPLED_TIME_OUTS = 2, /* each would take its whole limit */
+};
+
+struct RtsMatrix {
+    const RtsWorkbench *bench;
+    RtsScratch *scratch;
+    RtsAtlas *atlas;
+    gsl_rng *random;
+    RtsMatrixCounts counts;
+};
+
+RtsMatrix *rts_matrix_new(const RtsWorkbench *bench, guint64 seed, GError **error)
+{
+    RtsScratch *scratch = rts_scratch_new(error);
+    if (scratch == NULL)
+        return NULL;
+    const RtsMatrix matrix = {bench, scratch, .random = rts_random_new(seed, "sample of mutants", NULL)};
+    return g_memdup2(&matrix, sizeof matrix);
+}
+
+void rts_matrix_free(RtsMatrix *matrix)
+{
+    g_clear_pointer(&matrix->atlas, rts_atlas_free);
+    gsl_rng_free(matrix->random);
+    rts_scratch_free(matrix->scratch);
+    g_free(matrix);
+}
+
+RtsMatrixCounts rts_matrix_counts(const RtsMatrix *matrix)
+{
+    return matrix->counts;
+}
+
+char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, guint worker, GError **error)
+{
+    g_autofree char *file = g_strdup_printf("%s/%u.c", matrix->scratch, worker);
+    return rts_mutations_diff(mutations, rts_builder_sources(matrix->bench->builder), file, error);
+}
+
+/* Some mutants, for a loop over them. */
+typedef struct {
+    RtsMatrix *matrix;
+    const GPtrArray *mutants;
+} Loop;
+
+static gboolean for_each(RtsMatrix *matrix, const GPtrArray *mutants, RtsTurn turn, GError **error)
+{
+    return rts_parallel_for(matrix->bench->jobs, mutants->len, turn, &(Loop){matrix, mutants}, error);
+}
+
+static gboolean find_diff(guint index, guint worker, gpointer data, GError **error)
+{
+    const Loop *loop = data;
+    RtsMutant *mutant = loop->mutants->pdata[index];
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(mutant->mutation)));
+    if (mutant->diff == NULL)
+        mutant->diff = rts_matrix_diff(loop->matrix, alone, worker, error);
+    return mutant->diff != NULL;
+}
+
+/* Returns the path of a patch. */
+static char *write_patch(const RtsMatrix *matrix, const char *diff, guint worker, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("%s/%u.patch", matrix->scratch, worker);
+    return rts_file_write(path, diff, -1, error) ? g_steal_pointer(&path) : NULL;
+}
+
+/* Whether all went well, or a version merely does not build. */
+static gboolean forgive_build(GError *cause, GError **error)
+{
+    if (cause == NULL || g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
+        return TRUE;
+    g_propagate_error(error, g_error_copy(cause));
+    return FALSE;
+}
+
+gboolean rts_matrix_measure_diff(const RtsMatrix *matrix, const char *diff, guint worker, RtsVersion **version,
+                                 GError **error)
+{
+    const RtsWorkbench *bench = matrix->bench;
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *path = write_patch(matrix, diff, worker, &cause);
+    const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .location = path};
+    *version = path != NULL ? rts_measure_version(bench->meter, bench->record, &variant, bench->known, &cause) : NULL;
+    return forgive_build(cause, error);
+}
+
+static gboolean measure_alone(guint index, guint worker, gpointer data, GError **error)
+{
+    const Loop *loop = data;
+    RtsMutant *mutant = loop->mutants->pdata[index];
+    const gboolean measured = rts_matrix_measure_diff(loop->matrix, mutant->diff, worker, &mutant->version, error);
+    mutant->fate = mutant->version != NULL ? RTS_FATE_SURVIVED : RTS_FATE_UNBUILT;
+    return measured;
+}
+
+/* A mutant that differs when it is built for real and runs in fresh processes is open again. */
+static gboolean check_mutant(guint index, guint worker, gpointer data, GError **error)
+{
+    const Loop *loop = data;
+    const RtsWorkbench *bench = loop->matrix->bench;
+    RtsMutant *mutant = loop->mutants->pdata[index];
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *path = write_patch(loop->matrix, mutant->diff, worker, &cause);
+    const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .location = path};
+    g_autoptr(RtsBuild) build = path != NULL ? rts_builder_build(bench->builder, &variant, &cause) : NULL;
+    g_autoptr(RtsTestSet) differing = build != NULL ? rts_runner_compare(bench->runner, build, &cause) : NULL;
+    g_autoptr(RtsTestSet) flaky = rts_runner_flaky(bench->runner);
+    rts_version_leave_out_flaky(mutant->version, flaky);
+    const RtsTestSet *revealing = mutant->version->revealing;
+    if (differing == NULL ||
+        memcmp(differing->words, revealing->words, rts_test_set_byte_count(revealing->pool_size)) != 0) {
+        g_clear_pointer(&mutant->version, rts_version_free);
+        mutant->fate = RTS_FATE_OPEN;
+    }
+    return forgive_build(cause, error);
+}
+
+static gboolean can_be_sampled(const RtsMutant *mutant)
+{
+    guint time_outs = 0;
+    for (guint i = 0; mutant->version != NULL && i < mutant->version->symptoms->len; i++)
+        time_outs += mutant->version->symptoms->data[i] >= RTS_SYMPTOM_TIME_OUT;
+    return mutant->version != NULL && time_outs <= MOST_SAMPLED_TIME_OUTS;
+}
+
+static gboolean check_sample(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)
+{
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (guint i = 0; i < mutants->len; i++)
+        if (can_be_sampled(mutants->pdata[i]))
+            g_ptr_array_add(order, mutants->pdata[i]);
+    if (order->len > 0)
+        gsl_ran_shuffle(matrix->random, order->pdata, order->len, sizeof(gpointer));
+    for (guint next = 0, size = LEAST_SAMPLE + order->len / MUTANTS_PER_FURTHER_SAMPLE; next < MIN(size, order->len);) {
+        g_autoptr(GPtrArray) sample = g_ptr_array_new();
+        while (next < MIN(size, order->len))
+            g_ptr_array_add(sample, order->pdata[next++]);
+        if (!for_each(matrix, sample, check_mutant, error))
+            return FALSE;
+        for (guint i = 0; i < sample->len; i++) {
+            const gboolean disagrees = ((const RtsMutant *)sample->pdata[i])->fate == RTS_FATE_OPEN;
+            matrix->counts.checked++;
+            matrix->counts.disagreeing += disagrees ? 1 : 0;
+            size += disagrees ? WIDER_SAMPLE : 0;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean allows_schemata(void)
+{
+#ifdef __x86_64__
+    return g_strcmp0(g_getenv(RTS_LAUNCH_VARIABLE), "fresh") != 0;
+#else
+    return FALSE;
+#endif
+}
+
+static int compare_places(gconstpointer a, gconstpointer b)
+{
+    return rts_mutations_compare(&(*(RtsMutant *const *)a)->mutation, &(*(RtsMutant *const *)b)->mutation);
+}
+
+static gboolean measure_in_schemata(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)
+{
+    if (mutants->len < LEAST_FOR_SCHEMATA || !allows_schemata())
+        return TRUE;
+    if (matrix->atlas == NULL)
+        matrix->atlas = rts_atlas_new(matrix->bench->builder);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (guint i = 0; i < mutants->len; i++)
+        g_ptr_array_add(sorted, mutants->pdata[i]);
+    g_ptr_array_sort(sorted, compare_places);
+    return rts_schemata_measure(matrix->bench, matrix->atlas, matrix->scratch, sorted, error) &&
+           check_sample(matrix, sorted, error);
+}
+
+gboolean rts_matrix_measure(RtsMatrix *matrix, const GPtrArray *mutants, guint least, guint most, GError **error)
+{
+    if (!for_each(matrix, mutants, find_diff, error) || !measure_in_schemata(matrix, mutants, error))
+        return FALSE;
+    g_autoptr(GPtrArray) open = g_ptr_array_new(), wanted = g_ptr_array_new();
+    for (guint i = 0; i < mutants->len; i++)
+        if (((const RtsMutant *)mutants->pdata[i])->fate == RTS_FATE_OPEN)
+            g_ptr_array_add(open, mutants->pdata[i]);
+    if (!for_each(matrix, open, measure_alone, error))
+        return FALSE;
+    matrix->counts.built_alone += open->len;
+    g_autoptr(RtsTestSet) flaky = rts_runner_flaky(matrix->bench->runner);
+    for (guint i = 0; i < mutants->len; i++) {
+        RtsMutant *mutant = mutants->pdata[i];
+        if (mutant->version == NULL)
+            continue;
+        rts_version_leave_out_flaky(mutant->version, flaky);
+        const guint revealing = rts_test_set_count(mutant->version->revealing);
+        mutant->fate = revealing > 0 ? RTS_FATE_KILLED : mutant->fate;
+        matrix->counts.cells += flaky->pool_size;
+        if (mutant->version->skipped == NULL)
+            continue;
+        matrix->counts.in_schemata++;
+        matrix->counts.skipped_cells += rts_test_set_count(mutant->version->skipped);
+        if (revealing >= least && revealing <= most)
+            g_ptr_array_add(wanted, mutant);
+    }
+    return rts_mutants_read_graphs(matrix->bench, matrix->atlas, wanted, error);
+}
+
+/* As a build counts them, a line that is replaced counts once. */
+static guint count_changed_lines(const char *diff)
+{
+    guint removed = 0;
+    for (const char *line = strstr(diff, "\n@@"); line != NULL; line = strchr(line + 1, '\n'))
+        removed += line[1] == '-';
+    return removed;
+}
+
+RtsVersion *rts_mutant_complete(const RtsMatrix *matrix, RtsMutant *mutant)
+{
+    if (mutant->version->program == NULL) {
+        mutant->version->program = rts_mutant_program(matrix->bench, mutant);
+        mutant->version->lines_changed = count_changed_lines(mutant->diff);
+    }
+    return g_steal_pointer(&mutant->version);
+}
+
+void rts_mutant_clear(RtsMutant *mutant)
+{
+    g_clear_pointer(&mutant->diff, g_free);
+    g_clear_pointer(&mutant->version, rts_version_free);
+    g_clear_pointer(&mutant->functions, g_array_unref);
+}

@@ -1,0 +1,6 @@
+#include "forms.h"
+
+int other(int n)
+{
+    return is_odd(n >> 1);
+}

@@ -1,0 +1,111 @@
+/* Mutant schemata give what a build of each mutant gives. */
+#include "core/program.h"
+#include "harness/record/load.h"
+#include "tests/support/subjects.h"
+
+#ifdef __x86_64__
+#define NEEDS_SCHEMATA()
+#else
+#define NEEDS_SCHEMATA() skip()
+#endif
+
+static char *mutate_all(const char *folder)
+{
+    return output_in(folder, RTS_WORDS("rtslab", "subject", "mutate", ".", "--all", "--min-revealing", "0", "-j", "2"));
+}
+
+static RtsRecord *load(const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+    RtsRecord *record =
+        rts_record_load(folder, &(RtsLoadOptions){.jobs = RTS_JOBS(2), .parts = RTS_PROFILE_EDGES}, &error);
+    assert_no_error(error);
+    return record;
+}
+
+static void assert_same_code(const RtsProgram *found, const RtsProgram *built)
+{
+    assert_int_equal(found->functions->len, built->functions->len);
+    for (guint i = 0; i < built->functions->len; i++) {
+        const RtsFunction *a = RTS_FUNCTION(found, i), *b = RTS_FUNCTION(built, i);
+        assert_int_equal(a->text, b->text);
+        assert_int_equal(a->graph->nodes->len, b->graph->nodes->len);
+        assert_memory_equal(a->graph->nodes->data, b->graph->nodes->data, b->graph->nodes->len * sizeof(RtsNode));
+        assert_memory_equal(a->graph->edges->data, b->graph->edges->data, b->graph->edges->len * sizeof(RtsEdge));
+    }
+}
+
+/* The first record comes from what mutate left in the cache, and the second from real builds and fresh processes. */
+static guint assert_as_when_built(const char *folder)
+{
+    g_autoptr(RtsRecord) found = load(folder);
+    g_setenv("RTSLAB_LAUNCH", "fresh", TRUE);
+    g_autoptr(RtsRecord) built = load(folder);
+    g_unsetenv("RTSLAB_LAUNCH");
+    assert_int_equal(found->versions->len, built->versions->len);
+    guint in_schemata = 0;
+    for (guint i = 0; i < built->versions->len; i++) {
+        const RtsVersion *a = found->versions->pdata[i], *b = built->versions->pdata[i];
+        if (a->revealing->words[0] != b->revealing->words[0])
+            fail_msg("%s at line %u: %lx, but built %lx", a->name, a->origin.line, a->revealing->words[0],
+                     b->revealing->words[0]);
+        for (guint j = 0; j < b->symptoms->len; j++)
+            assert_string_equal(rts_symptom_name(a->symptoms->data[j]), rts_symptom_name(b->symptoms->data[j]));
+        assert_same_code(a->program, b->program);
+        assert_int_equal(a->functions_modified, b->functions_modified);
+        assert_int_equal(a->lines_changed, b->lines_changed);
+        assert_null(b->skipped);
+        in_schemata += a->skipped != NULL;
+    }
+    return in_schemata;
+}
+
+static void all_forms_of_functions_fit(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS("pool.txt", "1\n2\n3\n4\n$PROGRAM 6 | cat\n", "subject.conf",
+                                                          "[subject]\nversion-time-limit = 0.02\n"));
+    g_autofree char *sources = g_build_filename(folder, "src", NULL);
+    assert_true(rts_tree_copy("tests/data/mutants", sources, NULL));
+    g_autofree char *said = mutate_all(folder);
+    assert_contains(said, " 0 had a build of their own");
+    assert_contains(said, " 0 disagreed");
+    assert_contains(said, " 1 were never reached");
+    assert_null(strstr(said, " 0 did not build")); /* a second `case 1`, and % on a double */
+    assert_in_range(assert_as_when_built(folder), 50, 100);
+    g_autofree char *again = mutate_all(folder);
+    assert_true(g_str_has_suffix(said, again)); /* the same score, and no new version */
+}
+
+/* A generator's mutants change what the build makes, and the project's warnings reject others. */
+static void the_projects_own_build_has_its_say(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+        "pool.txt", "0\n3\n", "subject.conf", "[subject]\nbuild = make\nprogram = prog\n", "src/Makefile",
+        ("prog: main.c made.h libl.so; cc -O2 -Wall -Werror main.c -L. -ll -o $@\nmade.h: gen.c; cc gen.c -o gen && "
+         "./gen > $@\n"
+         "libl.so: l.c; cc -O2 -Wall -Werror -shared -fPIC -fvisibility=hidden l.c -o $@\n"),
+        "src/gen.c", "#include <stdio.h>\nint main(void) { return !printf(\"#define MADE %d\\n\", 1); }\n", "src/l.c",
+        ("int scale;\nstatic int first(void) { return 1; }\n__attribute__((constructor)) void start(void) { scale = "
+         "first(); }\n"
+         "__attribute__((visibility(\"default\"))) int scaled(int n) { return n * scale; }\n"),
+        "src/main.c",
+        ("#include <stdio.h>\n#include <stdlib.h>\n#include \"made.h\"\nint scaled(int);\nstatic void greet(void) { "
+         "puts(\"hello\"); }\n"
+         "int main(int c, char **v) { int n = atoi(v[c - 1]); greet(); if (n > MADE) n--; return scaled(n); }\n")));
+    g_autofree char *said = mutate_all(folder);
+    assert_contains(said, " 0 disagreed");
+    assert_null(strstr(said, " 0 had a build of their own"));
+    assert_in_range(assert_as_when_built(folder), 15, 100);
+}
+
+int main(void)
+{
+    g_setenv("LIBCLANG_NOTHREADS", "1", TRUE); /* as the command does, whose cache depends on its variables */
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(all_forms_of_functions_fit),
+        cmocka_unit_test(the_projects_own_build_has_its_say),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
