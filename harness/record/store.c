@@ -19,14 +19,14 @@ static const RtsDatabaseFormat format = {
         " tests BLOB, program BLOB, profile BLOB,"
         " touches BLOB, outcomes BLOB, dependencies BLOB);"
         "CREATE TABLE flaky (base TEXT, test INTEGER, PRIMARY KEY (base, test)) WITHOUT ROWID;"
-        "CREATE TABLE graph (identity INTEGER PRIMARY KEY, content BLOB);"
+        "CREATE TABLE graph (identity INTEGER PRIMARY KEY, prefix INTEGER, content BLOB);"
         "CREATE TABLE version (position INTEGER PRIMARY KEY, key TEXT UNIQUE, parent TEXT, origin TEXT,"
         " operator TEXT, file TEXT, line INTEGER, commit_hash TEXT, functions_modified INTEGER,"
         " lines_changed INTEGER, graph_seconds REAL, build_seconds REAL, program BLOB, verdicts BLOB,"
         " listing BLOB, failure TEXT, dependencies BLOB);",
 };
 
-enum { QUICK_LEVEL = 1, SMALL_LEVEL = 19 };
+enum { QUICK_LEVEL = 1, SMALL_LEVEL = 19, DEEPEST_PREFIX = 1000 };
 
 /* The blobs of a row of `base`. Those of its versions are compressed against them. */
 typedef enum { TESTS, PROGRAM, PROFILE, TOUCHES, PARTS } Part;
@@ -44,11 +44,25 @@ typedef struct {
     GVariant *listing; /* of a commit, or NULL */
 } Packed;
 
+/* The graph that was last written for a function. */
+typedef struct {
+    RtsHash identity;
+    GVariant *packed; /* or NULL */
+    guint depth;      /* of its prefixes */
+} Namesake;
+
+static void namesake_free(Namesake *namesake)
+{
+    g_clear_pointer(&namesake->packed, g_variant_unref);
+    g_free(namesake);
+}
+
 struct RtsStore {
     sqlite3 *database;
     RtsStoreUse use;
-    GHashTable *graphs; /* those known to be stored, by identity */
-    GHashTable *bases;  /* from each RtsRecord that versions may yet be set against to its Packed */
+    GHashTable *graphs;    /* those known to be stored, by identity */
+    GHashTable *namesakes; /* from a hash of each function's file and name to its Namesake */
+    GHashTable *bases;     /* from each RtsRecord that versions may yet be set against to its Packed */
 };
 
 static void packed_free(Packed *packed)
@@ -68,6 +82,7 @@ RtsStore *rts_store_open(const char *path, RtsStoreUse use, GError **error)
         return NULL;
     g_autoptr(RtsStore) store = g_new(RtsStore, 1);
     *store = (RtsStore){database, use, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rts_graph_unref),
+                        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)namesake_free),
                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)packed_free)};
     /* The journal still survives a killed process, and what a power cut damages fails its checksum. */
     return rts_database_execute(database, "PRAGMA synchronous = OFF", error) ? g_steal_pointer(&store) : NULL;
@@ -77,6 +92,7 @@ void rts_store_close(RtsStore *store)
 {
     sqlite3_close_v2(store->database);
     g_hash_table_unref(store->graphs);
+    g_hash_table_unref(store->namesakes);
     g_hash_table_unref(store->bases);
     g_free(store);
 }
@@ -154,20 +170,33 @@ static gboolean find_row(const RtsStore *store, const char *sql, const char *key
     return *row != NULL || (rows != NULL && rts_database_done(rows, error));
 }
 
-static RtsGraph *find_graph(RtsHash identity, gpointer data)
+static sqlite3_stmt *find_graph_row(const RtsStore *store, RtsHash identity)
 {
-    const RtsStore *store = data;
+    g_autoptr(sqlite3_stmt) row =
+        rts_database_prepare(store->database, NULL, "SELECT * FROM graph WHERE identity = ?", "l", (gint64)identity);
+    return row != NULL && rts_database_next(row) ? g_steal_pointer(&row) : NULL;
+}
+
+/* The depth ends a circle of prefixes in a damaged record. */
+static RtsGraph *read_graph(const RtsStore *store, RtsHash identity, guint depth)
+{
     RtsGraph *graph = g_hash_table_lookup(store->graphs, RTS_HASH_KEY(identity));
-    if (graph != NULL)
+    g_autoptr(sqlite3_stmt) row = graph == NULL && depth <= DEEPEST_PREFIX ? find_graph_row(store, identity) : NULL;
+    if (row == NULL)
         return graph;
-    g_autoptr(sqlite3_stmt) row = rts_database_prepare(
-        store->database, NULL, "SELECT content FROM graph WHERE identity = ?", "l", (gint64)identity);
-    g_autoptr(GVariant) packed =
-        row != NULL && rts_database_next(row) ? read_packed(row, "content", RTS_GRAPH_TYPE, NULL) : NULL;
+    const RtsGraph *namesake =
+        is_null(row, "prefix") ? NULL : read_graph(store, (RtsHash)read_integer(row, "prefix"), depth + 1);
+    g_autoptr(GVariant) prefix = namesake != NULL ? g_variant_ref_sink(rts_graph_pack(namesake)) : NULL;
+    g_autoptr(GVariant) packed = read_packed(row, "content", RTS_GRAPH_TYPE, prefix);
     graph = packed != NULL ? rts_graph_unpack(packed) : NULL;
     if (graph != NULL)
         g_hash_table_insert(store->graphs, RTS_HASH_KEY(identity), graph);
     return graph;
+}
+
+static RtsGraph *find_graph(RtsHash identity, gpointer store)
+{
+    return read_graph(store, identity, 0);
 }
 
 static RtsRecord *unpack_base(RtsStore *store, sqlite3_stmt *row, const char *name, const Packed *like)
@@ -309,15 +338,37 @@ static RtsValue cached_blob(const RtsStore *store, const char *column, GBytes *b
     return blob(column, store->use == RTS_STORE_CACHE ? bytes : NULL);
 }
 
+/* In an archive a graph is compressed against its namesake, in another unit or version. That halves their size. */
+static gboolean write_graph(const RtsStore *store, const RtsFunction *function, GError **error)
+{
+    RtsGraph *graph = function->graph;
+    const RtsHash name = rts_hash_text(rts_hash_text(0, function->file), function->name);
+    Namesake *namesake = g_hash_table_lookup(store->namesakes, RTS_HASH_KEY(name));
+    if (namesake == NULL)
+        g_hash_table_insert(store->namesakes, RTS_HASH_KEY(name), namesake = g_new0(Namesake, 1));
+    if (namesake->depth++ == DEEPEST_PREFIX || store->use != RTS_STORE_ARCHIVE) {
+        g_clear_pointer(&namesake->packed, g_variant_unref);
+        namesake->depth = 0;
+    }
+    g_autoptr(GVariant) prefix = g_steal_pointer(&namesake->packed), packed = g_variant_ref_sink(rts_graph_pack(graph));
+    g_autoptr(GBytes) content = compress(store, packed, prefix);
+    const RtsValue *row = RTS_ROW(RTS_INTEGER("identity", graph->identity),
+                                  prefix != NULL ? RTS_INTEGER("prefix", namesake->identity) : RTS_NULL("prefix"),
+                                  blob("content", content));
+    namesake->identity = graph->identity;
+    namesake->packed = store->use == RTS_STORE_ARCHIVE ? g_steal_pointer(&packed) : NULL;
+    return rts_database_insert(store->database, "graph", row, error);
+}
+
 static gboolean write_graphs(const RtsStore *store, const RtsProgram *program, GError **error)
 {
     for (guint i = 0; i < program->functions->len; i++) {
         RtsGraph *graph = RTS_FUNCTION(program, i)->graph;
         if (g_hash_table_contains(store->graphs, RTS_HASH_KEY(graph->identity)))
             continue;
-        g_autoptr(GBytes) content = compress(store, rts_graph_pack(graph), NULL);
-        if (!rts_database_insert(store->database, "graph",
-                                 RTS_ROW(RTS_INTEGER("identity", graph->identity), blob("content", content)), error))
+        g_autoptr(sqlite3_stmt) stored =
+            store->use == RTS_STORE_ARCHIVE ? find_graph_row(store, graph->identity) : NULL;
+        if (stored == NULL && !write_graph(store, RTS_FUNCTION(program, i), error))
             return FALSE;
         g_hash_table_insert(store->graphs, RTS_HASH_KEY(graph->identity), rts_graph_ref(graph));
     }
