@@ -6,6 +6,7 @@
     ROW(rts_total)            \
     ROW(rts_additional)       \
     ROW(rts_additional_time)  \
+    ROW(rts_focused)          \
     ROW(rts_greedy_reduction) \
     ROW(rts_hgs_reduction)    \
     ROW(rts_optimal)
