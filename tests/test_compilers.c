@@ -20,6 +20,7 @@ static void each_way_to_build_selects_sharply(G_GNUC_UNUSED void **state)
         "-o p",
         "cc -c -fPIC f.c && ld -shared f.o -o libf.so && cc main.c -L. -lf -Wl,-rpath,$PWD -o p",
         "cc --include value.h --compile f.c --output=g.o && echo g.o > r && cc --std c99 main.c -Wl,@r --outp p",
+        "echo 'void _start(void) {}' > bare.cc && cc -nostdlib -static -Wl,-e,0 bare.cc -o bare && cc main.c f.c -o p",
         "cc -flto -fwhole-program -O2 -std=c++11 -fstack-usage main.c f.c -Wl,-Map=map -o p && test -f p-f.su",
         "cc -S f.c && cc -c f.s && cat main.c | cc -xc - -xnone f.o -o q && strip -o p q",
         "mkdir v && mv value.h v && cc -isystem $PWD/v -B$PWD/ -DHERE=\\\"$PWD\\\" -c f.c && ar rcT f.a f.o && cc "
@@ -114,14 +115,38 @@ static void a_build_depends_on_what_it_read_and_sought_outside(G_GNUC_UNUSED voi
     }
 }
 
-static void a_build_that_hides_selects_every_test(G_GNUC_UNUSED void **state)
+static void select_all_and_say_why(gpointer folder)
+{
+    g_autoptr(Ran) ran = run_in(folder, RTS_WORDS("rtslab", "select", ".", "v"));
+    write_file(folder, "selected", ran->out);
+    write_file(folder, "said", ran->err);
+}
+
+static void ignore_event(G_GNUC_UNUSED const RtsEvent *event, G_GNUC_UNUSED gpointer data)
+{
+}
+
+/* Under another watcher, Linux allows no second one. */
+static void a_build_that_cannot_be_watched_selects_every_test(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = scratch_with(
         RTS_WORDS(SOURCES, "src/hide.c", "int chroot(const char *);\nint main(void) { chroot(\"/\"); return 0; }\n",
                   "src/build.sh", "cc hide.c -o hide && ./hide && cc main.c f.c -o p", "versions/v/README", ""));
-    g_autoptr(Ran) ran = run_in(folder, RTS_WORDS("rtslab", "select", ".", "v"));
-    assert_string_equal(ran->out, "1\n2\n");
-    assert_contains(ran->err, "the build of the base cannot be watched (chroot)");
+    const char *check = "cat selected; grep -o 'build of the base cannot be watched (.*)' said";
+    select_all_and_say_why(folder);
+    assert_prints(folder, check, "1\n2\nbuild of the base cannot be watched (chroot)\n");
+    rts_watch_end(rts_watch_start(select_all_and_say_why, folder, ignore_event, NULL));
+    assert_prints(folder, check, "1\n2\nbuild of the base cannot be watched (seccomp)\n");
+}
+
+static void a_program_that_is_all_data_is_a_subject_too(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = scratch_with(
+        RTS_WORDS(SOURCES, "src/build.sh", "cc -S main.c f.c && as main.s -o main.o && as f.s -o f.o && cc *.o -o p",
+                  "versions/v/value.h", VALUE(2), "versions/w/README", ""));
+    assert_prints(folder,
+                  "rtslab select . v; rtslab select . w; rtslab subject check . > /dev/null",
+                  "1\n2\n");
 }
 
 /* The script `show` runs in place of the assembler, and prints the words that gcc has read for it. */
@@ -185,7 +210,8 @@ int main(void)
         cmocka_unit_test(what_units_do_not_account_for_is_in_the_outline),
         cmocka_unit_test(links_say_what_else_may_use_our_names),
         cmocka_unit_test(a_build_depends_on_what_it_read_and_sought_outside),
-        cmocka_unit_test(a_build_that_hides_selects_every_test),
+        cmocka_unit_test(a_build_that_cannot_be_watched_selects_every_test),
+        cmocka_unit_test(a_program_that_is_all_data_is_a_subject_too),
         cmocka_unit_test(response_files_are_read_as_gcc_reads_them),
         cmocka_unit_test(damaged_binaries_are_read_without_harm),
     };

@@ -350,25 +350,38 @@ static const char *output_of(const Call *call, const char *otherwise)
     return otherwise;
 }
 
-/* Returns whether there is one, as in a rewritten build. `before` goes before it, unless that is NULL. */
-static gboolean add_runtime(const Call *call, GStrvBuilder *command, const char *before)
+/* The path of what a rewritten build adds to this link, or NULL. */
+static char *find_runtime(const Call *call)
 {
+    if (rts_arguments_find(call->arguments, "-[ri]|-Ur|-*relocatable|-Wl,-[ri]|-Wl,-[ri],*|-Wl,*,-[ri]") != NULL)
+        return NULL;
     g_autofree char *runtime = g_build_filename(call->work, RTS_RUNTIME_PATH, NULL);
-    if (rts_arguments_find(call->arguments, "-[ri]|-Ur|-*relocatable|-Wl,-[ri]|-Wl,-[ri],*|-Wl,*,-[ri]") != NULL ||
-        access(runtime, F_OK) != 0)
-        return FALSE;
-    rts_words_add(command, before != NULL ? RTS_WORDS(before, runtime) : RTS_WORDS(runtime));
-    return TRUE;
+    return access(runtime, F_OK) == 0 ? g_steal_pointer(&runtime) : NULL;
+}
+
+/* A link that cannot take the runtime, such as one without the C library, may well need none. */
+static gboolean run_link(Call *call, GStrvBuilder *command, const char *runtime, gboolean names_language)
+{
+    g_auto(GStrv) words = g_strv_builder_end(command);
+    for (guint with_runtime = runtime != NULL ? 2 : 1; with_runtime-- > 0;) {
+        g_autoptr(GStrvBuilder) attempt = g_strv_builder_new();
+        rts_words_add(attempt, (const char *const *)words);
+        if (with_runtime)
+            rts_words_add(attempt, names_language ? RTS_WORDS("-xnone", runtime) : RTS_WORDS(runtime));
+        if (run(call, attempt))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* A link that is not logged makes data, which is safe. */
 static gboolean link_with(Call *call, GStrvBuilder *command, char *const *words)
 {
-    const gboolean is_rewritten = add_runtime(call, command, NULL);
-    if (!run(call, command))
+    g_autofree char *runtime = find_runtime(call);
+    if (!run_link(call, command, runtime, FALSE))
         return FALSE;
     const RtsLinkCall link = {call->work, call->directory, output_of(call, "a.out"), words, call->uses, NULL};
-    GVariant *entry = !is_rewritten ? rts_link_examine(&link) : NULL;
+    GVariant *entry = runtime == NULL ? rts_link_examine(&link) : NULL;
     if (entry != NULL)
         add_to_log(call, rts_hash_masked(0, g_variant_get_data(entry), g_variant_get_size(entry), call->work), "link",
                    entry);
@@ -461,9 +474,8 @@ static gboolean run_as_given(Call *call, GArray *arguments)
     g_string_truncate(call->messages, 0);
     g_string_truncate(call->printed, 0);
     g_autoptr(GStrvBuilder) command = given_command(call);
-    if (rts_arguments_find(arguments, "-[cS]") == NULL)
-        add_runtime(call, command, "-xnone");
-    return run(call, command);
+    g_autofree char *runtime = rts_arguments_find(arguments, "-[cS]") == NULL ? find_runtime(call) : NULL;
+    return run_link(call, command, runtime, TRUE);
 }
 
 /* Source text on standard input is read several times. */
