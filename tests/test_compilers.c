@@ -144,9 +144,7 @@ static void a_program_that_is_all_data_is_a_subject_too(G_GNUC_UNUSED void **sta
     g_autoptr(RtsScratch) folder = scratch_with(
         RTS_WORDS(SOURCES, "src/build.sh", "cc -S main.c f.c && as main.s -o main.o && as f.s -o f.o && cc *.o -o p",
                   "versions/v/value.h", VALUE(2), "versions/w/README", ""));
-    assert_prints(folder,
-                  "rtslab select . v; rtslab select . w; rtslab subject check . > /dev/null",
-                  "1\n2\n");
+    assert_prints(folder, "rtslab select . v; rtslab select . w; rtslab subject check . > /dev/null", "1\n2\n");
 }
 
 /* The script `show` runs in place of the assembler, and prints the words that gcc has read for it. */

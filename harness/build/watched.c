@@ -209,7 +209,8 @@ gboolean rts_build_run(const RtsBuildJob *job, const RtsBuildCommand *command, G
     g_autoptr(GHashTable) measurers = g_hash_table_new(NULL, NULL);
     g_autofree char *uses_name = g_strdup_printf("uses.%d", gettid());
     Run run = {job, command, scratch, made, calls, measurers, uses_name, .error = error};
-    rts_watch_end(rts_watch_start(run_command, &run, watch_event, &run));
+    rts_watch_end(
+        (command->others != NULL ? rts_watch_start : rts_watch_start_tools)(run_command, &run, watch_event, &run));
     g_free(run.stand_in);
     if (command->uses != NULL)
         *command->uses = take_uses(&run, 0);

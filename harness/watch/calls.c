@@ -95,7 +95,7 @@ typedef struct {
     int numbers[G_N_ELEMENTS(calls)];
 } Filter;
 
-static gboolean add_rules(scmp_filter_ctx rules, int *numbers)
+static gboolean add_rules(scmp_filter_ctx rules, int *numbers, gboolean with_readlink)
 {
     /* The calls of another instruction set have other numbers, so they all stop, and count as hiding. */
     gboolean added = seccomp_attr_set(rules, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_NOTIFY) == 0;
@@ -103,18 +103,20 @@ static gboolean add_rules(scmp_filter_ctx rules, int *numbers)
         numbers[i] = seccomp_syscall_resolve_name(calls[i].name);
         const struct scmp_arg_cmp unmarked_and_by_name[] = {{5, SCMP_CMP_NE, RTS_UNWATCHED_CALL, 0},
                                                             {calls[i].flags, SCMP_CMP_MASKED_EQ, AT_EMPTY_PATH, 0}};
-        added = numbers[i] < 0 || seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, numbers[i],
-                                                         calls[i].action == STATS ? 2 : 1, unmarked_and_by_name) == 0;
+        added = numbers[i] < 0 || (!with_readlink && g_str_equal(calls[i].name, "readlink")) ||
+                seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, numbers[i], calls[i].action == STATS ? 2 : 1,
+                                       unmarked_and_by_name) == 0;
     }
     return added;
 }
 
-static gpointer make_filter(G_GNUC_UNUSED gpointer data)
+static gpointer make_filter(gpointer with_readlink)
 {
     Filter *filter = g_new0(Filter, 1);
     scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
     const int file = memfd_create("filter", MFD_CLOEXEC);
-    if (rules != NULL && add_rules(rules, filter->numbers) && seccomp_export_bpf(rules, file) == 0) {
+    if (rules != NULL && add_rules(rules, filter->numbers, GPOINTER_TO_INT(with_readlink)) &&
+        seccomp_export_bpf(rules, file) == 0) {
         const gsize room = BPF_MAXINSNS * sizeof(struct sock_filter);
         filter->program.filter = g_malloc(room);
         const ssize_t size = pread(file, filter->program.filter, room, 0);
@@ -126,15 +128,15 @@ static gpointer make_filter(G_GNUC_UNUSED gpointer data)
     return filter;
 }
 
-static const Filter *the_filter(void)
+static const Filter *the_filter(gboolean with_readlink)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, make_filter, NULL);
+    static GOnce whole = G_ONCE_INIT, lighter = G_ONCE_INIT;
+    return g_once(with_readlink ? &whole : &lighter, make_filter, GINT_TO_POINTER(with_readlink));
 }
 
-const struct sock_fprog *rts_calls_filter(void)
+const struct sock_fprog *rts_calls_filter(gboolean with_readlink)
 {
-    return &the_filter()->program;
+    return &the_filter(with_readlink)->program;
 }
 
 /* Reads up to the end of a page, since the next may not be mapped. */
@@ -243,7 +245,7 @@ RtsStandIn rts_call_report(const struct seccomp_notif *call, RtsWatcher watcher,
 {
     Report report = {call, NULL, watcher, data, NULL};
     for (guint i = 0; report.call == NULL && call->data.arch == seccomp_arch_native() && i < G_N_ELEMENTS(calls); i++)
-        if (the_filter()->numbers[i] == call->data.nr)
+        if (the_filter(TRUE)->numbers[i] == call->data.nr)
             report.call = &calls[i];
     RtsStandIn stand_in = {NULL, report.call != NULL && report.call->action == OPENS};
     if (stand_in.opens || (report.call != NULL && strstr(report.call->name, "access") != NULL))

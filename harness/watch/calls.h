@@ -7,7 +7,7 @@
 #include "harness/watch/watch.h"
 
 /* The seccomp program that stops at those calls. It lasts as long as the process, and is empty if it cannot be made. */
-const struct sock_fprog *rts_calls_filter(void);
+const struct sock_fprog *rts_calls_filter(gboolean with_readlink);
 
 typedef struct {
     const char *path; /* what the watcher wants a call to find, or NULL */

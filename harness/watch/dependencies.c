@@ -82,6 +82,8 @@ GStrv rts_passed_environment(void)
                                            "SLURM*",
                                            "PARALLEL_*",
                                            "HOSTNAME=*",
+                                           "HYPERFINE_*",
+                                           "PYTEST_CURRENT_TEST=*",
                                            NULL};
     g_autoptr(GStrvBuilder) passed = g_strv_builder_new();
     g_auto(GStrv) all = g_get_environ();

@@ -27,6 +27,7 @@ struct RtsWatch {
     gpointer start_data;
     RtsWatcher watcher;
     gpointer watcher_data;
+    gboolean with_readlink;
     GAsyncQueue *handover; /* of the listener, from the thread with the filter */
     int listener, stop;
     GThread *listening;
@@ -50,7 +51,8 @@ static gboolean can_continue_calls(void)
 static gpointer start_watched(gpointer data)
 {
     RtsWatch *watch = data;
-    watch->listener = watch->stop >= 0 && can_continue_calls() ? install_filter(rts_calls_filter()) : -1;
+    watch->listener =
+        watch->stop >= 0 && can_continue_calls() ? install_filter(rts_calls_filter(watch->with_readlink)) : -1;
     if (watch->listener < 0)
         watch->watcher(&(RtsEvent){.kind = RTS_EVENT_BLIND, .path = "seccomp"}, watch->watcher_data);
     g_async_queue_push(watch->handover, watch);
@@ -92,17 +94,30 @@ static gpointer listen_to_calls(gpointer data)
     return NULL;
 }
 
-RtsWatch *rts_watch_start(void (*start)(gpointer data), gpointer start_data, RtsWatcher watcher, gpointer watcher_data)
+static RtsWatch *begin(RtsWatch settings)
 {
     RtsWatch *watch = g_new(RtsWatch, 1);
     g_autoptr(GAsyncQueue) handover = g_async_queue_new();
-    *watch = (RtsWatch){start, start_data, watcher, watcher_data, handover, .stop = eventfd(0, EFD_CLOEXEC)};
+    *watch = settings;
+    watch->handover = handover;
+    watch->stop = eventfd(0, EFD_CLOEXEC);
     GThread *starting = g_thread_new("watched", start_watched, watch);
     g_async_queue_pop(handover);
     if (watch->listener >= 0)
         watch->listening = g_thread_new("watcher", listen_to_calls, watch);
     g_thread_join(starting);
     return watch;
+}
+
+RtsWatch *rts_watch_start(void (*start)(gpointer data), gpointer start_data, RtsWatcher watcher, gpointer watcher_data)
+{
+    return begin((RtsWatch){start, start_data, watcher, watcher_data, .with_readlink = TRUE});
+}
+
+RtsWatch *rts_watch_start_tools(void (*start)(gpointer data), gpointer start_data, RtsWatcher watcher,
+                                gpointer watcher_data)
+{
+    return begin((RtsWatch){start, start_data, watcher, watcher_data, .with_readlink = FALSE});
 }
 
 void rts_watch_end(RtsWatch *watch)

@@ -35,6 +35,13 @@ typedef struct RtsWatch RtsWatch;
  */
 RtsWatch *rts_watch_start(void (*start)(gpointer data), gpointer start_data, RtsWatcher watcher, gpointer watcher_data);
 
+/*
+ * The same at a third of the cost, for compilers and linkers. Their calls of readlink are not seen: those only spell
+ * out the paths of files that they also open.
+ */
+RtsWatch *rts_watch_start_tools(void (*start)(gpointer data), gpointer start_data, RtsWatcher watcher,
+                                gpointer watcher_data);
+
 /* The processes must have ended: the calls of any that is left fail from now on. */
 void rts_watch_end(RtsWatch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsWatch, rts_watch_end)
