@@ -99,6 +99,33 @@ static void what_a_build_learns_from_messages_and_sizes_is_not_stale(G_GNUC_UNUS
     }
 }
 
+/* Each text gets another number for its 1. The command tries the linker first, as configure does. */
+static void rewritten_builds_are_replayed_too(G_GNUC_UNUSED void **state)
+{
+    RtsScratch *folder = make_subject();
+    write_file(folder, "subject.conf",
+               "[subject]\nprogram = p\nbuild = date +%N > run.txt; cc -lnone -o trial; make\n");
+    assert_prints(folder, "cc -c -xc /dev/null -o runtime.o", "");
+    g_autofree char *path = g_build_filename(folder, "runtime.o", NULL);
+    g_autoptr(GBytes) runtime = rts_file_read(path, NULL);
+    g_auto(Built) built = built_in(folder);
+    g_autofree char *first_run = read_file(built.base->folder, "run.txt");
+    for (const char *const *value = RTS_WORDS("7", "8"); *value != NULL; value++) {
+        g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        for (guint i = 0; i < built.base->units->len; i++) {
+            GBytes *text = ((const RtsUnit *)built.base->units->pdata[i])->text;
+            GString *rewritten = g_string_new_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text));
+            g_string_replace(rewritten, "1 + 0", *value, 0);
+            g_ptr_array_add(texts, g_string_free_to_bytes(rewritten));
+        }
+        g_autoptr(RtsBuild) build = rts_builder_build_rewritten(built.builder, texts, runtime, NULL);
+        g_autofree char *expected = g_strconcat(*value, " 2 3 0 4 2\n", NULL),
+                        *run = read_file(build->folder, "run.txt");
+        assert_build_prints(build, expected);
+        assert_string_equal(run, first_run);
+    }
+}
+
 /* The truth is a new builder on the same sources. */
 static void a_row_of_advances_equals_clean_builds(G_GNUC_UNUSED void **state)
 {
@@ -178,6 +205,7 @@ int main(void)
         cmocka_unit_test(only_what_steps_alone_read_is_replayed),
         cmocka_unit_test(steps_that_share_or_lose_their_files_stay_right),
         cmocka_unit_test(what_a_build_learns_from_messages_and_sizes_is_not_stale),
+        cmocka_unit_test(rewritten_builds_are_replayed_too),
         cmocka_unit_test(a_row_of_advances_equals_clean_builds),
         cmocka_unit_test(select_keeps_its_build_and_stays_right),
     };

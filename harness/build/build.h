@@ -73,8 +73,8 @@ RtsBuild *rts_builder_build(const RtsBuilder *builder, const RtsVariant *variant
 
 /*
  * Builds the base with texts[i] (GBytes of preprocessed C) compiled, without warnings, in place of its unit i, and the
- * object file `runtime` linked into every executable and shared library. The result has only folder, program,
- * dependencies and seconds. What one of the last two such builds has compiled and linked is not done again.
+ * object file `runtime` linked into every executable and shared library that has one. The result has only folder,
+ * program, dependencies and seconds. What one of the last two such builds has compiled and linked is not done again.
  */
 RtsBuild *rts_builder_build_rewritten(const RtsBuilder *builder, const GPtrArray *texts, GBytes *runtime,
                                       GError **error);

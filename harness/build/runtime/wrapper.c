@@ -588,6 +588,8 @@ static gboolean log_step(Call *call, const char *name, char **words)
             is_repeatable = is_repeatable && is_written && state == 0;
             continue;
         }
+        if (state == 0 && g_str_equal(own, RTS_RUNTIME_PATH)) /* only links that get probed objects need it */
+            continue;
         if (was_there || !is_written)
             g_variant_builder_add(inputs, "(^ayt)", own, was_there ? GPOINTER_TO_SIZE(before) : state);
         if (is_written && (was_there || state != 0)) {
