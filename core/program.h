@@ -153,6 +153,7 @@ typedef enum {
     RTS_AMBIENT_TEST,        /* only in a version: the test of this name changed; the hash is its index in the base */
     RTS_AMBIENT_CASE,        /* how one case is registered; the path is the program's, a slash and the case's name */
     RTS_AMBIENT_WHOLE_RUN,   /* all registrations, and the lines in a framework's messages; reaches no case */
+    RTS_AMBIENT_IDENTITY,    /* of a unit that was renamed: what its static variables go by, for the next commit */
     RTS_AMBIENT_KINDS,
 } RtsAmbientKind;
 

@@ -59,6 +59,11 @@ static void add_missing(GPtrArray *missing, const GArray *own, const GArray *oth
 GPtrArray *rts_changed_ambients(const RtsChange *change, RtsAmbientKind kind)
 {
     GPtrArray *changed = g_ptr_array_new();
+    if (kind == RTS_AMBIENT_TEST) { /* in a chain the base has these too, but they are about the commit before it */
+        g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(RtsAmbient));
+        add_missing(changed, change->version->ambients, none, kind, TRUE);
+        return changed;
+    }
     add_missing(changed, change->version->ambients, change->base->ambients, kind, TRUE);
     add_missing(changed, change->base->ambients, change->version->ambients, kind, FALSE);
     return changed;
@@ -97,7 +102,7 @@ void rts_findings_add_ambients(RtsFindings *findings, const RtsChange *change)
         [RTS_AMBIENT_CONSTRUCTOR] = "this function is new among those that run at start or exit",
         [RTS_AMBIENT_CASE] = "this case is registered in another way, or at another point",
         [RTS_AMBIENT_WHOLE_RUN] = "its list of cases, or the line numbers in their messages, changed",
-        [RTS_AMBIENT_TEST] = "this test's command or properties changed",
+        [RTS_AMBIENT_TEST] = "this test's command or properties changed, or a registration that is no case",
     };
     g_autoptr(RtsTestSet) tests = rts_test_set_new(change->pool_size), foreign = tests_running_foreign_code(change);
     for (RtsAmbientKind kind = 0; kind < RTS_AMBIENT_KINDS; kind++) {

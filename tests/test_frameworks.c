@@ -1,4 +1,5 @@
 /* Unit-test programs are split into their cases, and safe selection is right and sharp for those. */
+#include "harness/record/chain.h"
 #include "tests/support/selection.h"
 #include "tests/support/subjects.h"
 
@@ -70,7 +71,8 @@ static void cases_of_c_frameworks_are_tests(G_GNUC_UNUSED void **state)
         "list-tests = printf '#name %s\\n${PROGRAM%%/*}/%s\\n' cmocka prog dependent dependent check check unity "
         "unity\n",
         RTS_WORDS("product", HALF_IS_WRONG, "longer", "sed -i 's|.*EDIT.*|half(1);\\n&|' with_*.c", "added",
-                  add_a_case_to_each, "rewired", rewire, "crashing",
+                  add_a_case_to_each, "rewired", rewire, "nested",
+                  "sed -i 's/RUN_TEST(nothing);/& RUN_TEST(wrong);/' with_unity.c", "crashing",
                   "sed -i 's/eight = 8;/__builtin_trap();/' with_unity.c"));
     g_autoptr(RtsRecord) record = record_of(folder);
     assert_names(record, NULL,
@@ -82,6 +84,7 @@ static void cases_of_c_frameworks_are_tests(G_GNUC_UNUSED void **state)
     assert_version(record, "longer", "", "cmocka/adds check/adds unity/adds");
     assert_version(record, "added", "", "dependent");
     assert_version(record, "rewired", "cmocka/prepared unity/halves", "cmocka/prepared unity/halves");
+    assert_version(record, "nested", "unity/doubles", "unity/adds unity/halves unity/doubles");
     assert_version(record, "crashing", "unity/adds unity/halves unity/doubles",
                    "unity/adds unity/halves unity/doubles");
     assert_prints(folder, "rtslab select . added --format names",
@@ -89,6 +92,30 @@ static void cases_of_c_frameworks_are_tests(G_GNUC_UNUSED void **state)
     g_autofree char *command = shell_in(folder, "rtslab select . product --format command");
     assert_contains(command, "CK_RUN_CASE=core");
     assert_null(strstr(command, "LD_PRELOAD"));
+}
+
+/* The lines that a case prints are no output of its own, and a renamed file keeps its identity from then on. */
+static void a_chain_is_not_misled_by_moved_lines_or_files(G_GNUC_UNUSED void **state)
+{
+    static const char history[] = "cd src; git init -q; save() { git add -A; git -c user.name=t -c "
+                                  "user.email=t@example.org commit -qm $1; git tag $1; }\n"
+                                  "save start; sed -i 's|.*EDIT.*|half(1);\\n&|' with_unity.c; save longer; mv unity.c "
+                                  "unit.c; save renamed\n" HALF_IS_WRONG "; save product";
+    static const char *const expected[][2] = {
+        {"", "unity/adds"}, {"", ""}, {"unity/halves", "unity/adds unity/halves"}};
+    g_autoptr(RtsScratch) folder = subject_with(
+        "build = cc with_unity.c unit*.c numbers.c -o prog\nlist-tests = printf '#name unity\\n$PROGRAM\\n'\n"
+        "commits = start..product\n",
+        (const char *const[]){NULL});
+    g_free(shell_in(folder, history));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RtsChain) chain =
+        rts_chain_open(folder, 0, &(RtsLoadOptions){.jobs = RTS_JOBS(2), .parts = RTS_PROFILE_ALL}, &error);
+    assert_no_error(error);
+    for (guint i = 0; i < G_N_ELEMENTS(expected); i++) {
+        assert_true(rts_chain_step(chain, NULL));
+        assert_version(rts_chain_record(chain), rts_chain_commit(chain)->name, expected[i][0], expected[i][1]);
+    }
 }
 
 /* The C++ is compiled just once, since that is slow. */
@@ -112,6 +139,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cases_of_c_frameworks_are_tests),
+        cmocka_unit_test(a_chain_is_not_misled_by_moved_lines_or_files),
         cmocka_unit_test(a_c_library_is_tested_from_googletest),
     };
     return cmocka_run_group_tests_name("frameworks", tests, NULL, NULL);

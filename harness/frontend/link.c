@@ -2,9 +2,9 @@
  * Linking gives each name its meaning: a hash of its declarations and of all that they name in turn, in any unit.
  *
  * An external name depends on the definitions that it can be bound to, in the programs and libraries that hold its
- * unit. An executable takes its own definition or else a library's; a library's can come from anywhere. Files that the
- * base lacks are left out, since a test reaches one only through another change. So a new test program, with a main
- * and a setUp of its own, changes no meaning in the others.
+ * unit. An executable takes its own definition or else a library's; a library's can come from anywhere. An executable
+ * that the base lacks counts only for its own units, since a test reaches it only through another change. So a new test
+ * program, with a main and a setUp of its own, changes no meaning in the others.
  *
  * Names themselves do not count where they need not. A function is known by its key, and a static variable by its name
  * and its unit's identity, and both are taken over from what has gone from the base. Any pairing would be safe, since
@@ -49,10 +49,10 @@ typedef struct {
 typedef struct {
     const RtsParsedUnit *parsed;
     guint first_vertex;
-    RtsHash identity;    /* the hash of its name, or of the one that it had in the base */
-    GPtrArray *binaries; /* that hold it */
-    RtsHash paths;       /* of those */
-    gboolean in_library;
+    RtsHash identity;            /* the hash of its name, or of the one that it had in the base */
+    GPtrArray *binaries;         /* that hold it */
+    RtsHash paths;               /* of those */
+    gboolean in_library, is_new; /* the latter: only new executables hold it */
 } Unit;
 
 typedef struct {
@@ -124,6 +124,32 @@ static gboolean is_foreign(const Linker *linker, const RtsBuiltFile *file)
     return foreign;
 }
 
+static gboolean is_executable(const Linker *linker, const RtsBuiltFile *file)
+{
+    gboolean has_main = FALSE;
+    for (guint i = 0; i < file->units->len; i++)
+        has_main |= linker->units[g_array_index(file->units, guint, i)].parsed->defines_main;
+    return has_main;
+}
+
+static void add_binary(Linker *linker, const RtsBuiltFile *file, gboolean is_new)
+{
+    Binary *binary = g_new(Binary, 1);
+    *binary = (Binary){file, g_new0(guint, linker->unit_count), is_executable(linker, file)};
+    g_ptr_array_add(linker->binaries, binary);
+    for (guint rank = file->units->len; rank > 0; rank--) {
+        const guint number = g_array_index(file->units, guint, rank - 1);
+        Unit *unit = &linker->units[number];
+        binary->ranks[number] = rank;
+        unit->is_new &= is_new;
+        if (is_new == unit->is_new) {
+            g_ptr_array_add(unit->binaries, binary);
+            unit->paths += rts_hash_text(0, file->path);
+            unit->in_library |= !binary->is_executable;
+        }
+    }
+}
+
 static void gather_binaries(Linker *linker, const GPtrArray *files)
 {
     g_autoptr(GHashTable) in_base = g_hash_table_new(g_str_hash, g_str_equal);
@@ -132,41 +158,43 @@ static void gather_binaries(Linker *linker, const GPtrArray *files)
         if (ambient->kind == RTS_AMBIENT_LINKING)
             g_hash_table_add(in_base, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(ambient->path)));
     }
+    g_autoptr(GPtrArray) new_files = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++) {
         const RtsBuiltFile *file = files->pdata[i];
         linker->has_foreign |= is_foreign(linker, file);
-        if (file->units == NULL || (linker->base != NULL && !g_hash_table_contains(in_base, file->path)))
+        if (file->units == NULL)
             continue;
-        Binary *binary = g_new(Binary, 1);
-        *binary = (Binary){file, g_new0(guint, linker->unit_count), FALSE};
-        g_ptr_array_add(linker->binaries, binary);
-        for (guint rank = file->units->len; rank > 0; rank--) {
-            const guint unit = g_array_index(file->units, guint, rank - 1);
-            binary->ranks[unit] = rank;
-            binary->is_executable |= linker->units[unit].parsed->defines_main;
-            g_ptr_array_add(linker->units[unit].binaries, binary);
-            linker->units[unit].paths += rts_hash_text(0, file->path);
-        }
-        for (guint j = 0; j < file->units->len; j++)
-            linker->units[g_array_index(file->units, guint, j)].in_library |= !binary->is_executable;
+        if (linker->base != NULL && !g_hash_table_contains(in_base, file->path) && is_executable(linker, file))
+            g_ptr_array_add(new_files, files->pdata[i]);
+        else
+            add_binary(linker, file, FALSE);
     }
+    for (guint i = 0; i < new_files->len; i++)
+        add_binary(linker, new_files->pdata[i], TRUE);
+    linker->has_foreign |= new_files->len > 0; /* the older units do not see what those define */
 }
 
 /* Marks the definitions that a binary can use, and returns a hash of them. */
 static RtsHash bind_in(const Linker *linker, const Binary *binary, const GArray *definitions, gboolean *used)
 {
     guint first = RTS_NONE;
+    gboolean in_library = FALSE;
     for (guint i = 0; i < definitions->len; i++) {
         const guint unit = linker->vertices[g_array_index(definitions, guint, i)].unit;
+        in_library |= linker->units[unit].in_library;
         if (binary->ranks[unit] != 0 && (first == RTS_NONE || binary->ranks[unit] < binary->ranks[first]))
             first = unit;
     }
     RtsHash hash = 0;
     for (guint i = 0; i < definitions->len; i++) {
-        const guint number = linker->vertices[g_array_index(definitions, guint, i)].unit;
+        const Vertex *definition = &linker->vertices[g_array_index(definitions, guint, i)];
+        const guint number = definition->unit;
         const Unit *unit = &linker->units[number];
         const gboolean for_executable = first != RTS_NONE ? binary->ranks[number] != 0 : unit->in_library;
-        if (binary->is_executable ? for_executable : unit->binaries->len > 0) {
+        /* That an executable's function replaces a library's is in the executable's outline, and its body has a graph.
+         */
+        const gboolean for_library = unit->in_library || (!unit->is_new && !(in_library && definition->key != 0));
+        if (binary->is_executable ? for_executable : for_library) {
             used[i] = TRUE;
             hash += rts_hash_number(binary->ranks[number] != 0 ? number == first : unit->paths, unit->identity);
         }
@@ -318,23 +346,48 @@ static void inherit_keys(const Linker *linker)
     }
 }
 
-/* A new unit takes the identity of one that is gone, if one of its functions comes from there. */
+/* From the hash of each name of a unit of the base to its identity. */
+static GHashTable *base_identities(const RtsProgram *base)
+{
+    GHashTable *identities = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < base->ambients->len; i++) { /* a unit's identity comes after the unit */
+        const RtsAmbient *ambient = &g_array_index(base->ambients, RtsAmbient, i);
+        if (ambient->kind == RTS_AMBIENT_UNIT || ambient->kind == RTS_AMBIENT_IDENTITY) {
+            const RtsHash name = rts_hash_text(0, ambient->path);
+            g_hash_table_insert(identities, RTS_HASH_KEY(name),
+                                RTS_HASH_KEY(ambient->kind == RTS_AMBIENT_UNIT ? name : ambient->hash));
+        }
+    }
+    return identities;
+}
+
+/* A unit keeps its identity. A new one takes that of one which is gone, if one of its functions comes from there. */
 static void inherit_identities(const Linker *linker)
 {
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL), in_base = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < linker->base->functions->len; i++)
-        g_hash_table_add(in_base, RTS_HASH_KEY(RTS_FUNCTION(linker->base, i)->unit));
-    for (guint i = 0; i < linker->unit_count; i++)
-        g_hash_table_add(taken, RTS_HASH_KEY(linker->units[i].identity));
-    for (guint number = 0; number < linker->unit_count; number++) {
-        Unit *unit = &linker->units[number];
-        for (guint i = 0;
-             i < unit->parsed->drafts->len && !g_hash_table_contains(in_base, RTS_HASH_KEY(unit->identity)); i++) {
-            const RtsDraft *draft = unit->parsed->drafts->pdata[i];
-            const RtsFunction *before = rts_program_find(linker->base, vertex_of(linker, number, draft->entity)->key);
-            if (before != NULL && g_hash_table_add(taken, RTS_HASH_KEY(before->unit)))
-                unit->identity = before->unit;
+    g_autoptr(GHashTable) identities = base_identities(linker->base), taken = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) new_units = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < linker->unit_count; i++) {
+        const gpointer identity = g_hash_table_lookup(identities, RTS_HASH_KEY(linker->units[i].identity));
+        if (identity == NULL) {
+            g_array_append_val(new_units, i);
+            continue;
         }
+        linker->units[i].identity = GPOINTER_TO_SIZE(identity);
+        g_hash_table_add(taken, identity);
+    }
+    for (guint i = 0; i < new_units->len; i++) {
+        const guint number = g_array_index(new_units, guint, i);
+        Unit *unit = &linker->units[number];
+        for (guint j = unit->parsed->drafts->len; j-- > 0;) {
+            const RtsDraft *draft = unit->parsed->drafts->pdata[j];
+            const RtsFunction *before = rts_program_find(linker->base, vertex_of(linker, number, draft->entity)->key);
+            const gpointer identity =
+                before != NULL ? g_hash_table_lookup(identities, RTS_HASH_KEY(before->unit)) : NULL;
+            if (identity != NULL && !g_hash_table_contains(taken, identity))
+                unit->identity = GPOINTER_TO_SIZE(identity);
+        }
+        while (!g_hash_table_add(taken, RTS_HASH_KEY(unit->identity)))
+            unit->identity++;
     }
 }
 
@@ -344,7 +397,7 @@ static void linker_init(Linker *linker, const RtsBuild *build, const RtsParsedUn
     linker->units = g_new(Unit, linker->unit_count);
     for (guint i = 0; i < linker->unit_count; i++) {
         linker->units[i] =
-            (Unit){units[i], linker->vertex_count, rts_hash_text(0, units[i]->name), g_ptr_array_new(), 0, FALSE};
+            (Unit){units[i], linker->vertex_count, rts_hash_text(0, units[i]->name), g_ptr_array_new(), 0, FALSE, TRUE};
         linker->vertex_count += units[i]->entities->len;
         linker->sets_float_mode |= units[i]->sets_float_mode;
     }
@@ -665,6 +718,8 @@ RtsProgram *rts_link(const RtsBuild *build, const RtsParsedUnit *const *units, c
         for (guint i = 0; i < units[unit]->drafts->len; i++)
             add_function(program, &linker, unit, units[unit]->drafts->pdata[i]);
         add_ambient(program, RTS_AMBIENT_UNIT, units[unit]->name, units[unit]->tokens);
+        if (linker.units[unit].identity != rts_hash_text(0, units[unit]->name))
+            add_ambient(program, RTS_AMBIENT_IDENTITY, units[unit]->name, linker.units[unit].identity);
     }
     for (guint i = 0; i < build->files->len; i++)
         add_file(program, &linker, build->files->pdata[i]);

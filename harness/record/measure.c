@@ -305,9 +305,13 @@ static void describe_own_pool(const RtsMeter *meter, const RtsRecord *record, co
         g_array_append_val(version->tests, test);
     }
     g_autoptr(GHashTable) index = rts_pool_index(pool);
+    g_autoptr(RtsTestSet) unfiltered = rts_test_set_new(record->pool_size);
+    rts_cases_add_unfiltered(pool, &(RtsChange){record->base, version->program, record->profile, record->pool_size},
+                             unfiltered);
     for (guint i = 0; i < record->pool_size; i++) {
         const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(index, record->test_names->pdata[i]));
-        if (number > 0 && g_array_index(version->tests, RtsListedTest, number - 1).hash != record->test_hashes[i])
+        if (number > 0 && (g_array_index(version->tests, RtsListedTest, number - 1).hash != record->test_hashes[i] ||
+                           rts_test_set_contains(unfiltered, i)))
             rts_program_add_ambient(version->program, RTS_AMBIENT_TEST, record->test_names->pdata[i], i);
     }
 }

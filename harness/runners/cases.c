@@ -8,10 +8,10 @@
 #include "core/embed.h"
 #include "core/error.h"
 #include "core/files.h"
-#include "core/profile.h"
 #include "core/tool.h"
 #include "harness/execution/runner.h"
 #include "harness/runners/runtime/filter.h"
+#include "techniques/findings.h"
 
 RTS_EMBED(filter_library, RTS_BUILD "/harness/runners/runtime/filter.so");
 
@@ -430,5 +430,21 @@ void rts_cases_add_touches(const RtsPool *pool, GHashTable *touches)
                         *own = g_strconcat(any, test->case_name, NULL);
         rts_test_set_add(rts_touches_at(touches, any, pool->tests->len)->touched, i);
         rts_test_set_add(rts_touches_at(touches, own, pool->tests->len)->touched, i);
+    }
+}
+
+void rts_cases_add_unfiltered(const RtsPool *pool, const RtsChange *change, RtsTestSet *tests)
+{
+    g_autoptr(GHashTable) listed = rts_touches_new();
+    rts_cases_add_touches(pool, listed);
+    g_autoptr(GPtrArray) changed = rts_changed_ambients(change, RTS_AMBIENT_CASE);
+    for (guint i = 0; i < changed->len; i++) {
+        const char *path = ((const RtsAmbient *)changed->pdata[i])->path;
+        if (g_hash_table_contains(listed, path) || g_hash_table_contains(change->profile->touches, path))
+            continue;
+        for (const char *slash = strchr(path, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+            g_autofree char *program = g_strndup(path, (gsize)(slash + 1 - path));
+            rts_profile_add_touching(change->profile, program, FALSE, tests);
+        }
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/build/build.h"
+#include "techniques/technique.h"
 
 /*
  * Replaces tests of a listed pool by their cases, if the subject's oracle is the verdict. `base_names` are the names of
@@ -13,3 +14,9 @@ gboolean rts_cases_split(RtsPool *pool, const RtsSubject *subject, const RtsBuil
 
 /* Adds the paths that stand for cases to a profile's touches. */
 void rts_cases_add_touches(const RtsPool *pool, GHashTable *touches);
+
+/*
+ * A registration that changed, and is no case in the base or in the version's pool, is one that the filter does not
+ * see, as within a running case. Adds the base's cases of its program, since they may all run it.
+ */
+void rts_cases_add_unfiltered(const RtsPool *pool, const RtsChange *change, RtsTestSet *tests);

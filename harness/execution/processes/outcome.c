@@ -25,6 +25,24 @@ static RtsHash hash_output(RtsHash hash, const RtsRunFolders *run, const void *b
     return hash_without(hash, bytes, size, (const char *const[]){run->worker, run->build, NULL});
 }
 
+/* A framework prints where a case stands, as in test.c:12, and that moves with every edit above it. */
+static RtsHash hash_case_output(RtsHash hash, const RtsRunFolders *run, const char *bytes, gsize size)
+{
+    gsize done = 0;
+    for (gsize i = 2; i + 1 < size; i++) {
+        if (bytes[i] != ':' || bytes[i - 2] != '.' || (bytes[i - 1] != 'c' && bytes[i - 1] != 'h') ||
+            !g_ascii_isdigit(bytes[i + 1]))
+            continue;
+        gsize start = i;
+        while (start > done && !g_ascii_isspace(bytes[start - 1]))
+            start--;
+        hash = hash_output(hash, run, bytes + done, start - done);
+        for (done = i + 1; done < size && g_ascii_isdigit(bytes[done]);)
+            done++;
+    }
+    return hash_output(hash, run, size > 0 ? bytes + done : bytes, size - done);
+}
+
 /* A missing file differs from an empty one, and a folder stands for all that it holds. */
 static RtsHash hash_file(RtsHash hash, const RtsRunFolders *run, const char *name, gboolean *is_there)
 {
@@ -57,7 +75,9 @@ void rts_oracle_digest(const RtsOracle *oracle, const RtsTest *test, const RtsRu
         outcome->verdict = rts_outcome_verdict(outcome, test, &streams[0]);
         outcome->digest = outcome->verdict == RTS_VERDICT_FAIL;
         for (guint i = 0; i < 2 && oracle->stdout_text && !rts_outcome_is_cut_short(outcome); i++)
-            outcome->output = hash_output(outcome->output, run, streams[i].bytes, streams[i].size);
+            outcome->output = test->case_name != NULL
+                                  ? hash_case_output(outcome->output, run, streams[i].bytes, streams[i].size)
+                                  : hash_output(outcome->output, run, streams[i].bytes, streams[i].size);
         return;
     }
     /* What a run had written when it was stopped is a matter of chance. */

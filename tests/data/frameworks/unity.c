@@ -3,22 +3,27 @@
 #include <setjmp.h>
 #include <stdio.h>
 
-static jmp_buf escape;
+static jmp_buf *escape;
 static int failed, failures;
 
 void UnityDefaultTestRun(void (*Func)(void), const char *FuncName, const int FuncLineNum)
 {
-    printf("%d:%s\n", FuncLineNum, FuncName);
-    if (setjmp(escape) == 0)
+    printf("with_unity.c:%d:%s\n", FuncLineNum, FuncName);
+    jmp_buf own, *outer = escape;
+    escape = &own;
+    if (setjmp(own) == 0)
         Func();
+    escape = outer;
     UnityConcludeTest();
 }
 
 void UnityAssertEqualNumber(long expected, long actual, const unsigned lineNumber)
 {
-    if ((failed = expected != actual))
-        longjmp(escape, 1);
+    if (expected != actual) {
+        failed = 1;
+        longjmp(*escape, 1);
+    }
 }
 
-void UnityConcludeTest(void) { failures += failed; }
+void UnityConcludeTest(void) { failures += failed, failed = 0; }
 int UnityEnd(void) { return failures; }
