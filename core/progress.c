@@ -9,12 +9,20 @@ struct RtsProgress {
     guint64 total;
     _Atomic guint64 done;
     gboolean visible;
+    _Atomic gint64 next_line; /* where it is not: when a log may get one */
 };
 
-static void show(const RtsProgress *progress, guint64 percent)
+#define LINE_PAUSE (30 * G_USEC_PER_SEC)
+
+static void show(RtsProgress *progress, guint64 percent)
 {
     if (progress->visible)
         fprintf(stderr, "\r\033[K%s %u%%", progress->label, (guint)percent);
+    const gint64 now = g_get_monotonic_time();
+    gint64 due = progress->next_line;
+    if (!progress->visible && now >= due &&
+        atomic_compare_exchange_strong(&progress->next_line, &due, now + LINE_PAUSE))
+        fprintf(stderr, "%s %u%%\n", progress->label, (guint)percent);
 }
 
 RtsProgress *rts_progress_start(guint64 total, const char *format, ...)
@@ -26,6 +34,7 @@ RtsProgress *rts_progress_start(guint64 total, const char *format, ...)
     va_end(arguments);
     progress->total = MAX(total, 1);
     progress->visible = isatty(STDERR_FILENO);
+    progress->next_line = g_get_monotonic_time() + LINE_PAUSE;
     show(progress, 0);
     return progress;
 }

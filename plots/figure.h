@@ -11,8 +11,10 @@ typedef struct {
     RtsTable *data;       /* optional: what is drawn, offered as CSV; the figure owns it */
 } RtsFigure;
 
-/* Makes a figure of a table that has rows. */
-typedef RtsFigure *RtsDraw(const RtsTable *data);
+#define RTS_COLUMN_WIDTH 3.3
+
+/* Makes a figure of a table that has rows, for a whole page or for one column of two. */
+typedef RtsFigure *RtsDraw(const RtsTable *data, gboolean one_column);
 
 RtsFigure *rts_figure_new(const char *name, const char *caption, double width, double height);
 void rts_figure_free(RtsFigure *figure);

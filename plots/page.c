@@ -11,6 +11,7 @@
 RTS_EMBED(rts_page_style, "plots/page.css");
 
 struct RtsPage {
+    gboolean one_column;
     char *title;
     GString *contents;
     GString *body;
@@ -20,7 +21,7 @@ struct RtsPage {
     GArray *figure_offsets; /* gsize: where in the body each figure's picture goes */
 };
 
-RtsPage *rts_page_new(const char *title)
+RtsPage *rts_page_new(const char *title, gboolean one_column)
 {
     RtsPage *page = g_new(RtsPage, 1);
     *page = (RtsPage){.title = g_strdup(title),
@@ -29,7 +30,13 @@ RtsPage *rts_page_new(const char *title)
                       .tables = g_ptr_array_new_with_free_func((GDestroyNotify)rts_table_free),
                       .figures = g_ptr_array_new_with_free_func((GDestroyNotify)rts_figure_free),
                       .figure_offsets = g_array_new(FALSE, FALSE, sizeof(gsize))};
+    page->one_column = one_column;
     return page;
+}
+
+gboolean rts_page_is_one_column(const RtsPage *page)
+{
+    return page->one_column;
 }
 
 void rts_page_free(RtsPage *page)

@@ -5,7 +5,8 @@
 
 typedef struct RtsPage RtsPage;
 
-RtsPage *rts_page_new(const char *title);
+RtsPage *rts_page_new(const char *title, gboolean one_column);
+gboolean rts_page_is_one_column(const RtsPage *page); /* of its figures */
 void rts_page_free(RtsPage *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsPage, rts_page_free)
 

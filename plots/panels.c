@@ -8,6 +8,17 @@
 #define GAP 0.11
 #define EDGE 0.06
 #define SAMPLE 0.28
+#define PAGE_WIDTH 5.5
+
+RtsPanels rts_panels_fit(RtsPanels panels, gboolean one_column)
+{
+    panels.width = one_column ? RTS_COLUMN_WIDTH : PAGE_WIDTH;
+    if (one_column) {
+        panels.columns = MIN(panels.columns, panels.count > 2 ? 2 : 1);
+        panels.legend_columns = MIN(panels.legend_columns, 2);
+    }
+    return panels;
+}
 
 double rts_panels_text_width(glong characters)
 {

@@ -13,6 +13,9 @@ typedef struct {
     guint legend_count, legend_columns;
 } RtsPanels;
 
+/* The panels with their width: that of a journal's page, or of one column of two, which may take fewer in a row. */
+RtsPanels rts_panels_fit(RtsPanels panels, gboolean one_column);
+
 /* A figure of the right height. */
 RtsFigure *rts_panels_begin(const RtsPanels *panels, const char *name, const char *caption);
 

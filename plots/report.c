@@ -44,7 +44,7 @@ static gboolean add_table(sqlite3 *database, RtsPage *page, const RtsNamedTable 
     if (table == NULL || rts_table_row_count(table) == 0)
         return table != NULL;
     if (draw != NULL) {
-        RtsFigure *figure = draw(table);
+        RtsFigure *figure = draw(table, rts_page_is_one_column(page));
         figure->data = g_steal_pointer(&table);
         rts_page_add_figure(page, figure);
     } else {
@@ -61,7 +61,8 @@ static gboolean add_piece(sqlite3 *database, RtsPage *page, const RtsReportPiece
         rts_page_add_section(page, piece->section);
     if (piece->paragraph != NULL)
         rts_page_add_paragraph(page, piece->paragraph);
-    return (piece->table == NULL || add_table(database, page, piece->table, piece->draw, error)) &&
+    return add_sentences(database, page, NULL, piece->sentences, rts_page_add_paragraph, error) &&
+           (piece->table == NULL || add_table(database, page, piece->table, piece->draw, error)) &&
            (piece->add == NULL || piece->add(database, page, error));
 }
 
@@ -83,22 +84,31 @@ static gboolean add_reproduction(sqlite3 *database, const char *name, RtsPage *p
     return add_table(database, page, &rts_table_settings, NULL, error);
 }
 
-gboolean rts_report_write(const RtsResults *results, const RtsOutline *outline, guint jobs, GError **error)
+gboolean rts_report_write(const RtsResults *results, const RtsOutline *outline, guint jobs, gboolean one_column,
+                          GError **error)
 {
     sqlite3 *database = results->database;
     g_autofree char *name = rts_setting_get(database, "experiment"), *stamp = rts_setting_get(database, "stamp");
     G_GNUC_UNUSED g_autoptr(RtsProgress) progress = rts_progress_start(1, "%s: report", name);
     g_autofree char *title = g_strconcat("Regression test selection: ", name, NULL);
-    g_autoptr(RtsPage) page = rts_page_new(title);
+    g_autoptr(RtsPage) page = rts_page_new(title, one_column);
     g_auto(GStrv) findings = rts_sentences_say(database, outline->findings, error);
     if (findings == NULL ||
         !add_sentences(database, page, NULL, RTS_SENTENCES(&rts_failure_summary), rts_page_add_warning, error))
         return FALSE;
     rts_page_add_section(page, "Findings");
-    rts_page_add_list(page, (const char *const *)findings);
+    const char *first[HEADLINE_FINDINGS + 1] = {0};
+    const guint count = MIN(g_strv_length(findings), HEADLINE_FINDINGS);
+    memcpy(first, findings, count * sizeof *first);
+    rts_page_add_list(page, first);
     gboolean done = add_sentences(database, page, NULL, outline->warnings, rts_page_add_warning, error);
-    for (guint i = 0; done && i < outline->piece_count; i++)
-        done = add_piece(database, page, &outline->pieces[i], error);
+    guint i = 0;
+    while (done && i < outline->piece_count && outline->pieces[i].section == NULL)
+        done = add_piece(database, page, &outline->pieces[i++], error);
+    if (findings[count] != NULL)
+        rts_page_add_list(page, (const char *const *)findings + count);
+    while (done && i < outline->piece_count)
+        done = add_piece(database, page, &outline->pieces[i++], error);
     return done &&
            add_sentences(database, page, "What failed", RTS_SENTENCES(&rts_failure_details), rts_page_add_code,
                          error) &&

@@ -4,10 +4,11 @@
 #include "plots/page.h"
 #include "results/store.h"
 
-/* A piece of a report. It has one of the first four members. */
+/* A piece of a report. It has one of the first five members. */
 typedef struct {
     const char *section;
     const char *paragraph;
+    RtsSentences sentences;
     const RtsNamedTable *table; /* left out if it has no rows */
     gboolean (*add)(sqlite3 *database, RtsPage *page, GError **error);
     RtsDraw *draw;       /* beside `table`: shows it as a figure */
@@ -17,7 +18,7 @@ typedef struct {
 /* What a study shows. */
 typedef struct {
     const RtsNamedTable *const *tables; /* ends with NULL */
-    RtsSentences findings;              /* they open the report, and a run ends with the first few */
+    RtsSentences findings;              /* the first few open the report, and end a run */
     RtsSentences warnings;              /* optional: every run repeats them */
     const RtsReportPiece *pieces;       /* between the findings and how to reproduce the run */
     guint piece_count;
@@ -29,7 +30,8 @@ extern const RtsOutline rts_selection_outline, rts_history_outline;
 gboolean rts_results_warn(const RtsResults *results, const RtsOutline *outline);
 
 /* Writes report.html, tables/ and figures/. */
-gboolean rts_report_write(const RtsResults *results, const RtsOutline *outline, guint jobs, GError **error);
+gboolean rts_report_write(const RtsResults *results, const RtsOutline *outline, guint jobs, gboolean one_column,
+                          GError **error);
 
 /* Prints the first findings, and where the report is. */
 gboolean rts_headline_print(const RtsResults *results, const RtsOutline *outline, GError **error);

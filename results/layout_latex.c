@@ -94,6 +94,13 @@ static const char *without_number(const char *title)
     return g_str_has_prefix(title, "Table ") && stop != NULL ? stop + 2 : title;
 }
 
+static void add_label(GString *out, const RtsTable *table)
+{
+    g_autofree char *experiment = g_strdup(table->experiment != NULL ? table->experiment : "");
+    g_strcanon(experiment, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '-');
+    g_string_append_printf(out, "\\label{tab:%s%s%s}\n", experiment, *experiment != '\0' ? ":" : "", table->name);
+}
+
 void rts_layout_write_latex(const RtsLayout *layout, GString *out)
 {
     for (guint first = 0; first == 0 || first < layout->rows; first += MOST_ROWS_A_PAGE) {
@@ -103,7 +110,7 @@ void rts_layout_write_latex(const RtsLayout *layout, GString *out)
         add_escaped(out, without_number(layout->table->title));
         g_string_append(out, first > 0 ? " (continued)}\n" : "}\n");
         if (first == 0 && layout->table->name != NULL)
-            g_string_append_printf(out, "\\label{tab:%s}\n", layout->table->name);
+            add_label(out, layout->table);
         g_string_append(out, "\\smallskip\n");
         add_tabular(out, layout, first, end);
         for (guint i = 0; end == layout->rows && i < layout->notes->len; i++) {

@@ -51,6 +51,13 @@ RtsStatistic rts_crossing(const double *sorted, guint count, double level)
     return result;
 }
 
+static void set_interval(RtsStatistic *result, double resampled[RESAMPLES])
+{
+    gsl_sort(resampled, 1, RESAMPLES);
+    result->low = gsl_stats_quantile_from_sorted_data(resampled, 1, RESAMPLES, TAIL);
+    result->high = gsl_stats_quantile_from_sorted_data(resampled, 1, RESAMPLES, 1 - TAIL);
+}
+
 RtsStatistic rts_mean(const double *values, guint count)
 {
     RtsStatistic result = around(count > 0 ? gsl_stats_mean(values, 1, count) : (double)NAN, values, count);
@@ -66,10 +73,41 @@ RtsStatistic rts_mean(const double *values, guint count)
             means[i] += values[rts_random_below(random, count)];
         means[i] /= count;
     }
-    gsl_sort(means, 1, RESAMPLES);
-    result.low = gsl_stats_quantile_from_sorted_data(means, 1, RESAMPLES, TAIL);
-    result.high = gsl_stats_quantile_from_sorted_data(means, 1, RESAMPLES, 1 - TAIL);
+    set_interval(&result, means);
     return result;
+}
+
+RtsStatistic rts_pooled_mean(const double *means, const double *sizes, guint count)
+{
+    RtsStatistic result = around(gsl_stats_wmean(sizes, 1, means, 1, count), means, count);
+    if (count < 2)
+        return result;
+    g_autoptr(gsl_rng) random = rts_random_new(0, "bootstrap", NULL);
+    double resampled[RESAMPLES] = {0};
+    for (guint i = 0; i < RESAMPLES; i++) {
+        double size = 0;
+        for (guint j = 0; j < count; j++) {
+            const guint group = rts_random_below(random, count);
+            resampled[i] += means[group] * sizes[group];
+            size += sizes[group];
+        }
+        resampled[i] /= size;
+    }
+    set_interval(&result, resampled);
+    return result;
+}
+
+double rts_a12(const double *sorted, const double *other_sorted, guint count)
+{
+    double wins = 0;
+    for (guint i = 0, below = 0, reached = 0; i < count; i++) {
+        while (below < count && other_sorted[below] < sorted[i] - RTS_TIE)
+            below++;
+        while (reached < count && other_sorted[reached] <= sorted[i] + RTS_TIE)
+            reached++;
+        wins += (below + reached) / 2.0;
+    }
+    return wins / count / count;
 }
 
 static int compare_magnitudes(const void *a, const void *b)
@@ -123,11 +161,10 @@ RtsStatistic rts_signed_rank_test(const double *differences, guint count)
 }
 
 /* The same as SQL functions. An aggregate's result is an RtsStatistic in a blob. */
-typedef enum { CROSSING, MEAN, SIGNED_RANK_TEST } Aggregate;
+typedef enum { CROSSING, MEAN, POOLED_MEAN, SIGNED_RANK_TEST, A12 } Aggregate;
 
 typedef struct {
-    GArray *values;
-    double level;
+    GArray *first, *last; /* of the arguments */
 } Sample;
 
 static void collect(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -135,26 +172,39 @@ static void collect(sqlite3_context *context, int count, sqlite3_value **argumen
     Sample *sample = sqlite3_aggregate_context(context, sizeof *sample);
     if (sample == NULL || sqlite3_value_type(arguments[0]) == SQLITE_NULL)
         return;
-    if (sample->values == NULL)
-        *sample = (Sample){g_array_new(FALSE, FALSE, sizeof(double)), sqlite3_value_double(arguments[count - 1])};
-    const double value = sqlite3_value_double(arguments[0]);
-    g_array_append_val(sample->values, value);
+    if (sample->first == NULL)
+        *sample = (Sample){g_array_new(FALSE, FALSE, sizeof(double)), g_array_new(FALSE, FALSE, sizeof(double))};
+    g_array_append_vals(sample->first, &(double){sqlite3_value_double(arguments[0])}, 1);
+    g_array_append_vals(sample->last, &(double){sqlite3_value_double(arguments[count - 1])}, 1);
+}
+
+static RtsStatistic compute(Aggregate aggregate, double *first, double *last, guint count)
+{
+    gsl_sort2(first, 1, last, 1, count); /* so that no result depends on the order of rows */
+    switch (aggregate) {
+    case CROSSING:
+        return rts_crossing(first, count, *last);
+    case MEAN:
+        return rts_mean(first, count);
+    case POOLED_MEAN:
+        return rts_pooled_mean(first, last, count);
+    case SIGNED_RANK_TEST:
+        return rts_signed_rank_test(first, count);
+    default:
+        gsl_sort(last, 1, count);
+        return around(rts_a12(first, last, count), NULL, 0);
+    }
 }
 
 static void conclude(sqlite3_context *context)
 {
     const Sample *sample = sqlite3_aggregate_context(context, 0);
-    if (sample == NULL || sample->values == NULL)
+    if (sample == NULL || sample->first == NULL)
         return;
-    double *values = &g_array_index(sample->values, double, 0);
-    const guint count = sample->values->len;
-    gsl_sort(values, 1, count); /* so that no result depends on the order of rows */
-    const Aggregate aggregate = GPOINTER_TO_UINT(sqlite3_user_data(context));
-    const RtsStatistic result = aggregate == CROSSING ? rts_crossing(values, count, sample->level)
-                                : aggregate == MEAN   ? rts_mean(values, count)
-                                                      : rts_signed_rank_test(values, count);
+    g_autoptr(GArray) first = sample->first, last = sample->last;
+    const RtsStatistic result = compute(GPOINTER_TO_UINT(sqlite3_user_data(context)), &g_array_index(first, double, 0),
+                                        &g_array_index(last, double, 0), first->len);
     sqlite3_result_blob(context, &result, sizeof result, SQLITE_TRANSIENT);
-    g_array_unref(sample->values);
 }
 
 static void read_member(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **arguments)
@@ -177,6 +227,8 @@ gboolean rts_statistics_register(sqlite3 *database, GError **error)
     } functions[] = {
         {"crossing", 2, CROSSING, NULL},
         {"mean", 1, MEAN, NULL},
+        {"pooled_mean", 2, POOLED_MEAN, NULL},
+        {"a12", 2, A12, NULL},
         {"signed_rank_test", 1, SIGNED_RANK_TEST, NULL},
         {"value_of", 1, offsetof(RtsStatistic, value), read_member},
         {"low_of", 1, offsetof(RtsStatistic, low), read_member},

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "results/store.h"
 
 /* Every writer may take the result for one line of UTF-8. */
 static char *keep(RtsTable *table, const char *text)
@@ -34,6 +35,7 @@ RtsTable *rts_table_new(const char *name, const char *title, const char *note, c
 
 void rts_table_free(RtsTable *table)
 {
+    g_free(table->experiment);
     g_string_chunk_free(table->texts);
     g_array_unref(table->columns);
     g_array_unref(table->cells);
@@ -117,6 +119,7 @@ RtsTable *rts_named_table_make(const RtsNamedTable *named, sqlite3 *database, GE
         return NULL;
     g_autofree char *note = g_strstrip(g_strjoin(" ", named->note != NULL ? named->note : "", more, NULL));
     g_autoptr(RtsTable) table = rts_table_new(named->name, named->title, *note != '\0' ? note : NULL, named->columns);
+    table->experiment = rts_setting_get(database, "experiment");
     const gboolean filled = named->sql != NULL ? rts_table_add_rows(table, database, named->sql, error)
                                                : named->fill(table, database, error);
     return filled ? g_steal_pointer(&table) : NULL;

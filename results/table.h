@@ -21,7 +21,8 @@ typedef struct {
 } RtsCell;
 
 typedef struct {
-    char *name; /* the stem of its files; NULL for a table that only stands in a page */
+    char *name;       /* the stem of its files; NULL for a table that only stands in a page */
+    char *experiment; /* or NULL */
     char *title;
     char *note;      /* or NULL */
     GArray *columns; /* RtsColumn */

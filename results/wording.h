@@ -37,7 +37,7 @@ char *rts_number_format(double value, RtsStyle style);
  */
 typedef struct {
     const char *sql;
-    const char *phrases[12];
+    const char *phrases[14];
 } RtsSentence;
 
 /* Ends with NULL. */

@@ -164,7 +164,7 @@ static void outcomes_are_counted(G_GNUC_UNUSED void **state)
     assert_query(database,
                  "SELECT measure, round(median, 6), round(mean, 6) FROM estimate WHERE technique = 'minimization' AND "
                  "subject IS NULL",
-                 "effectiveness|0.4|0.46\nsize|0.025|0.025");
+                 "detection|0.3|0.325\neffectiveness|0.4|0.46\nrevealed size|0.025|0.025\nsize|0.025|0.025");
 }
 
 /* Sizes are sums of orthogonal effects of known size, so each share is that size squared over the sum of the squares.
@@ -218,7 +218,8 @@ static void a_miss_is_put_down_to_undefined_behaviour_only_with_evidence(G_GNUC_
     assert_warns(database, "");
     add_cell(database, "a", "v2", "coverage", "safe", 5, TRUE, 9);
     assert_query(database,
-                 "INSERT INTO miss VALUES (2, 1234, 0); INSERT INTO revealing VALUES ('a', 'v2', 1234, 'output', NULL)",
+                 "INSERT INTO miss VALUES (2, 1234, 0); INSERT INTO revealing(subject, version, test, outcome) VALUES "
+                 "('a', 'v2', 1234, 'output')",
                  "");
 #define MISSED "a: safe claims to be safe, yet leaves out tests that reveal v2 (such as test 1234); "
     assert_warns(database,

@@ -182,9 +182,32 @@ static void mixture_rule_takes_the_first_crossing(G_GNUC_UNUSED void **state)
     assert_near(rts_random_rule_size(rule, 0), 30, 0);
 }
 
+/* Two of three groups have the mean 0. All three draws miss the other with chance 8/27, and all hit it with 1/27. */
+static void pooled_mean_resamples_whole_groups(G_GNUC_UNUSED void **state)
+{
+    const RtsStatistic pooled = rts_pooled_mean((const double[]){0, 0, 1}, (const double[]){10, 10, 80}, 3);
+    assert_near(pooled.value, 0.8, 1e-12);
+    assert_true(pooled.low == 0 && pooled.high == 1);
+    /* Of four groups, three draws of the last have chance 12/256 and four 1/256, so the bound is at three. */
+    assert_near(rts_pooled_mean((const double[]){0, 0, 0, 1}, (const double[]){5, 5, 5, 15}, 4).high, 0.9, 1e-12);
+    assert_true(isnan(rts_pooled_mean((const double[]){1}, (const double[]){5}, 1).low));
+}
+
+static void a12_counts_all_pairs(G_GNUC_UNUSED void **state)
+{
+    const double one[] = {1, 2, 2, 5, 9}, other[] = {0, 2, 2, 6, 9};
+    double wins = 0;
+    for (guint i = 0; i < 25; i++)
+        wins += (one[i / 5] > other[i % 5]) + 0.5 * (one[i / 5] == other[i % 5]);
+    assert_near(rts_a12(one, other, 5), wins / 25, 1e-12);
+    assert_near(rts_a12(one, one, 5), 0.5, 1e-12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pooled_mean_resamples_whole_groups),
+        cmocka_unit_test(a12_counts_all_pairs),
         cmocka_unit_test(crossing_is_the_median_or_the_least_value_that_wins_the_share),
         cmocka_unit_test(crossing_interval_equals_that_of_all_resamples),
         cmocka_unit_test(intervals_cover_the_truth_about_95_times_in_100),

@@ -98,7 +98,7 @@ static void add_svg_text(G_GNUC_UNUSED GMarkupParseContext *context, const char 
 static void write_page(const char *folder, const char *figure_name, const char *stamp)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(RtsPage) page = rts_page_new(ODD);
+    g_autoptr(RtsPage) page = rts_page_new(ODD, FALSE);
     RtsFigure *figure = rts_figure_new(figure_name, ODD, 5, 3);
     rts_figure_add(figure, "set title ");
     rts_figure_quote(figure, ODD, 0);

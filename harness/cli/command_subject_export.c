@@ -25,8 +25,8 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     g_auto(GStrv) operands = rts_command_parse(command, words, options, 2, 2, error);
     const RtsLoadOptions load = {.jobs = RTS_JOBS((guint)jobs), .parts = RTS_PROFILE_EDGES};
     return operands != NULL && rts_command_check_jobs(jobs, error) &&
-           rts_record_folder_write(operands[0], operands[1], &load, (RtsRecordWriter){rts_record_export, export_chain},
-                                   error);
+           rts_record_folder_write(operands[0], operands[1], &load,
+                                   (RtsRecordWriter){.write = rts_record_export, .write_chain = export_chain}, error);
 }
 
 const RtsCommand rts_command_subject_export = {

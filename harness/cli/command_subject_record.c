@@ -13,8 +13,8 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
     const RtsLoadOptions load = {.jobs = RTS_JOBS((guint)jobs),
                                  .parts = edges_only ? RTS_PROFILE_EDGES : RTS_PROFILE_ALL};
     return operands != NULL && rts_command_check_jobs(jobs, error) &&
-           rts_record_folder_write(operands[0], operands[1], &load, (RtsRecordWriter){rts_record_save, rts_chain_save},
-                                   error);
+           rts_record_folder_write(operands[0], operands[1], &load,
+                                   (RtsRecordWriter){.write = rts_record_save, .write_chain = rts_chain_save}, error);
 }
 
 const RtsCommand rts_command_subject_record = {

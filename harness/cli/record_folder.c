@@ -17,6 +17,8 @@ gboolean rts_record_folder_write(const char *subject, const char *destination, c
                                            : record != NULL && writer.write(record, scratch, error);
     if (!written || !rts_scratch_commit(scratch, destination, error))
         return FALSE;
-    fprintf(stderr, "Wrote %u %s to %s\n", identity->names->len, chain != NULL ? "commits" : "versions", destination);
+    if (!writer.quiet)
+        fprintf(stderr, "Wrote %u %s to %s\n", identity->names->len, chain != NULL ? "commits" : "versions",
+                destination);
     return TRUE;
 }

@@ -6,6 +6,7 @@
 typedef struct {
     gboolean (*write)(const RtsRecord *record, const char *folder, GError **error);
     gboolean (*write_chain)(RtsChain *chain, const char *folder, GError **error);
+    gboolean quiet;
 } RtsRecordWriter;
 
 gboolean rts_record_folder_write(const char *subject, const char *destination, const RtsLoadOptions *options,

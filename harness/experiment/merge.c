@@ -112,6 +112,6 @@ gboolean rts_shards_merge(const char *folder, char *const *folders, guint jobs, 
     if (!rts_results_finish(results->database, shards.study->analyse, "merged", jobs, error))
         return FALSE;
     *failed = !rts_results_warn(results, shards.study->outline);
-    return rts_report_write(results, shards.study->outline, jobs, error) &&
+    return rts_report_write(results, shards.study->outline, jobs, FALSE, error) &&
            rts_headline_print(results, shards.study->outline, error);
 }

@@ -89,7 +89,8 @@ static gboolean run_on(const RtsExperiment *experiment, gpointer inputs, RtsHash
         printf("%s: shard %s is in %s; join all shards with 'rtslab merge'.\n", experiment->name, shard, folder);
         return TRUE;
     }
-    return (rts_outputs_current(folder, stamp) || rts_report_write(results, study->outline, options->jobs, error)) &&
+    return (rts_outputs_current(folder, stamp) ||
+            rts_report_write(results, study->outline, options->jobs, FALSE, error)) &&
            rts_headline_print(results, study->outline, error);
 }
 

@@ -28,17 +28,17 @@ static GPtrArray *add_blocks(RtsFigure *figure, const RtsTable *points)
     return techniques;
 }
 
-static RtsFigure *draw_techniques(const RtsTable *data, const char *name, const char *opening, const char *x_label,
-                                  const char *y_label)
+static RtsFigure *draw_techniques(const RtsTable *data, gboolean one_column, const char *name, const char *opening,
+                                  const char *x_label, const char *y_label)
 {
     g_autofree char *caption =
         g_strjoin(" ", opening, "of Augustsson (2012). Bands are the intervals.", data->note, NULL);
-    RtsFigure *figure = rts_figure_new(name, caption, 6, 3.4);
+    RtsFigure *figure = rts_figure_new(name, caption, one_column ? RTS_COLUMN_WIDTH : 6, 3.4);
     g_autoptr(GPtrArray) techniques = add_blocks(figure, data);
     rts_figure_add(figure,
                    "set xrange [0:100]; set yrange [-0.02:1.02]; set xtics 20; set ytics 0.2; set format x '%%g%%%%'\n"
-                   "set xlabel '%s'; set ylabel '%s'; set key outside right center Left reverse samplen 3\nplot ",
-                   x_label, y_label);
+                   "set xlabel '%s'; set ylabel '%s'; set key %s Left reverse samplen 3\nplot ",
+                   x_label, y_label, one_column ? "below" : "outside right center");
     for (guint i = 0; i < techniques->len; i++) {
         const guint style = i % LINE_STYLES + 1;
         rts_figure_add(figure,
@@ -52,25 +52,26 @@ static RtsFigure *draw_techniques(const RtsTable *data, const char *name, const 
     return figure;
 }
 
-RtsFigure *rts_curve_figure(const RtsTable *data)
+RtsFigure *rts_curve_figure(const RtsTable *data, gboolean one_column)
 {
-    return draw_techniques(data, "figure6",
+    return draw_techniques(data, one_column, "figure6",
                            "The mean fail detection ratio by the size of the selection, as in Figure 6",
                            "Share of the suite that runs", "Mean fail detection ratio");
 }
 
-RtsFigure *rts_reach_figure(const RtsTable *data)
+RtsFigure *rts_reach_figure(const RtsTable *data, gboolean one_column)
 {
     return draw_techniques(
-        data, "figure7",
+        data, one_column, "figure7",
         "The probability of detecting at least a given share of the fails in a session, as in Figure 7",
         "Share of the fails detected, at least", "Probability");
 }
 
-RtsFigure *rts_sessions_figure(const RtsTable *data)
+RtsFigure *rts_sessions_figure(const RtsTable *data, gboolean one_column)
 {
-    RtsFigure *figure = rts_figure_new(
-        "sessions", "The tests that were alive, ran and failed in each session, before patching.", 6, 3.2);
+    RtsFigure *figure =
+        rts_figure_new("sessions", "The tests that were alive, ran and failed in each session, before patching.",
+                       one_column ? RTS_COLUMN_WIDTH : 6, 3.2);
     const guint count = rts_table_row_count(data);
     rts_figure_add(figure, "$counts << END\n");
     for (guint row = 0; row < count; row++)

@@ -61,15 +61,16 @@ static void add_row_names(RtsFigure *figure, const GPtrArray *names, gboolean sh
     }
 }
 
-RtsFigure *rts_revealing_figure(const RtsTable *data)
+RtsFigure *rts_revealing_figure(const RtsTable *data, gboolean one_column)
 {
     g_autoptr(GPtrArray) subjects = rts_data_distinct(data, 0);
-    const RtsPanels panels = {.count = 1,
-                              .columns = 1,
-                              .width = RTS_FIGURE_WIDTH,
-                              .panel_height = 0.2 + 0.22 * subjects->len,
-                              .label_width = rts_panels_text_width(MIN(rts_data_longest(subjects), LONGEST_NAME)),
-                              .x_label = "Tests of the pool that reveal the version (%)"};
+    const RtsPanels panels =
+        rts_panels_fit((RtsPanels){.count = 1,
+                                   .columns = 1,
+                                   .panel_height = 0.2 + 0.22 * subjects->len,
+                                   .label_width = rts_panels_text_width(MIN(rts_data_longest(subjects), LONGEST_NAME)),
+                                   .x_label = "Tests of the pool that reveal the version (%)"},
+                       one_column);
     RtsFigure *figure =
         rts_panels_begin(&panels, "figure1", "Figure 1. The share of tests that reveal each version. " BOX_NOTE);
     Series series = {g_string_new(NULL), g_string_new(NULL)};
@@ -106,24 +107,25 @@ static void add_subject_panel(RtsFigure *figure, const RtsTable *data, const cha
     rts_figure_add(figure, "%s\n", plot->str);
 }
 
-static RtsFigure *draw_trellis(const RtsTable *data, const char *name, const char *caption, const char *x_label)
+static RtsFigure *draw_trellis(const RtsTable *data, gboolean one_column, const char *name, const char *caption,
+                               const char *x_label)
 {
     g_autoptr(GPtrArray) subjects = rts_data_distinct(data, SUBJECT), techniques = rts_data_distinct(data, TECHNIQUE),
                          kinds = rts_data_distinct(data, KIND);
     const guint count = subjects->len, most_columns = count > 9 ? 4 : count == 4 ? 2 : 3;
-    const RtsPanels panels = {.count = count,
-                              .columns = MIN(count, most_columns),
-                              .width = RTS_FIGURE_WIDTH,
-                              .panel_height =
-                                  0.05 + techniques->len * MAX(0.15, (count > 9 ? 0.085 : 0.11) * kinds->len),
-                              .label_width = rts_panels_text_width(MIN(rts_data_longest(techniques), LONGEST_NAME)),
-                              .x_label = x_label,
-                              .legend_count = kinds->len,
-                              .legend_columns = 3};
+    const RtsPanels panels = rts_panels_fit(
+        (RtsPanels){.count = count,
+                    .columns = MIN(count, most_columns),
+                    .panel_height = 0.05 + techniques->len * MAX(0.15, (count > 9 ? 0.085 : 0.11) * kinds->len),
+                    .label_width = rts_panels_text_width(MIN(rts_data_longest(techniques), LONGEST_NAME)),
+                    .x_label = x_label,
+                    .legend_count = kinds->len,
+                    .legend_columns = 3},
+        one_column);
     RtsFigure *figure = rts_panels_begin(&panels, name, caption);
     rts_kind_legend_add(&panels, figure, kinds);
     rts_figure_add(figure, "set xrange [-%1$d:100 + %1$d]\nset xtics 0, %2$d, 100\nset grid noytics\n",
-                   3 * (int)panels.columns, panels.columns > 2 ? 50 : 25);
+                   3 * (int)panels.columns, panels.columns > 2 || one_column ? 50 : 25);
     for (guint i = 0; i < count; i++) {
         rts_panels_enter(&panels, figure, i, subjects->pdata[i]);
         add_row_names(figure, techniques, rts_panels_label_y(&panels, i));
@@ -132,27 +134,27 @@ static RtsFigure *draw_trellis(const RtsTable *data, const char *name, const cha
     return figure;
 }
 
-RtsFigure *rts_sizes_figure(const RtsTable *data)
+RtsFigure *rts_sizes_figure(const RtsTable *data, gboolean one_column)
 {
-    return draw_trellis(data, "figure2", "Figure 2. Size of the selection by technique, for each subject. " BOX_NOTE,
-                        RTS_SIZE_LABEL);
+    return draw_trellis(data, one_column, "figure2",
+                        "Figure 2. Size of the selection by technique, for each subject. " BOX_NOTE, RTS_SIZE_LABEL);
 }
 
-RtsFigure *rts_effectiveness_figure(const RtsTable *data)
+RtsFigure *rts_effectiveness_figure(const RtsTable *data, gboolean one_column)
 {
-    return draw_trellis(data, "figure3",
+    return draw_trellis(data, one_column, "figure3",
                         "Figure 3. Fault detection effectiveness by technique, for each subject. " BOX_NOTE,
                         RTS_EFFECTIVENESS_LABEL);
 }
 
-RtsFigure *rts_other_sizes_figure(const RtsTable *data)
+RtsFigure *rts_other_sizes_figure(const RtsTable *data, gboolean one_column)
 {
-    return draw_trellis(data, "other-sizes", "Size of the selection for the further techniques. " BOX_NOTE,
+    return draw_trellis(data, one_column, "other-sizes", "Size of the selection for the further techniques. " BOX_NOTE,
                         RTS_SIZE_LABEL);
 }
 
-RtsFigure *rts_other_effectiveness_figure(const RtsTable *data)
+RtsFigure *rts_other_effectiveness_figure(const RtsTable *data, gboolean one_column)
 {
-    return draw_trellis(data, "other-effectiveness", "Effectiveness of the further techniques. " BOX_NOTE,
+    return draw_trellis(data, one_column, "other-effectiveness", "Effectiveness of the further techniques. " BOX_NOTE,
                         RTS_EFFECTIVENESS_LABEL);
 }

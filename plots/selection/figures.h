@@ -4,13 +4,13 @@
 #include "plots/panels.h"
 #include "results/selection/tables.h"
 
-#define RTS_FIGURE_WIDTH 5.5 /* inches: the text width of a journal's page */
 #define RTS_SIZE_LABEL "Selected tests (% of the suite)"
 #define RTS_EFFECTIVENESS_LABEL "Fault detection effectiveness (%)"
 
 /* Each takes the table of the same name in results/selection/tables.h. */
 RtsDraw rts_revealing_figure, rts_sizes_figure, rts_effectiveness_figure, rts_other_sizes_figure,
-    rts_other_effectiveness_figure, rts_scatter_figure, rts_tradeoff_figure, rts_wins_figure;
+    rts_other_effectiveness_figure, rts_scatter_figure, rts_tradeoff_figure, rts_wins_figure, rts_commit_shares_figure,
+    rts_commit_times_figure, rts_order_curves_figure;
 
 /* What they share. */
 

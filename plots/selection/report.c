@@ -30,11 +30,20 @@ static gboolean add_subjects(sqlite3 *database, RtsPage *page, GError **error)
 }
 
 static const RtsReportPiece pieces[] = {
-    {.paragraph =
-         "Size is the share of a suite that a technique selects. Effectiveness is 1 less the share of all suites "
-         "in which the suite reveals the fault and the selection does not. Medians are over versions, and "
-         "brackets hold 95% intervals."},
+    {.table = &rts_table_techniques},
     {.table = &rts_data_tradeoff, .draw = rts_tradeoff_figure},
+
+    {.section = "Along the history", .only_if = RTS_HAS_CHAINS},
+    {.table = &rts_table_commits},
+    {.table = &rts_data_commit_shares, .draw = rts_commit_shares_figure},
+    {.table = &rts_table_commit_costs},
+    {.table = &rts_data_commit_times, .draw = rts_commit_times_figure},
+
+    {.section = "Orderings", .only_if = RTS_HAS_ORDERINGS},
+    {.table = &rts_table_orderings},
+    {.table = &rts_data_order_curves, .draw = rts_order_curves_figure},
+    {.sentences = RTS_SENTENCES(&rts_matches)},
+    {.table = &rts_table_matching},
 
     {.section = "Beside the paper", .only_if = RTS_HAS_PAPER},
     {.paragraph =
@@ -51,6 +60,11 @@ static const RtsReportPiece pieces[] = {
     {.table = &rts_data_revealing, .draw = rts_revealing_figure},
 
     {.section = "Size and effectiveness"},
+    {.paragraph =
+         "Size is the share of a suite that a technique selects. Effectiveness is 1 less the share of all suites "
+         "in which the suite reveals the fault and the selection does not. Medians are over versions, and "
+         "brackets hold 95% intervals."},
+    {.sentences = rts_size_findings},
     {.table = &rts_table_summary},
     {.table = &rts_data_sizes, .draw = rts_sizes_figure},
     {.table = &rts_data_effectiveness, .draw = rts_effectiveness_figure},
@@ -58,6 +72,7 @@ static const RtsReportPiece pieces[] = {
     {.table = &rts_data_other_effectiveness, .draw = rts_other_effectiveness_figure},
     {.table = &rts_data_scatter, .draw = rts_scatter_figure},
     {.table = &rts_table_other_techniques},
+    {.table = &rts_table_operators},
     {.table = &rts_table_outcomes},
     {.table = &rts_table_faults, .only_if = RTS_HAS_FAULTS},
 
@@ -68,6 +83,7 @@ static const RtsReportPiece pieces[] = {
          "random50, random75 and retest-all. The exact rule takes that share of every suite, and its chance of "
          "missing all revealing tests is hypergeometric. A technique is worth its analysis while that costs less "
          "than k tests; where k is negative, random selection does as well with fewer tests than the technique."},
+    {.sentences = rts_break_even_findings},
     {.table = &rts_table_3},
     {.table = &rts_table_4},
     {.table = &rts_data_wins, .draw = rts_wins_figure},
@@ -76,22 +92,25 @@ static const RtsReportPiece pieces[] = {
     {.table = &rts_table_shortfall},
     {.table = &rts_table_retest_all},
 
-    {.section = "Cost"},
+    {.section = "Cost", .only_if = RTS_HAS_COSTS},
     {.table = &rts_table_cost},
-    {.table = &rts_table_profiling},
+    {.table = &rts_table_profiling, .only_if = RTS_HAS_COSTS},
 
-    {.section = "Prediction"},
-    {.table = &rts_table_prediction},
+    {.section = "Prediction", .only_if = RTS_HAS_PREDICTION},
+    {.sentences = rts_prediction_findings},
+    {.table = &rts_table_prediction, .only_if = RTS_HAS_PREDICTION},
 
     {.section = "What matters most"},
     {.paragraph = "The suites of one version share its fault, so they are not independent samples: each version counts "
-                  "once, with its mean. Versions of one subject share its code and its pool, so intervals and tests "
+                  "once, with its mean. Versions of one subject share its code and its pool, so these tests "
                   "speak of further versions of these subjects, not of other programs."},
+    {.sentences = rts_variation_findings},
     {.table = &rts_table_variation},
     {.table = &rts_table_comparisons},
 
     {.section = "Each subject"},
     {.add = add_subjects},
+    {.table = &rts_table_subject_orderings},
     {.table = &rts_table_break_even_subjects},
     {.table = &rts_table_origins},
 };

@@ -30,21 +30,21 @@ static void add_scatter_panel(RtsFigure *figure, const RtsTable *data, const cha
                    100 * rts_data_quantile(sizes, 0.5), 100 * rts_data_quantile(effectiveness, 0.5), plot->str);
 }
 
-RtsFigure *rts_scatter_figure(const RtsTable *data)
+RtsFigure *rts_scatter_figure(const RtsTable *data, gboolean one_column)
 {
     g_autoptr(GPtrArray) techniques = rts_data_distinct(data, TECHNIQUE), kinds = rts_data_distinct(data, KIND);
     const guint count = techniques->len;
-    const RtsPanels panels = {.count = count,
-                              .columns = count > 6    ? 4
-                                         : count == 4 ? 2
-                                                      : MIN(count, 3),
-                              .width = RTS_FIGURE_WIDTH,
-                              .panel_height = count > 3 ? 1.35 : 2.2,
-                              .label_width = rts_panels_text_width(3),
-                              .x_label = RTS_SIZE_LABEL,
-                              .y_label = RTS_EFFECTIVENESS_LABEL,
-                              .legend_count = kinds->len + 1,
-                              .legend_columns = 3};
+    const RtsPanels panels = rts_panels_fit((RtsPanels){.count = count,
+                                                        .columns = count > 6    ? 4
+                                                                   : count == 4 ? 2
+                                                                                : MIN(count, 3),
+                                                        .panel_height = count > 3 ? 1.35 : 2.2,
+                                                        .label_width = rts_panels_text_width(3),
+                                                        .x_label = RTS_SIZE_LABEL,
+                                                        .y_label = RTS_EFFECTIVENESS_LABEL,
+                                                        .legend_count = kinds->len + 1,
+                                                        .legend_columns = 3},
+                                            one_column);
     RtsFigure *figure = rts_panels_begin(&panels, "figure4",
                                          "Figure 4. Fault detection effectiveness and size of the selection, leaving "
                                          "analysis cost aside. A point is one version with one kind of suite.");
@@ -58,7 +58,7 @@ RtsFigure *rts_scatter_figure(const RtsTable *data)
     return figure;
 }
 
-enum { SERIES = 0, MEAN_SIZE = 3, MEAN_EFFECTIVENESS, STYLES = 8 };
+enum { SERIES = 0, MEAN_SIZE = 3, DETECTION, VERSIONS, STYLES = 8 };
 
 static double or_value(double bound, const RtsCell *cell)
 {
@@ -82,7 +82,7 @@ static void add_tradeoff_panel(RtsFigure *figure, const RtsTable *data, const ch
     for (guint i = 0; i < all_series->len; i++) {
         rts_figure_add(figure, "$series%u << END\n", i);
         for (guint row = 0; row < rts_table_row_count(data); row++) {
-            const RtsCell *x = rts_table_cell(data, row, MEAN_SIZE), *y = rts_table_cell(data, row, MEAN_EFFECTIVENESS);
+            const RtsCell *x = rts_table_cell(data, row, MEAN_SIZE), *y = rts_table_cell(data, row, DETECTION);
             if (rts_data_matches(data, row, (const char *const[]){all_series->pdata[i], kind}, 2))
                 rts_figure_add(figure, "%.3f %.3f %.3f %.3f %.3f %.3f\n", 100 * x->value, 100 * y->value,
                                or_value(x->low, x), or_value(x->high, x), or_value(y->low, y), or_value(y->high, y));
@@ -105,29 +105,37 @@ static void set_tradeoff_axes(RtsFigure *figure, const RtsTable *data)
 {
     double least = 90;
     for (guint row = 0; row < rts_table_row_count(data); row++) {
-        const RtsCell *y = rts_table_cell(data, row, MEAN_EFFECTIVENESS);
+        const RtsCell *y = rts_table_cell(data, row, DETECTION);
         least = MIN(least, or_value(y->low, y));
     }
     rts_figure_add(figure, "set xrange [-5:105]; set xtics 0, 25, 100; set yrange [%.1f:%.1f]\n",
                    least - (100 - least) / 20, 100 + (100 - least) / 20);
 }
 
-RtsFigure *rts_tradeoff_figure(const RtsTable *data)
+static char *title_of(const RtsTable *data, const char *kind)
+{
+    guint row = 0;
+    while (rts_table_cell(data, row, KIND)->text != kind)
+        row++;
+    return g_strdup_printf("%s suites, n = %.0f", kind, rts_table_cell(data, row, VERSIONS)->value);
+}
+
+RtsFigure *rts_tradeoff_figure(const RtsTable *data, gboolean one_column)
 {
     g_autoptr(GPtrArray) all_series = rts_data_distinct(data, SERIES), kinds = rts_data_distinct(data, KIND);
-    const RtsPanels panels = {.count = kinds->len,
-                              .columns = MIN(kinds->len, 2),
-                              .width = RTS_FIGURE_WIDTH,
-                              .panel_height = 2.5,
-                              .label_width = rts_panels_text_width(3),
-                              .x_label = RTS_SIZE_LABEL,
-                              .y_label = RTS_EFFECTIVENESS_LABEL,
-                              .legend_count = all_series->len,
-                              .legend_columns = 3};
-    RtsFigure *figure = rts_panels_begin(&panels, "size-effectiveness",
-                                         "Size against effectiveness: each technique's mean over the versions, with "
-                                         "95% intervals. Up and to the left is "
-                                         "better. The line joins the random techniques and retest-all.");
+    const RtsPanels panels = rts_panels_fit((RtsPanels){.count = kinds->len,
+                                                        .columns = MIN(kinds->len, 2),
+                                                        .panel_height = 2.5,
+                                                        .label_width = rts_panels_text_width(3),
+                                                        .x_label = RTS_SIZE_LABEL,
+                                                        .y_label = "Detection (%)",
+                                                        .legend_count = all_series->len,
+                                                        .legend_columns = 3},
+                                            one_column);
+    RtsFigure *figure = rts_panels_begin(
+        &panels, "size-detection",
+        "Size against detection: each technique's mean over the versions that a suite reveals, with 95% intervals for "
+        "programs in general. Up and to the left is better. The line joins the random techniques and retest-all.");
     for (guint i = 0; i < all_series->len; i++) {
         g_autofree char *style = series_style(all_series->pdata[i], i);
         const gboolean joined = g_str_equal(all_series->pdata[i], "random");
@@ -136,7 +144,7 @@ RtsFigure *rts_tradeoff_figure(const RtsTable *data)
     }
     set_tradeoff_axes(figure, data);
     for (guint i = 0; i < kinds->len; i++) {
-        g_autofree char *title = g_strconcat(kinds->pdata[i], " suites", NULL);
+        g_autofree char *title = title_of(data, kinds->pdata[i]);
         rts_panels_enter(&panels, figure, i, title);
         add_tradeoff_panel(figure, data, kinds->pdata[i], all_series);
     }

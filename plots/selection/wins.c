@@ -59,19 +59,19 @@ static void add_panel(RtsFigure *figure, const RtsTable *data, const char *panel
     rts_figure_add(figure, "plot %s%s\n", lines->str, marks->str);
 }
 
-RtsFigure *rts_wins_figure(const RtsTable *data)
+RtsFigure *rts_wins_figure(const RtsTable *data, gboolean one_column)
 {
     g_autoptr(GPtrArray) titles = rts_data_distinct(data, PANEL), rules = rts_data_distinct(data, RULE);
-    const RtsPanels panels = {.count = titles->len,
-                              .columns = MIN(titles->len, 2),
-                              .width = RTS_FIGURE_WIDTH,
-                              .panel_height = 1.45,
-                              .label_width = rts_panels_text_width(3),
-                              .own_x = TRUE,
-                              .x_label = "k: further tests that random selection may run",
-                              .y_label = "Versions won (%)",
-                              .legend_count = 3 * rules->len,
-                              .legend_columns = 3};
+    const RtsPanels panels = rts_panels_fit((RtsPanels){.count = titles->len,
+                                                        .columns = MIN(titles->len, 2),
+                                                        .panel_height = 1.45,
+                                                        .label_width = rts_panels_text_width(3),
+                                                        .own_x = TRUE,
+                                                        .x_label = "k: further tests that random selection may run",
+                                                        .y_label = "Versions won (%)",
+                                                        .legend_count = 3 * rules->len,
+                                                        .legend_columns = 3},
+                                            one_column);
     RtsFigure *figure =
         rts_panels_begin(&panels, "wins",
                          "Versions won by random selection and by the technique as k grows, among those "

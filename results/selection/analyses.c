@@ -18,7 +18,7 @@ gboolean rts_analyses_clear(sqlite3 *database, GError **error)
                                 "DELETE FROM shortfall; DELETE FROM wins; DELETE FROM estimate; DELETE FROM variation;"
                                 "DELETE FROM comparison; DELETE FROM cost; DELETE FROM paper; DELETE FROM conclusion;"
                                 "DELETE FROM chain_cost; DELETE FROM first_revealing; DELETE FROM apfd; DELETE FROM "
-                                "order_curve; DELETE FROM matching",
+                                "order_curve; DELETE FROM matching; DELETE FROM order_estimate",
                                 error);
 }
 

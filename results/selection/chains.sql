@@ -6,7 +6,7 @@ SELECT subject, pool_size + row_number() OVER (PARTITION BY subject ORDER BY nam
 FROM (SELECT subject, name FROM revealing WHERE name NOTNULL EXCEPT SELECT subject, name FROM test)
      JOIN subject_detail USING (subject);
 CREATE TEMP TABLE renumbered AS
-SELECT subject, version, r.test AS old, min(t.test) AS new, outcome, name
+SELECT subject, version, r.test AS old, min(t.test) AS new, outcome, name, by_steps
 FROM revealing AS r JOIN test AS t USING (subject, name) WHERE r.name NOTNULL GROUP BY 1, 2, 3;
 CREATE TEMP TABLE missed AS
 SELECT cell, new, crashes_on_base FROM miss JOIN cell ON id = cell JOIN renumbered USING (subject, version)
@@ -14,7 +14,7 @@ WHERE old = miss.test;
 DELETE FROM miss WHERE cell IN (SELECT cell FROM missed);
 INSERT INTO miss SELECT * FROM missed;
 DELETE FROM revealing WHERE name NOTNULL;
-INSERT INTO revealing SELECT subject, version, new, outcome, name FROM renumbered;
+INSERT INTO revealing SELECT subject, version, new, outcome, name, by_steps FROM renumbered;
 DROP TABLE renumbered;
 DROP TABLE missed;
 

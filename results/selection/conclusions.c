@@ -5,7 +5,7 @@
 typedef struct {
     const char *claim, *rule;
     const char *lack;      /* the evidence where the experiment cannot tell */
-    const char *sql;       /* yields suite_kind and holds, from the tables of conclusions.sql */
+    const char *sql;       /* yields suite_kind, holds and perhaps undecided, from the tables of conclusions.sql */
     const char *evidence;  /* a phrase about that row */
     gboolean across_kinds; /* it is judged once, for the suite_kind '' */
 } Conclusion;
@@ -24,7 +24,8 @@ static const Conclusion conclusions[] = {
      "{effectiveness:percent}, next {other_effectiveness:percent}", FALSE},
     {"Random suites with a few more tests do as well as minimization.",
      "Minimization's k by the mixture rule is below 5.", "needs minimization's k by the mixture rule",
-     "SELECT suite_kind, k, k < 5 AS holds FROM break_even WHERE technique = 'minimization' AND rule = 'mixture'",
+     "SELECT *, k < 5 AS holds, k_low < 5 AND k_high >= 5 AS undecided FROM break_even WHERE technique = "
+     "'minimization' AND rule = 'mixture'",
      "k = {k:significant}", FALSE},
     {"Safe finds every fault that the suite finds.", "It loses the fault in no trial.", "needs safe",
      "SELECT *, lost = 0 AS holds FROM losses WHERE technique = 'safe'", LOSSES, FALSE},
@@ -33,13 +34,16 @@ static const Conclusion conclusions[] = {
      FALSE},
     {"On several programs safe hardly reduces the suite.", "Its median size is at least 90% on two or more subjects.",
      TWO_SUBJECTS, "SELECT *, hardly >= 2 AS holds FROM safe_spread", "{hardly} of {subjects} subjects", FALSE},
-    {"Safe does best on the largest programs.", "The subject with the most lines has the lowest median size.",
+    {"Safe does best on the largest programs.",
+     "The subject with the most lines has the lowest median size. Where its faults are seeded, this rests on how they "
+     "were placed.",
      TWO_SUBJECTS, "SELECT *, on_largest = least AS holds FROM safe_spread",
      "{largest} {on_largest:percent}, lowest {least:percent}", FALSE},
     {"Slightly larger random suites are nearly as effective as safe.",
      "Safe's k at p = 0.05 by the mixture rule is at most a tenth of the median suite.",
      "needs safe's k by the mixture rule",
-     "SELECT suite_kind, k, round(suite_size) AS suite, k <= suite_size / 10 AS holds FROM break_even"
+     "SELECT *, round(suite_size) AS suite, k <= suite_size / 10 AS holds,"
+     " k_low <= suite_size / 10 AND k_high > suite_size / 10 AS undecided FROM break_even"
      " JOIN losses USING (technique, suite_kind) WHERE technique = 'safe' AND rule = 'mixture' AND p = 0.05",
      "k = {k:significant}, suite {suite:count}", FALSE},
     {"Dataflow and safe behave nearly alike.",
@@ -69,7 +73,8 @@ static const Conclusion conclusions[] = {
      "needs two kinds of suite for the same versions",
      "SELECT '' AS suite_kind, *, max(most - least) > 0.05 AS holds FROM (SELECT measure, technique,"
      " min(median) AS least, max(median) AS most FROM estimate JOIN paper_technique USING (technique)"
-     " WHERE subject IS NULL GROUP BY technique, measure HAVING count(*) > 1 AND min(versions) = max(versions))",
+     " WHERE subject IS NULL AND measure IN ('size', 'effectiveness') GROUP BY technique, measure HAVING count(*) > 1 "
+     "AND min(versions) = max(versions))",
      "{measure} of {technique}: {least:percent} to {most:percent}", TRUE},
 };
 
@@ -82,7 +87,7 @@ static gboolean judge(sqlite3 *database, const Conclusion *conclusion, GError **
     g_autoptr(sqlite3_stmt) rows = rts_database_prepare(database, error, sql, "");
     gboolean done = rows != NULL;
     while (done && rts_database_next(rows)) {
-        const int holds = rts_database_column(rows, "holds");
+        const int holds = rts_database_column(rows, "holds"), undecided = rts_database_column(rows, "undecided");
         const gboolean is_judged = sqlite3_column_type(rows, holds) != SQLITE_NULL;
         g_autofree char *evidence =
             is_judged ? rts_phrase_fill(conclusion->evidence, rows) : g_strdup(conclusion->lack);
@@ -91,7 +96,8 @@ static gboolean judge(sqlite3 *database, const Conclusion *conclusion, GError **
             RTS_ROW(RTS_INTEGER("position", conclusion - conclusions + 1), RTS_TEXT("claim", conclusion->claim),
                     RTS_TEXT("rule", conclusion->rule), RTS_TEXT("suite_kind", rts_database_text(rows, 0)),
                     is_judged ? RTS_INTEGER("holds", sqlite3_column_int(rows, holds)) : RTS_NULL("holds"),
-                    RTS_TEXT("evidence", evidence)),
+                    RTS_TEXT("evidence", evidence),
+                    RTS_INTEGER("undecided", undecided >= 0 && sqlite3_column_int(rows, undecided))),
             error);
     }
     return done && rts_database_done(rows, error);

@@ -3,11 +3,13 @@
 CREATE TEMP TABLE observation AS
 SELECT 'size' AS measure, suite_kind, subject, version, technique, size AS y FROM summary
 UNION ALL SELECT 'effectiveness', suite_kind, subject, version, technique, effectiveness FROM summary
+UNION ALL SELECT 'detection', suite_kind, subject, version, technique, detection FROM summary WHERE detection NOTNULL
+UNION ALL SELECT 'revealed size', suite_kind, subject, version, technique, size FROM summary WHERE detection NOTNULL
 ORDER BY 1, 2, 3, 4, 5;
 
 INSERT INTO estimate
 SELECT subject, technique, suite_kind, measure, n,
-       value_of(median), low_of(median), high_of(median), mean, low_of(resampled), high_of(resampled)
+       value_of(median), low_of(median), high_of(median), mean, low_of(resampled), high_of(resampled), NULL, NULL
 FROM (SELECT NULL AS subject, technique, suite_kind, measure, count(*) AS n, crossing(y, 0.5) AS median,
              avg(y) AS mean, mean(y) AS resampled
       FROM observation GROUP BY technique, suite_kind, measure
@@ -15,11 +17,27 @@ FROM (SELECT NULL AS subject, technique, suite_kind, measure, count(*) AS n, cro
       SELECT subject, technique, suite_kind, measure, count(*), crossing(y, 0.5), avg(y), NULL
       FROM observation GROUP BY subject, technique, suite_kind, measure);
 
+-- A few subjects may agree by chance, so a general interval is never narrower than that from resampling versions.
+UPDATE estimate SET general_low = min(mean_low, coalesce(low_of(pooled), 1)),
+                    general_high = max(mean_high, coalesce(high_of(pooled), 0))
+FROM (SELECT technique, suite_kind, measure, pooled_mean(mean, versions) AS pooled FROM estimate WHERE subject NOTNULL
+      GROUP BY 1, 2, 3) AS g
+WHERE subject IS NULL AND (estimate.technique, estimate.suite_kind, estimate.measure) = (g.technique, g.suite_kind, g.measure);
+
+INSERT INTO order_estimate
+SELECT suite_kind, ordering, versions, value_of(own), min(low_of(own), coalesce(low_of(pooled), 1)),
+       max(high_of(own), coalesce(high_of(pooled), 0))
+FROM (SELECT suite_kind, ordering, count(*) AS versions, mean(share) AS own FROM first_revealing GROUP BY 1, 2)
+     JOIN (SELECT suite_kind, ordering, pooled_mean(share, n) AS pooled
+           FROM (SELECT suite_kind, ordering, avg(share) AS share, count(*) AS n FROM first_revealing
+                 GROUP BY 1, 2, subject) GROUP BY 1, 2) USING (suite_kind, ordering);
+
 -- Sums of squares, with versions nested in subjects and crossed with techniques and kinds. They are orthogonal only if
 -- every version has every kind, so a subject that lacks a kind is left out.
 INSERT INTO variation
 WITH centred AS MATERIALIZED (
-    SELECT *, y - avg(y) OVER (PARTITION BY measure) AS d FROM observation WHERE subject IN
+    SELECT *, y - avg(y) OVER (PARTITION BY measure) AS d FROM observation
+    WHERE measure IN ('size', 'effectiveness') AND subject IN
         (SELECT subject FROM suite_set GROUP BY subject HAVING count(*) = (SELECT count(*) FROM suite_kind))),
 between_groups(measure, grouping, squares) AS (
     SELECT measure, 'all', sum(d * d) FROM centred GROUP BY measure
@@ -60,11 +78,11 @@ CREATE INDEX temp.observation_key ON observation(measure, suite_kind, technique,
 INSERT INTO comparison
 WITH pairs AS (
     SELECT suite_kind, measure, one.technique AS first, other.technique AS second
-    FROM suite_kind AS k, (SELECT 'size' AS measure UNION ALL SELECT 'effectiveness'),
+    FROM suite_kind AS k, (SELECT 'size' AS measure UNION ALL SELECT 'effectiveness' UNION ALL SELECT 'detection'),
          technique AS one JOIN technique AS other ON one.position < other.position),
 tested AS MATERIALIZED (
     SELECT p.suite_kind, p.measure, first, second, count(*) AS n, avg(a.y - b.y) AS difference,
-           signed_rank_test(a.y - b.y) AS test
+           signed_rank_test(a.y - b.y) AS test, value_of(a12(a.y, b.y)) AS a12
     FROM pairs AS p
          CROSS JOIN observation AS a ON (a.measure, a.suite_kind, a.technique) = (p.measure, p.suite_kind, first)
          CROSS JOIN observation AS b ON (b.measure, b.suite_kind, b.technique, b.subject, b.version) =
@@ -79,7 +97,7 @@ scaled AS (
     FROM judged)
 SELECT suite_kind, measure, first, second, n, above_of(test), below_of(test), difference,
        iif(reason IS NULL, effect_of(test), NULL), p_value,
-       min(1, max(raised) OVER (PARTITION BY suite_kind, measure ORDER BY p_value)), reason
+       min(1, max(raised) OVER (PARTITION BY suite_kind, measure ORDER BY p_value)), reason, a12
 FROM scaled;
 
 DROP TABLE observation;

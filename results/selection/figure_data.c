@@ -34,11 +34,11 @@ const RtsNamedTable rts_data_scatter = {
 const RtsNamedTable rts_data_tradeoff = {
     .columns = RTS_COLUMNS({.key = "series"}, {.key = "suite_kind"}, {.key = "technique"},
                            {"size", .style = RTS_PERCENT, .interval = TRUE},
-                           {"effectiveness", .style = RTS_PERCENT, .interval = TRUE}),
+                           {"detection", .style = RTS_PERCENT, .interval = TRUE}, {"versions", .style = RTS_COUNT}),
     .sql = "SELECT iif(by_chance, 'random', technique), suite_kind, technique,"
-           " x.mean, x.mean_low, x.mean_high, y.mean, y.mean_low, y.mean_high"
+           " x.mean, x.general_low, x.general_high, y.mean, y.general_low, y.general_high, y.versions"
            " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
-           " WHERE x.measure = 'size' AND y.measure = 'effectiveness' AND x.subject IS NULL AND y.subject IS NULL"
+           " WHERE x.measure = 'revealed size' AND y.measure = 'detection' AND x.subject IS NULL AND y.subject IS NULL"
            " ORDER BY k.position, by_chance, iif(by_chance, x.mean, t.position)",
 };
 

@@ -30,10 +30,21 @@ ALTER TABLE version_detail ADD operator TEXT;
 ALTER TABLE version_detail ADD file TEXT;
 ALTER TABLE version_detail ADD line INTEGER;
 ALTER TABLE version_detail ADD parent TEXT;
+ALTER TABLE version_detail ADD skipped INTEGER;
 ALTER TABLE subject_detail ADD facts_seconds REAL;
 ALTER TABLE subject_detail ADD is_chain INTEGER DEFAULT 0;
 ALTER TABLE revealing ADD outcome TEXT;
 ALTER TABLE revealing ADD name TEXT;
+ALTER TABLE revealing ADD by_steps INTEGER;
+ALTER TABLE comparison ADD a12 REAL;
+ALTER TABLE conclusion ADD undecided INTEGER;
+ALTER TABLE estimate ADD general_low REAL;
+ALTER TABLE estimate ADD general_high REAL;
+INSERT INTO estimate(subject, technique, suite_kind, measure, versions, mean)
+SELECT iif(pooled.column1, NULL, subject), technique, suite_kind, measure.column1, count(*),
+       avg(iif(measure.column1 = 'detection', 1.0 * kept / (kept + lost), size))
+FROM cell JOIN tally ON tally.cell = id, (VALUES (0), (1)) AS pooled, (VALUES ('detection'), ('revealed size')) AS measure
+WHERE scope = 'all' AND kept + lost > 0 GROUP BY 1, 2, 3, 4;
 ALTER TABLE cell ADD analysis_machine TEXT;
 
 CREATE TABLE test(

@@ -36,6 +36,7 @@ CREATE TABLE IF NOT EXISTS version_detail(
     subject TEXT REFERENCES subject_detail ON DELETE CASCADE, version TEXT, position INTEGER, identity INTEGER,
     functions_modified INTEGER, lines_changed INTEGER, revealing INTEGER, machine TEXT,
     origin TEXT, operator TEXT, file TEXT, line INTEGER, parent TEXT,
+    skipped INTEGER /* tests that schemata did not run; NULL if it was built for real */,
     PRIMARY KEY (subject, version)) WITHOUT ROWID;
 
 -- A version in a chain. It has its own tests. Keeping its profile up to date takes profile_seconds, of which only pairs
@@ -62,7 +63,7 @@ CREATE TABLE IF NOT EXISTS fault(
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
 
 CREATE TABLE IF NOT EXISTS revealing(
-    subject TEXT, version TEXT, test INTEGER, outcome TEXT, name TEXT /* in a chain */,
+    subject TEXT, version TEXT, test INTEGER, outcome TEXT, name TEXT /* in a chain */, by_steps INTEGER,
     PRIMARY KEY (subject, version, test),
     FOREIGN KEY (subject, version) REFERENCES version_detail ON DELETE CASCADE) WITHOUT ROWID;
 
@@ -190,15 +191,18 @@ CREATE TABLE IF NOT EXISTS wins(
     scope TEXT, analysis TEXT, technique TEXT, suite_kind TEXT, subject TEXT,
     random_wins INTEGER, technique_wins INTEGER, ties INTEGER);
 
+-- The measures are size and effectiveness over all versions, and 'revealed size' and detection over those that a suite
+-- reveals. The general interval of the mean is for programs in general: it comes from resampling subjects.
 CREATE TABLE IF NOT EXISTS estimate(
     subject TEXT, technique TEXT, suite_kind TEXT, measure TEXT, versions INTEGER,
-    median REAL, median_low REAL, median_high REAL, mean REAL, mean_low REAL, mean_high REAL);
+    median REAL, median_low REAL, median_high REAL, mean REAL, mean_low REAL, mean_high REAL,
+    general_low REAL, general_high REAL);
 
 CREATE TABLE IF NOT EXISTS variation(measure TEXT, position INTEGER, source TEXT, share REAL, reason TEXT);
 
 CREATE TABLE IF NOT EXISTS comparison(
     suite_kind TEXT, measure TEXT, first TEXT, second TEXT, versions INTEGER, higher INTEGER, lower INTEGER,
-    difference REAL, effect REAL, p_value REAL, p_holm REAL, reason TEXT);
+    difference REAL, effect REAL, p_value REAL, p_holm REAL, reason TEXT, a12 REAL);
 
 CREATE TABLE IF NOT EXISTS cost(
     subject TEXT, suite_kind TEXT, technique TEXT, versions INTEGER, analysis_seconds REAL, analysis_tests REAL,
@@ -215,6 +219,10 @@ CREATE TABLE IF NOT EXISTS chain_cost(
 -- share of the suite.
 CREATE TABLE IF NOT EXISTS first_revealing(
     subject TEXT, version TEXT, suite_kind TEXT, ordering TEXT, suites INTEGER, position REAL, share REAL);
+
+-- The mean of those shares over versions, with its interval for programs in general.
+CREATE TABLE IF NOT EXISTS order_estimate(
+    suite_kind TEXT, ordering TEXT, versions INTEGER, share REAL, share_low REAL, share_high REAL);
 
 -- Each suite's APFD and APFDc, over the versions that it reveals. In a chain, each commit has a suite of its own.
 CREATE TABLE IF NOT EXISTS apfd(
@@ -233,4 +241,4 @@ CREATE TABLE IF NOT EXISTS paper(
     paper REAL, ours REAL, ours_low REAL, ours_high REAL, first_100 REAL, reason TEXT);
 
 CREATE TABLE IF NOT EXISTS conclusion(
-    position INTEGER, claim TEXT, rule TEXT, suite_kind TEXT, holds INTEGER, evidence TEXT);
+    position INTEGER, claim TEXT, rule TEXT, suite_kind TEXT, holds INTEGER, evidence TEXT, undecided INTEGER);

@@ -3,27 +3,52 @@
 
 static const RtsSentence overview = {
     "SELECT 1 AS topic, trials, techniques, versions, subjects, subject, nullif(note, '') AS note, suite_kind,"
-    " least < most AS uneven, most FROM (SELECT coalesce(sum(suites), 0) AS trials FROM tally WHERE scope = 'all'),"
+    " least < most AS uneven, unrevealed, most FROM (SELECT coalesce(sum(suites), 0) AS trials FROM tally WHERE scope "
+    "= 'all'),"
     " (SELECT count(*) AS techniques FROM technique), (SELECT count(*) AS subjects FROM subject_detail),"
-    " (SELECT count(*) AS versions FROM version_detail), suite_kind AS k,"
+    " (SELECT count(*) AS versions, nullif(sum(revealing = 0), 0) AS unrevealed FROM version_detail), suite_kind AS k,"
     " (SELECT min(suites) AS least, coalesce(max(suites), 0) AS most FROM suite_set)"
     " LEFT JOIN subject_detail ON subjects = 1 ORDER BY k.position",
     {"{trials} trial{trials:s}: {techniques} technique{techniques:s} on {versions} version{versions:s} of ",
      "{subject}", " ({note})", "{!subject}{subjects} subjects", ", with ", "{?uneven}up to ",
-     "{most} suite{most:s} of each kind (", "{suite_kind}|, ", ")."}};
+     "{most} suite{most:s} of each kind (", "{suite_kind}|, ", ")", "; no test reveals {unrevealed} of the versions",
+     "."}};
 
-#define FIGURES_OF(techniques)                                                                              \
-    "SELECT technique AS topic, suite_kind, x.median AS size, y.median AS effectiveness, lost, revealed"    \
-    " FROM (SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed FROM summary_detail"          \
-    " WHERE scope = 'all' GROUP BY 1) JOIN estimate AS x USING (technique)"                                 \
-    " JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE                    \
-    " WHERE (x.measure, y.measure) = ('size', 'effectiveness') AND x.subject IS NULL AND y.subject IS NULL" \
+static const RtsSentence few_suites = {
+    "SELECT 1 AS topic, subject, suite_kind, count(DISTINCT members) AS different FROM suite"
+    " GROUP BY subject, suite_kind HAVING 2 * different < count(*)",
+    {"Some suites are mostly repeats: ", "{subject} has {different} different {suite_kind} suite{different:s}|, ",
+     "."}};
+
+static const RtsSentence detection = {
+    "SELECT 1 AS topic, suite_kind, technique, y.versions, x.mean AS size, y.mean AS detection"
+    " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
+    " WHERE (x.measure, y.measure) = ('revealed size', 'detection') AND x.subject IS NULL AND y.subject IS NULL"
+    " AND k.position = 0 AND NOT EXISTS (" RTS_HAS_CHAINS ") ORDER BY t.position LIMIT 4",
+    {"On the {versions} version{versions:s} that a {suite_kind} suite reveals, on average ",
+     "{technique} selects {size:percent} and detects {detection:percent}|; ", "."}};
+
+const RtsSentence rts_skipped_tests = {
+    "SELECT sum(skipped) AS skipped, count(skipped) AS versions FROM version_detail HAVING count(skipped) > 0",
+    {"On {versions} mutant{versions:s}, {skipped} run{skipped:s} of a test were left out as unable to reveal them. ",
+     "Those mutants are no evidence that a technique is safe."}};
+
+#define FIGURES_OF(techniques)                                                                                     \
+    "SELECT technique AS topic, suite_kind, x.median AS size, y.median AS effectiveness, lost, revealed, proven, " \
+    "nullif(proven, revealed) AS partly, x.versions"                                                               \
+    " FROM (SELECT technique, sum(lost) AS lost, sum(kept + lost) AS revealed, sum((kept + lost) * (skipped IS "   \
+    "NULL)) AS proven FROM summary_detail JOIN version_detail USING (subject, version)"                            \
+    " WHERE scope = 'all' GROUP BY 1) JOIN estimate AS x USING (technique)"                                        \
+    " JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE                           \
+    " WHERE (x.measure, y.measure) = ('size', 'effectiveness') AND x.subject IS NULL AND y.subject IS NULL"        \
     " AND " techniques " ORDER BY technique != 'safe', t.position, k.position"
-#define HOW_IT_DOES                                                                                              \
-    "{topic} selects, on the median version, ", "{size:percent} of {suite_kind} suites| and ", ". ",             \
-        "{!revealed}No suite reveals a fault, so there is none to lose.",                                        \
-        "{?revealed}{!lost}It never loses a fault that the suite finds.", "{?lost}Its median effectiveness is ", \
-        "{?lost}{effectiveness:percent}| and ",                                                                  \
+#define HOW_IT_DOES                                                                                      \
+    "{topic} selects, on the median of {versions} version{versions:s}, ",                                \
+        "{size:percent} of {suite_kind} suites| and ", ". ",                                             \
+        "{!revealed}No suite reveals a fault, so there is none to lose.",                                \
+        "{?proven}{!lost}It never loses a fault that the suite finds",                                   \
+        "{?proven}{!lost}, in the {partly} trials on versions that ran every test", "{?proven}{!lost}.", \
+        "{?lost}Its median effectiveness is ", "{?lost}{effectiveness:percent}| and ",                   \
         "{?lost}, and it loses the fault in {lost} of the {revealed} trials whose suite finds it."
 
 static const RtsSentence safe_and_minimization = {FIGURES_OF("technique IN ('safe', 'minimization')"), {HOW_IT_DOES}};
@@ -53,23 +78,24 @@ static const RtsSentence shortfall = {
 
 static const RtsSentence conclusions = {
     "SELECT count(*) AS judged, sum(always) AS always, sum(ever - always) AS partly, sum(NOT ever) AS never"
-    " FROM (SELECT min(holds) AS always, max(holds) AS ever FROM conclusion WHERE holds NOTNULL GROUP BY position)"
+    " FROM (SELECT min(holds AND undecided IS NOT 1) AS always, max(holds OR undecided IS 1) AS ever FROM conclusion "
+    "WHERE holds NOTNULL GROUP BY position)"
     " WHERE EXISTS (SELECT 1 FROM paper) HAVING count(*) > 0",
     {"Of the {judged} conclusions of Graves et al. that this experiment can judge, ",
-     "{always} hold for every kind of suite, {partly} for some, and {never} for none."}};
+     "{always} hold for every kind of suite, {partly} for some or are undecided, and {never} for none."}};
 
 static const RtsSentence cost = {
-    "WITH safe AS (SELECT * FROM cost JOIN suite_kind USING (suite_kind)"
-    " WHERE technique = 'safe' AND position = 0 AND analysis_seconds NOTNULL),"
-    " ranked AS (SELECT pays_from, row_number() OVER (ORDER BY pays_from) AS rank, count(*) OVER () AS n"
-    " FROM safe WHERE pays_from NOTNULL)"
-    " SELECT sum(analysis_seconds + selected_seconds < suite_seconds) AS paid, count(*) AS subjects, suite_kind,"
-    " (SELECT 1000 * avg(pays_from) FROM ranked WHERE rank IN ((n + 1) / 2, n / 2 + 1)) AS median,"
+    "WITH safe AS (SELECT * FROM cost JOIN suite_kind AS k USING (suite_kind)" RTS_JOIN_SUBJECT
+    " WHERE technique = 'safe' AND k.position = 0 AND analysis_seconds NOTNULL),"
+    " ranked AS (SELECT pays_from_with_profile AS x, row_number() OVER (ORDER BY pays_from_with_profile) AS rank,"
+    " count(*) OVER () AS n FROM safe WHERE x NOTNULL)"
+    " SELECT sum(" RTS_PAYS_PROFILED ") AS paid, count(*) AS subjects, suite_kind,"
+    " (SELECT 1000 * avg(x) FROM ranked WHERE rank IN ((n + 1) / 2, n / 2 + 1)) AS median,"
     " EXISTS (SELECT 1 FROM cell WHERE analysis_machine NOTNULL) AS mixed FROM safe GROUP BY technique",
-    {"With the measured times, safe costs less than running the whole suite ",
-     "on {paid} of {subjects} subject{subjects:s} ({suite_kind} suites).",
-     " On the median subject it pays once a test takes {median:significant} ms.",
-     "{?mixed} The analyses were timed on another machine than the tests."}};
+    {"With its analysis and the building and profiling of the base, safe costs less than a whole {suite_kind} suite ",
+     "on {paid} of {subjects} subject{subjects:s}",
+     "; on the median one it pays once a test takes {median:significant} ms",
+     "{?mixed} (the analyses were timed on another machine than the tests)", "."}};
 
 static const RtsSentence prediction = {
     "SELECT 100 * avg(abs(predicted_size - mean)) AS usual, 100 * max(abs(predicted_size - mean)) AS worst"
@@ -87,16 +113,13 @@ static const RtsSentence variation = {
 
 const RtsSentence rts_subject_notes = {"SELECT " NOTES " GROUP BY note ORDER BY min(position)", {"{names}: {text}."}};
 
-static const RtsSentence subjects = {
-    "SELECT 1 AS topic, " NOTES " AND (SELECT count(*) FROM subject_detail) > 1 GROUP BY note ORDER BY min(position)",
-    {"The subjects. ", "{names}: {text}.| "}};
-
-const RtsSentence *const rts_selection_findings[] = {&overview,    &safe_and_minimization,
-                                                     &break_even,  &shortfall,
-                                                     &conclusions, &further_techniques,
-                                                     &cost,        &prediction,
-                                                     &variation,   &subjects,
-                                                     NULL};
+const RtsSentence *const rts_selection_findings[] = {
+    &overview,    &few_suites, &detection, &rts_chain_shares, &rts_chain_costs, &cost, &rts_first_revealing,
+    &conclusions, NULL};
+const RtsSentence *const rts_size_findings[] = {&safe_and_minimization, &further_techniques, NULL};
+const RtsSentence *const rts_break_even_findings[] = {&break_even, &shortfall, NULL};
+const RtsSentence *const rts_prediction_findings[] = {&prediction, NULL};
+const RtsSentence *const rts_variation_findings[] = {&variation, NULL};
 
 const RtsSentence rts_subject_descriptions = {
     "SELECT subject AS topic, s.*, versions, nullif(groups, 0) AS group_count, nullif(flags, '') AS options, suites,"
@@ -106,12 +129,6 @@ const RtsSentence rts_subject_descriptions = {
     {"{text}. ", "{lines} lines in {functions} functions, with a pool of {pool_size} tests", " in {group_count} groups",
      ". Some test reveals {revealed} of its {versions} versions. Suites: ", "{!suite_kind}none",
      "{suites} {suite_kind} ({source})|, ", ". Measured with {compiler}", " {options}", ", on {machine}."}};
-
-const RtsSentence rts_cost_machines = {
-    "SELECT 1 AS topic, other FROM (SELECT 1) LEFT JOIN (SELECT DISTINCT analysis_machine AS other FROM cell"
-    " WHERE analysis_machine NOTNULL)",
-    {"{!other}All times in a row are from one machine.", "{?other}The techniques were timed on ", "{other}| and on ",
-     "{?other}. Tests and parsing were timed on another machine (see the table origins), so compare them with care."}};
 
 static const RtsSentence troubles = {
     "SELECT * FROM (SELECT dense_rank() OVER (ORDER BY position, trouble) AS topic, subject, trouble, consequence,"

@@ -194,11 +194,13 @@ static gboolean store_revealing(sqlite3 *database, const RtsVersionRow *row, GEr
     gboolean done = TRUE;
     for (guint i = 0; done && i < count; i++) {
         const char *outcome = i < version->symptoms->len ? rts_symptom_name(version->symptoms->data[i]) : NULL;
-        done = rts_database_add(database, &insert, "revealing",
-                                RTS_ROW(RTS_TEXT("subject", row->wanted.subject), RTS_TEXT("version", version->name),
-                                        RTS_INTEGER("test", tests[i] + 1), RTS_TEXT("outcome", outcome),
-                                        RTS_TEXT("name", row->commit != NULL ? row->revealing_names->pdata[i] : NULL)),
-                                error);
+        done = rts_database_add(
+            database, &insert, "revealing",
+            RTS_ROW(RTS_TEXT("subject", row->wanted.subject), RTS_TEXT("version", version->name),
+                    RTS_INTEGER("test", tests[i] + 1), RTS_TEXT("outcome", outcome),
+                    RTS_INTEGER("by_steps", outcome != NULL && version->symptoms->data[i] == RTS_SYMPTOM_STEP_BUDGET),
+                    RTS_TEXT("name", row->commit != NULL ? row->revealing_names->pdata[i] : NULL)),
+            error);
     }
     return done;
 }
@@ -238,14 +240,15 @@ gboolean rts_version_store(sqlite3 *database, const char *machine, const RtsVers
     const RtsVersionOrigin *origin = &measured->origin;
     const char *subject = version->wanted.subject, *name = measured->name;
     const guint revealing = rts_test_set_count(measured->revealing);
-    const RtsValue *row =
-        RTS_ROW(RTS_TEXT("subject", subject), RTS_TEXT("version", name),
-                RTS_INTEGER("position", version->wanted.position), RTS_INTEGER("identity", version->wanted.identity),
-                RTS_INTEGER("functions_modified", measured->functions_modified),
-                RTS_INTEGER("lines_changed", measured->lines_changed), RTS_INTEGER("revealing", revealing),
-                RTS_TEXT("machine", machine), RTS_TEXT("parent", measured->parent), RTS_TEXT("origin", origin->kind),
-                RTS_TEXT("operator", origin->mutation_operator), RTS_TEXT("file", origin->file),
-                origin->line > 0 ? RTS_INTEGER("line", origin->line) : RTS_NULL("line"));
+    const RtsValue *row = RTS_ROW(
+        RTS_TEXT("subject", subject), RTS_TEXT("version", name), RTS_INTEGER("position", version->wanted.position),
+        RTS_INTEGER("identity", version->wanted.identity),
+        RTS_INTEGER("functions_modified", measured->functions_modified),
+        RTS_INTEGER("lines_changed", measured->lines_changed), RTS_INTEGER("revealing", revealing),
+        RTS_TEXT("machine", machine), RTS_TEXT("parent", measured->parent), RTS_TEXT("origin", origin->kind),
+        RTS_TEXT("operator", origin->mutation_operator), RTS_TEXT("file", origin->file),
+        measured->skipped != NULL ? RTS_INTEGER("skipped", rts_test_set_count(measured->skipped)) : RTS_NULL("skipped"),
+        origin->line > 0 ? RTS_INTEGER("line", origin->line) : RTS_NULL("line"));
     /* Trials that are added to a version must rest on the same measurement of it as those that it has. */
     if (!rts_database_run(database, error,
                           "DELETE FROM version_detail WHERE subject = ? AND version = ? AND "

@@ -1,6 +1,7 @@
 #include "results/selection/tables.h"
 
 const RtsNamedTable *const rts_selection_tables[] = {
+    &rts_table_techniques,
     &rts_table_1,
     &rts_table_2,
     &rts_table_3,
@@ -10,6 +11,13 @@ const RtsNamedTable *const rts_selection_tables[] = {
     &rts_table_summary,
     &rts_table_subject_summary,
     &rts_table_other_techniques,
+    &rts_table_operators,
+    &rts_table_orderings,
+    &rts_table_subject_orderings,
+    &rts_table_matching,
+    &rts_table_commits,
+    &rts_table_commit_costs,
+    &rts_table_each_commit,
     &rts_table_break_even,
     &rts_table_break_even_levels,
     &rts_table_break_even_subjects,
@@ -31,22 +39,65 @@ const RtsNamedTable *const rts_selection_tables[] = {
     {"median_size", "median", RTS_PERCENT, TRUE, .group = "Size"}, \
     {"mean_size", "mean", RTS_PERCENT, (means_have_intervals), .group = "Size"}, \
     {"median_effectiveness", "median", RTS_PERCENT, TRUE, .group = "Effectiveness"}, \
-    {"mean_effectiveness", "mean", RTS_PERCENT, (means_have_intervals), .group = "Effectiveness"}
+    {"mean_effectiveness", "mean", RTS_PERCENT, (means_have_intervals), .group = "Effectiveness"}, \
+    {"mean_detection", "mean", RTS_PERCENT, (means_have_intervals), .group = "Detection"}, \
+    {"revealed_versions", "versions", RTS_COUNT, .group = "Detection"}
 /* clang-format on */
 
-#define FROM_ESTIMATES                                                                         \
-    " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)"                     \
-    " LEFT JOIN subject_detail AS s ON s.subject = x.subject" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE \
+#define FROM_ESTIMATES                                                                                             \
+    " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE        \
+    " LEFT JOIN (SELECT subject AS of_subject, technique AS of_technique, suite_kind AS of_kind, versions, mean, " \
+    "mean_low, mean_high"                                                                                          \
+    " FROM estimate WHERE measure = 'detection') AS d ON (of_subject, of_technique, of_kind) IS (x.subject, "      \
+    "technique, suite_kind)"                                                                                       \
+    " LEFT JOIN subject_detail AS s ON s.subject = x.subject"                                                      \
     " WHERE x.measure = 'size' AND y.measure = 'effectiveness' AND y.subject IS x.subject"
+
+const RtsNamedTable rts_table_techniques = {
+    .name = "techniques",
+    .title = "What each technique selects and detects",
+    .note = "Means over versions. Size is the share of a suite that is selected. Detection is the share of the suites "
+            "that reveal a version whose selection reveals it too. " RTS_GENERAL_NOTE,
+    .more_notes = RTS_SENTENCES(&rts_skipped_tests),
+    .columns = RTS_COLUMNS(RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT),
+                           {"versions", "number", RTS_COUNT, .group = "All versions"},
+                           {"size", "size", RTS_PERCENT, TRUE, .group = "All versions"},
+                           {"revealed_versions", "number", RTS_COUNT, .group = "Versions that a suite reveals"},
+                           {"revealed_size", "size", RTS_PERCENT, TRUE, .group = "Versions that a suite reveals"},
+                           {"detection", "detection", RTS_PERCENT, TRUE, .group = "Versions that a suite reveals"}),
+    .sql =
+        "WITH pooled(technique, suite_kind, measure, n, mean, low, high) AS (SELECT technique, suite_kind, measure,"
+        " versions, mean, general_low, general_high FROM estimate WHERE subject IS NULL)"
+        " SELECT suite_kind, technique, x.n, x.mean, x.low, x.high, coalesce(d.n, 0), r.mean, r.low, r.high,"
+        " d.mean, d.low, d.high FROM (SELECT * FROM pooled WHERE measure = 'size') AS x"
+        " LEFT JOIN (SELECT * FROM pooled WHERE measure = 'revealed size') AS r USING (technique, suite_kind)"
+        " LEFT JOIN (SELECT * FROM pooled WHERE measure = 'detection') AS d USING (technique, suite_kind)" RTS_JOIN_KIND
+            RTS_JOIN_TECHNIQUE " ORDER BY k.position, t.position",
+};
+
+const RtsNamedTable rts_table_operators = {
+    .name = "operators",
+    .title = "Size and detection by mutation operator",
+    .note = "Means over the mutants that a suite reveals.",
+    .columns = RTS_COLUMNS(RTS_KIND_COLUMN, {"operator", "Operator", .style = RTS_ROW_GROUP},
+                           RTS_TECHNIQUE_COLUMN(RTS_TEXT), {"versions", "Versions", .style = RTS_COUNT},
+                           {"size", "Size", .style = RTS_PERCENT}, {"detection", "Detection", .style = RTS_PERCENT}),
+    .sql = "SELECT suite_kind, operator, technique, count(*), avg(size), avg(detection) FROM summary"
+           " JOIN version_detail USING (subject, version)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
+           " WHERE operator NOTNULL AND detection NOTNULL GROUP BY k.position, operator, t.position"
+           " ORDER BY k.position, operator, t.position",
+};
 
 const RtsNamedTable rts_table_summary = {
     .name = "summary",
     .title = "Size and effectiveness of each technique",
-    .note = "Medians and means over versions, of each version's mean over its suites. " RTS_INTERVAL_NOTE,
+    .note =
+        "Medians and means over versions, of each version's mean over its suites. Effectiveness, the paper's measure, "
+        "also credits the suites that had nothing to find; detection counts only the others. " RTS_INTERVAL_NOTE,
     .columns = RTS_COLUMNS(RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT), ESTIMATE_COLUMNS(TRUE)),
     .sql = "SELECT suite_kind, technique, x.median, x.median_low, x.median_high, x.mean, x.mean_low, x.mean_high,"
-           " y.median, y.median_low, y.median_high, y.mean, y.mean_low, y.mean_high" FROM_ESTIMATES
-           " AND x.subject IS NULL ORDER BY k.position, t.position",
+           " y.median, y.median_low, y.median_high, y.mean, y.mean_low, y.mean_high, d.mean, d.mean_low, d.mean_high, "
+           "coalesce(d.versions, 0)" FROM_ESTIMATES " AND x.subject IS NULL ORDER BY k.position, t.position",
 };
 
 const RtsNamedTable rts_table_subject_summary = {
@@ -56,7 +107,7 @@ const RtsNamedTable rts_table_subject_summary = {
     .columns = RTS_COLUMNS(RTS_SUBJECT_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT),
                            ESTIMATE_COLUMNS(FALSE)),
     .sql = "SELECT x.subject, suite_kind, technique, x.median, x.median_low, x.median_high, x.mean,"
-           " y.median, y.median_low, y.median_high, y.mean" FROM_ESTIMATES
+           " y.median, y.median_low, y.median_high, y.mean, d.mean, coalesce(d.versions, 0)" FROM_ESTIMATES
            " AND x.subject IS NOT NULL ORDER BY s.position, k.position, t.position",
 };
 
@@ -149,18 +200,21 @@ const RtsNamedTable rts_table_comparisons = {
     .title = "Paired comparisons of techniques over versions",
     .note =
         "Each version gives one difference, the first technique's mean less the second's. The effect is the "
-        "rank-biserial correlation, from -1 to 1. p is by Wilcoxon's signed-rank test, two-sided, and is corrected by "
+        "rank-biserial correlation, from -1 to 1. A12 is the chance that the first's mean on one version exceeds the "
+        "second's on any, ties counting half. p is by Wilcoxon's signed-rank test, two-sided, and is corrected by "
         "Holm's method within each measure and kind of suite.",
     .columns = RTS_COLUMNS(
         {"measure", "Measure", .style = RTS_ROW_GROUP}, RTS_KIND_COLUMN, {"first", "First", .style = RTS_ROW_GROUP},
         {"second", "Second", .style = RTS_TEXT}, {"higher", "higher", .style = RTS_COUNT, .group = "Versions"},
         {"lower", "lower", .style = RTS_COUNT, .group = "Versions"},
         {"difference", "Mean difference", .style = RTS_PERCENT}, {"effect", "Effect", .style = RTS_HUNDREDTHS},
-        {"p_value", "p", .style = RTS_SIGNIFICANT}, {"p_holm", "Corrected p", .style = RTS_SIGNIFICANT}),
-    .sql = "SELECT measure, suite_kind, first, second, higher, lower, difference, effect, p_value, coalesce(p_holm, "
-           "reason)"
-           " FROM comparison" RTS_JOIN_KIND " JOIN technique AS a ON a.technique = first"
-           " JOIN technique AS b ON b.technique = second ORDER BY measure DESC, k.position, a.position, b.position",
+        {"a12", "A12", .style = RTS_HUNDREDTHS}, {"p_value", "p", .style = RTS_SIGNIFICANT},
+        {"p_holm", "Corrected p", .style = RTS_SIGNIFICANT}),
+    .sql =
+        "SELECT measure, suite_kind, first, second, higher, lower, difference, effect, a12, p_value, coalesce(p_holm, "
+        "reason)"
+        " FROM comparison" RTS_JOIN_KIND " JOIN technique AS a ON a.technique = first"
+        " JOIN technique AS b ON b.technique = second ORDER BY measure DESC, k.position, a.position, b.position",
 };
 
 const RtsNamedTable rts_table_origins = {

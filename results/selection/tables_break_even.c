@@ -81,29 +81,38 @@ const RtsNamedTable rts_table_retest_all = {
            " FROM cells) GROUP BY a, b, c ORDER BY a, b, c",
 };
 
+const RtsSentence rts_cost_machines = {
+    "SELECT 1 AS topic, other FROM (SELECT 1) LEFT JOIN (SELECT DISTINCT analysis_machine AS other FROM cell"
+    " WHERE analysis_machine NOTNULL)",
+    {"{!other}All times in a row are from one machine.", "{?other}The techniques were timed on ", "{other}| and on ",
+     "{?other}. Tests and parsing were timed on another machine (see the table origins), so compare them with care."}};
+
 const RtsNamedTable rts_table_cost = {
     .name = "cost",
     .title = "Measured cost of selection",
     .note =
         "Means over versions and suites. A is the analysis of one version, E(T) the time of a suite's tests in fresh "
-        "processes, and E(T') that of the selected ones; selection pays if A + E(T') < E(T). The last two columns "
-        "give the mean test duration from which it pays, without the profiling of the base and with it, spread over "
-        "the subject's versions.",
+        "processes, and E(T') that of the selected ones; selection pays if A + E(T') < E(T). Whether it does, and from "
+        "which mean test duration, is given without the profiling of the base and with it, spread over the subject's "
+        "versions. Profiling includes its builds; a version's own build is the same on both sides.",
     .more_notes = RTS_SENTENCES(&rts_cost_machines),
-    .columns = RTS_COLUMNS(
-        RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
-        {"analysis_seconds", "seconds", .style = RTS_SIGNIFICANT, .group = "A"},
-        {"analysis_tests", "tests", .style = RTS_SIGNIFICANT, .group = "A"},
-        {"suite_seconds", "E(T)", .style = RTS_SIGNIFICANT, .group = "Seconds"},
-        {"selected_seconds", "E(T')", .style = RTS_SIGNIFICANT, .group = "Seconds"},
-        {"paid", "Paid", .style = RTS_TEXT}, {"versions_paid", "paid", .style = RTS_COUNT, .group = "Versions"},
-        {"versions", "of", .style = RTS_COUNT, .group = "Versions"},
-        {"pays_from_ms", "alone", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"},
-        {"pays_from_ms_with_profiling", "profiled", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"}),
+    .columns =
+        RTS_COLUMNS(RTS_TECHNIQUE_COLUMN(RTS_ROW_GROUP), RTS_KIND_COLUMN, RTS_SUBJECT_COLUMN(RTS_TEXT),
+                    {"analysis_seconds", "seconds", .style = RTS_SIGNIFICANT, .group = "A"},
+                    {"analysis_tests", "tests", .style = RTS_SIGNIFICANT, .group = "A"},
+                    {"suite_seconds", "E(T)", .style = RTS_SIGNIFICANT, .group = "Seconds"},
+                    {"selected_seconds", "E(T')", .style = RTS_SIGNIFICANT, .group = "Seconds"},
+                    {"paid", "alone", .style = RTS_TEXT, .group = "Paid"},
+                    {"paid_with_profiling", "profiled", .style = RTS_TEXT, .group = "Paid"},
+                    {"versions_paid", "paid", .style = RTS_COUNT, .group = "Versions"},
+                    {"versions", "of", .style = RTS_COUNT, .group = "Versions"},
+                    {"pays_from_ms", "alone", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"},
+                    {"pays_from_ms_with_profiling", "profiled", .style = RTS_SIGNIFICANT, .group = "Pays from (ms)"}),
     .sql =
         "SELECT technique, suite_kind, subject, coalesce(analysis_seconds, reason), analysis_tests, suite_seconds,"
         " selected_seconds, CASE analysis_seconds + selected_seconds < suite_seconds WHEN 1 THEN 'yes' WHEN 0 THEN"
-        " 'no' END, versions_paid, versions, coalesce(1000 * pays_from, reason), 1000 * pays_from_with_profile"
+        " 'no' END, CASE " RTS_PAYS_PROFILED " WHEN 1 THEN 'yes' WHEN 0 THEN 'no' END, versions_paid, versions, "
+        "coalesce(1000 * pays_from, reason), 1000 * pays_from_with_profile"
         " FROM cost" RTS_JOIN_SUBJECT RTS_JOIN_KIND RTS_JOIN_TECHNIQUE " ORDER BY t.position, k.position, s.position",
 };
 

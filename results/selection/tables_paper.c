@@ -42,8 +42,8 @@ const RtsNamedTable rts_table_2 = {
 const RtsNamedTable rts_table_3 = {
     .name = "table3",
     .title = "Table 3. Versions on which random selection and minimization outperform each other",
-    .note =
-        "The mixture rule selects k more tests than minimization does. Versions that no suite reveals are left out.",
+    .note = "The mixture rule selects k more tests than minimization does. Versions that no suite reveals are left "
+            "out. The wins over all subjects are even by construction, as k is chosen to make them so.",
     .columns =
         RTS_COLUMNS(RTS_KIND_COLUMN, {"k", "k", .style = RTS_HUNDREDTHS, .row_group = TRUE},
                     RTS_SUBJECT_COLUMN(RTS_TEXT), {"random_wins", "Random", .style = RTS_COUNT},
@@ -111,13 +111,17 @@ static gboolean fill_conclusions(RtsTable *table, sqlite3 *database, GError **er
 {
     static const char sql[] =
         "SELECT position AS topic, *, nullif(suite_kind, '') AS kind, count(holds) OVER claim AS judged,"
-        " min(holds) OVER claim AS always, max(holds) OVER claim AS ever FROM conclusion"
+        " min(holds AND undecided IS NOT 1) FILTER (WHERE holds NOTNULL) OVER claim AS always,"
+        " max(holds AND undecided IS NOT 1) OVER claim AS ever, max(undecided) OVER claim AS open,"
+        " min(undecided) OVER claim AS all_open, max(NOT holds AND undecided IS NOT 1) OVER claim AS fails FROM "
+        "conclusion"
         " WINDOW claim AS (PARTITION BY position) ORDER BY position, rowid";
     static const RtsSentence claims = {sql, {"{claim}"}}, rules = {sql, {"{rule}"}};
-    static const RtsSentence verdicts = {sql,
-                                         {"{!judged}not defined", "{?always}holds", "{?judged}{!ever}does not hold",
-                                          "{?ever}{!always}holds for ", "{!always}{?holds}{suite_kind}|, ",
-                                          "{?ever}{!always} only"}};
+    static const RtsSentence verdicts = {
+        sql,
+        {"{!judged}not defined", "{?always}holds", "{?fails}{!ever}does not hold", "{?ever}{!always}holds for ",
+         "{!always}{?holds}{!undecided}{suite_kind}|, ", "{?ever}{?fails} only", "{?all_open}undecided",
+         "{?open}{!all_open}; undecided for ", "{!all_open}{?undecided}{suite_kind}|, "}};
     static const RtsSentence evidence = {
         sql, {"{!judged}{evidence}", "{?judged}{!kind}{evidence}", "{?judged}{kind}: {evidence}|; "}};
     g_auto(GStrv) cells = rts_sentences_say(database, RTS_SENTENCES(&claims, &verdicts, &rules, &evidence), error);
@@ -130,7 +134,8 @@ static gboolean fill_conclusions(RtsTable *table, sqlite3 *database, GError **er
 const RtsNamedTable rts_table_conclusions = {
     .name = "conclusions",
     .title = "The conclusions of Graves et al. (2001), judged on this experiment",
-    .note = "The wording and the rules are ours; the paper states no thresholds.",
+    .note = "The wording and the rules are ours; the paper states no thresholds. Where an interval straddles the "
+            "threshold, the verdict is undecided.",
     .columns = RTS_COLUMNS({"conclusion", "Conclusion", .style = RTS_TEXT}, {"verdict", "Verdict", .style = RTS_TEXT},
                            {"rule", "Rule", .style = RTS_TEXT}, {"evidence", "Evidence", .style = RTS_TEXT}),
     .fill = fill_conclusions,

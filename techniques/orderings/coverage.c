@@ -1,6 +1,6 @@
 /*
  * The greedy cover is lazy: what a test adds can only fall, so its last known gain bounds it, and it is looked at again
- * only if that bound beats the best test so far. Words in which all is covered, and tests that add nothing, drop out.
+ * only if that bound beats the best test so far. Words in which all is covered drop out.
  */
 #include "techniques/orderings/coverage.h"
 
@@ -85,10 +85,16 @@ typedef struct {
 } Word;
 
 typedef struct {
-    double bound, cost;
+    double cost;
     const guint64 *row;
-    guint index; /* among the tests */
 } Candidate;
+
+/* The candidates' bounds, with the highest of each block of them, so that most blocks need no look. */
+enum { BLOCK = 16 };
+typedef struct {
+    double *each, *highest;
+    guint count;
+} Bounds;
 
 static double gain_of(const Candidate *candidate, const Word *words, guint word_count)
 {
@@ -98,20 +104,25 @@ static double gain_of(const Candidate *candidate, const Word *words, guint word_
     return edges / candidate->cost;
 }
 
-/* The first of those with the highest gain; one without a row if none gains. Drops those that are seen to gain nothing.
- */
-static Candidate find_best(Candidate *candidates, guint *count, const Word *words, guint word_count)
+/* The index of the first of those with the highest gain, or their count if none gains. */
+static guint find_best(const Candidate *candidates, const Bounds *bounds, const Word *words, guint word_count)
 {
-    Candidate best = {0};
-    guint kept = 0;
-    for (guint i = 0; i < *count; i++) {
-        Candidate candidate = candidates[i];
-        if (candidate.bound > best.bound && (candidate.bound = gain_of(&candidate, words, word_count)) > best.bound)
-            best = candidate;
-        candidates[kept] = candidate;
-        kept += candidate.bound > 0;
+    guint best = bounds->count;
+    double best_gain = 0;
+    for (guint first = 0; first < bounds->count; first += BLOCK) {
+        if (bounds->highest[first / BLOCK] <= best_gain)
+            continue;
+        double highest = 0;
+        for (guint i = first; i < MIN(first + BLOCK, bounds->count); i++) {
+            double *bound = &bounds->each[i];
+            if (*bound > best_gain && (*bound = gain_of(&candidates[i], words, word_count)) > best_gain) {
+                best = i;
+                best_gain = *bound;
+            }
+            highest = MAX(highest, *bound);
+        }
+        bounds->highest[first / BLOCK] = highest;
     }
-    *count = kept;
     return best;
 }
 
@@ -132,19 +143,22 @@ guint rts_coverage_cover(const RtsCoverage *coverage, const double *seconds, gui
     g_autofree Candidate *candidates = g_new(Candidate, count);
     g_autofree Word *words = g_new(Word, coverage->word_count);
     g_autofree guint *chosen = g_new(guint, count);
+    g_autofree double *each = g_new(double, count), *highest = g_new0(double, count / BLOCK + 1);
     for (guint i = 0; i < coverage->word_count; i++)
         words[i] = (Word){0, i, coverage->weights[i]};
     for (guint i = 0; i < count; i++) {
         const double cost = seconds != NULL ? MAX(seconds[tests[i]], LEAST_SECONDS) : 1;
-        candidates[i] = (Candidate){coverage->totals[tests[i]] / cost, cost,
-                                    coverage->rows + (gsize)tests[i] * coverage->word_count, i};
+        candidates[i] = (Candidate){cost, coverage->rows + (gsize)tests[i] * coverage->word_count};
+        each[i] = coverage->totals[tests[i]] / cost;
+        highest[i / BLOCK] = MAX(highest[i / BLOCK], each[i]);
         for (guint j = 0; j < coverage->word_count; j++)
             words[j].uncovered |= candidates[i].row[j];
     }
-    guint chosen_count = 0, left = count, word_count = coverage->word_count;
-    for (Candidate best; word_count > 0 && (best = find_best(candidates, &left, words, word_count)).row != NULL;) {
-        chosen[chosen_count++] = best.index;
-        word_count = cover(words, word_count, best.row);
+    const Bounds bounds = {each, highest, count};
+    guint chosen_count = 0, word_count = coverage->word_count;
+    for (guint best; word_count > 0 && (best = find_best(candidates, &bounds, words, word_count)) < count;) {
+        chosen[chosen_count++] = best;
+        word_count = cover(words, word_count, candidates[best].row);
     }
     rts_tests_move_up(tests, count, chosen, chosen_count);
     return chosen_count;

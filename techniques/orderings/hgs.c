@@ -11,40 +11,43 @@ static int compare_takers(gconstpointer a, gconstpointer b)
     return (one > other) - (one < other);
 }
 
-/* Keeps the candidates that take the most edges of these requirements. `scores` is by test, and is left at 0. */
-static void narrow(RtsTestSet *candidates, const RtsRequirement *first, const RtsRequirement *end, guint *scores)
+typedef struct {
+    guint *tests, count;
+} Candidates;
+
+/* Keeps those that take the most edges of these requirements. */
+static void narrow(Candidates *candidates, const RtsRequirement *first, const RtsRequirement *end)
 {
-    guint most = 0;
-    for (; first < end; first++)
-        for (guint i = 0; i < candidates->word_count; i++)
-            for (guint64 word = candidates->words[i] & first->tests->words[i]; word != 0; word &= word - 1) {
-                guint *score = &scores[i * 64 + (guint)__builtin_ctzll(word)];
-                *score += first->edges;
-                most = MAX(most, *score);
-            }
-    for (guint i = 0; i < candidates->word_count; i++)
-        for (guint64 word = candidates->words[i]; word != 0; word &= word - 1) {
-            const guint test = i * 64 + (guint)__builtin_ctzll(word);
-            if (scores[test] < most)
-                rts_test_set_remove(candidates, test);
-            scores[test] = 0;
-        }
+    guint most = 0, kept = 0;
+    for (guint i = 0; i < candidates->count; i++) {
+        guint edges = 0;
+        for (const RtsRequirement *requirement = first; requirement < end; requirement++)
+            edges += requirement->edges * (guint)rts_test_set_contains(requirement->tests, candidates->tests[i]);
+        if (edges > most)
+            kept = 0;
+        most = MAX(most, edges);
+        if (edges == most)
+            candidates->tests[kept++] = candidates->tests[i];
+    }
+    candidates->count = kept;
 }
 
-/* Sets `candidates` to the tests that tie for the next choice. */
-static void find_best(const GArray *uncovered, const RtsTestSet *suite, RtsTestSet *candidates, guint *scores)
+/* The tests of the suite that tie for the next choice. The caller frees them. */
+static Candidates find_best(const GArray *uncovered, const RtsTestSet *suite)
 {
     const RtsRequirement *all = &g_array_index(uncovered, RtsRequirement, 0), *last = all + uncovered->len;
-    rts_test_set_clear(candidates);
+    g_autoptr(RtsTestSet) takers = rts_test_set_new(suite->pool_size);
     for (const RtsRequirement *rarest = all; rarest < last && rarest->takers == all->takers; rarest++)
-        rts_test_set_add_all(candidates, rarest->tests);
-    rts_test_set_intersect(candidates, candidates, suite);
-    for (const RtsRequirement *first = all, *end = all; first < last && rts_test_set_count(candidates) > 1;
-         first = end) {
+        rts_test_set_add_all(takers, rarest->tests);
+    rts_test_set_intersect(takers, takers, suite);
+    Candidates candidates = {0};
+    candidates.tests = rts_test_set_members(takers, &candidates.count);
+    for (const RtsRequirement *first = all, *end = all; first < last && candidates.count > 1; first = end) {
         while (end < last && end->takers == first->takers)
             end++;
-        narrow(candidates, first, end, scores);
+        narrow(&candidates, first, end);
     }
+    return candidates;
 }
 
 static void remove_covered(GArray *uncovered, guint test)
@@ -60,9 +63,12 @@ static guint reduce(const RtsOrderingInput *input, gconstpointer state, guint *t
 {
     const GArray *requirements = ((const RtsCoverage *)state)->requirements;
     const guint pool_size = input->change.pool_size;
-    g_autoptr(RtsTestSet) suite = rts_test_set_new(pool_size), candidates = rts_test_set_new(pool_size);
-    for (guint i = 0; i < count; i++)
+    g_autoptr(RtsTestSet) suite = rts_test_set_new(pool_size);
+    g_autofree guint *indexes = g_new(guint, pool_size), *chosen = g_new(guint, count);
+    for (guint i = 0; i < count; i++) {
         rts_test_set_add(suite, tests[i]);
+        indexes[tests[i]] = i;
+    }
     g_autoptr(GArray) uncovered = g_array_new(FALSE, FALSE, sizeof(RtsRequirement));
     for (guint i = 0; i < requirements->len; i++) {
         RtsRequirement requirement = g_array_index(requirements, RtsRequirement, i);
@@ -71,13 +77,13 @@ static guint reduce(const RtsOrderingInput *input, gconstpointer state, guint *t
             g_array_append_val(uncovered, requirement);
     }
     g_array_sort(uncovered, compare_takers);
-    g_autofree guint *scores = g_new0(guint, pool_size), *chosen = g_new(guint, count);
     guint chosen_count = 0;
     while (uncovered->len > 0) {
-        find_best(uncovered, suite, candidates, scores);
-        guint index = 0;
-        while (!rts_test_set_contains(candidates, tests[index]))
-            index++;
+        const Candidates best = find_best(uncovered, suite);
+        guint index = count;
+        for (guint i = 0; i < best.count; i++)
+            index = MIN(index, indexes[best.tests[i]]);
+        g_free(best.tests);
         chosen[chosen_count++] = index;
         remove_covered(uncovered, tests[index]);
     }
