@@ -46,6 +46,7 @@ static gboolean read_directive(RtsTokens *tokens, GHashTable *numbers, char *lin
     if (g_str_has_prefix(words, "pragma")) {
         const char *pragma = g_strchug(words + strlen("pragma"));
         directive->pragma = is_harmless(pragma) ? NULL : g_strdup(pragma);
+        tokens->misreads_constants |= g_str_has_prefix(pragma, "scalar_storage_order");
         return directive->pragma != NULL;
     }
     char *open = strchr(words, '"'), *close = strrchr(words, '"');
@@ -237,7 +238,7 @@ RtsTokens *rts_tokens_read(const RtsUnit *unit, const char *standard, GError **e
     g_autoptr(GString) blanked = g_string_new_len(tokens->text, (gssize)size);
     g_autoptr(GArray) lines = take_directives(tokens, unit->name, blanked->str, size);
     tokens->parse = parse_text(blanked->str, size, standard, unit->dialect, NULL);
-    tokens->misreads_constants = tokens->parse == NULL;
+    tokens->misreads_constants |= tokens->parse == NULL;
     if (tokens->parse == NULL) /* libclang may not know one of the flags */
         tokens->parse = parse_text(blanked->str, size, standard, NULL, error);
     for (char **flag = unit->code_flags; *flag != NULL; flag++)

@@ -49,7 +49,8 @@ typedef struct {
     GArray *pragmas;             /* RtsPragma; those that can change behaviour */
     GArray *errors;              /* guint: the tokens at which libclang saw an error */
     GHashTable *layouts;         /* a cache of hashes, by libclang's pointer to a type or a member */
-    gboolean misreads_constants; /* libclang may give a constant another value than the compiler does */
+    gboolean misreads_constants; /* libclang may give a constant another value, or a struct another layout, than the
+                                    compiler does */
 } RtsTokens;
 
 /* `standard` is the -std flag, unless the unit has its own. The unit must outlive the tokens. */
