@@ -134,6 +134,23 @@ static void each_version_has_its_own_pool(G_GNUC_UNUSED void **state)
     assert_prints(folder, "line=$(rtslab select s v -f command); cd p; cc main.c; sh -c \"$line\"", "0\n4\n");
 }
 
+/* The manual's own example. */
+static void examples_in_a_text_file_are_tests(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *page = read_file("docs", "runners.md"), *settings = code_blocks(page, "ini");
+    const char *source =
+        "int getchar(void), putchar(int);\nint main(void) { return getchar() == '*' && putchar('e') < 0; }\n";
+    g_autoptr(RtsScratch) folder =
+        scratch_with(RTS_WORDS("subject.conf", settings, "src/Makefile", "convert:\n", "src/convert.c", source,
+                               "src/test/spec.txt", "example\na\n.\nexample\n*b*\n.\n", "versions/data/test/spec.txt",
+                               "new text\nexample\n*a*\n.\nexample\n*b*\n.\n"));
+    assert_prints(folder,
+                  "mkdir versions/code; sed s/\\'e/\\'f/ src/convert.c > versions/code/convert.c;"
+                  "rtslab select . data -f names; rtslab select . code -f names",
+                  "< example1\n"
+                  "< example1\n< example2\n");
+}
+
 static void a_command_keeps_a_pool_line_as_it_is(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = scratch_with(
@@ -190,6 +207,7 @@ int main(void)
         cmocka_unit_test(verdicts_are_those_of_automake),
         cmocka_unit_test(a_makefile_gives_the_lines_that_run_tests),
         cmocka_unit_test(each_version_has_its_own_pool),
+        cmocka_unit_test(examples_in_a_text_file_are_tests),
         cmocka_unit_test(a_command_keeps_a_pool_line_as_it_is),
         cmocka_unit_test(test_code_is_neither_mutated_nor_counted),
         cmocka_unit_test(tests_are_turned_on_without_a_declared_option),

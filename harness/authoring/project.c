@@ -159,7 +159,7 @@ static gboolean try_recipe(const Import *import, Attempt *attempt, GError **erro
     for (guint i = 0; i < build->files->len; i++)
         attempt->foreign |= ((const RtsBuiltFile *)build->files->pdata[i])->foreign;
     attempt->programs = build->programs != NULL ? g_strv_length(build->programs) : 0;
-    attempt->program = import->project->program != NULL || build->programs == NULL
+    attempt->program = import->project->program != NULL || attempt->recipe->build == NULL
                            ? g_strdup(import->project->program)
                            : choose_program(import->project, build->programs);
     return TRUE;

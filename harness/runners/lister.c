@@ -49,7 +49,7 @@ static void note(const RtsEvent *event, gpointer data)
         rts_dependencies_add(build->dependencies, event);
 }
 
-char *rts_lister_run(const RtsLister *lister, const char *folder, const char *const *argv, GError **error)
+static char *run_watched(const RtsLister *lister, const char *folder, const char *const *argv, GError **error)
 {
     g_auto(GStrv) environment = g_environ_setenv(rts_passed_environment(), "PYTHONDONTWRITEBYTECODE", "1", TRUE);
     Run run = {lister->build, {.argv = argv, .folder = folder, .environment = environment}, .error = error};
@@ -60,7 +60,7 @@ char *rts_lister_run(const RtsLister *lister, const char *folder, const char *co
 
 json_t *rts_lister_run_json(const RtsLister *lister, const char *folder, const char *const *argv, GError **error)
 {
-    g_autofree char *text = rts_lister_run(lister, folder, argv, error);
+    g_autofree char *text = run_watched(lister, folder, argv, error);
     json_error_t fault;
     json_t *json = text != NULL ? json_loads(text, 0, &fault) : NULL;
     if (text != NULL && json == NULL)

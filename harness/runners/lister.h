@@ -21,7 +21,6 @@ gboolean rts_list_held(const RtsLister *lister, GError **error);
 char *rts_lister_find_folder(const RtsLister *lister, const char *file, GError **error);
 
 /* Runs a program in a folder, watched, and returns what it prints. */
-char *rts_lister_run(const RtsLister *lister, const char *folder, const char *const *argv, GError **error);
 json_t *rts_lister_run_json(const RtsLister *lister, const char *folder, const char *const *argv, GError **error);
 
 /* Adds a test that runs these words, of which there is at least one, in the directory. */

@@ -1,7 +1,7 @@
 #include "harness/runners/listing.h"
 
 #include "core/error.h"
-#include "core/tool.h"
+#include "core/text.h"
 #include "harness/runners/cases.h"
 #include "harness/runners/lister.h"
 
@@ -9,10 +9,14 @@
 static gboolean list_by_command(const RtsLister *lister, GError **error)
 {
     const char *folder = lister->build->folder;
-    g_autofree char *output = rts_lister_run(lister, folder, RTS_WORDS("sh", "-c", lister->subject->list_tests), error);
-    if (output == NULL || output[strspn(output, " \t\r\n")] == '\0')
-        return output != NULL;
-    g_auto(GStrv) lines = g_regex_split_simple("\r?\n", output, G_REGEX_RAW, 0);
+    g_autofree char *path = g_build_filename(folder, RTS_LISTED_FILE, NULL), *text = rts_text_read(path, NULL, error);
+    char *printed = text != NULL ? strchr(text, '\n') : NULL;
+    if (printed == NULL || printed[strspn(printed, " \t\r\n")] == '\0')
+        return text != NULL;
+    *printed = '\0';
+    g_autoptr(GString) output = g_string_new(printed + 1);
+    g_string_replace(output, text, folder, 0); /* the build may be a copy of the one that listed */
+    g_auto(GStrv) lines = g_regex_split_simple("\r?\n", output->str, G_REGEX_RAW, 0);
     g_autoptr(RtsPool) parsed = rts_pool_parse(lister->pool->path, lines, error);
     if (parsed == NULL)
         return FALSE;

@@ -190,6 +190,25 @@ static gboolean read_file(const char *path, RtsSubject *subject, GError **error)
     return sections[0] == NULL || read_section(ini, sections[0], subject, error);
 }
 
+/* `list-tests` runs as the build's last step, so that the files it writes for the tests are files of the build. */
+static void complete_build(RtsSubject *subject)
+{
+    if (subject->list_tests != NULL && subject->build == NULL) {
+        g_autofree char *program = rts_pool_quote(subject->program);
+        subject->build = g_strdup_printf("find . -name '*.c' ! -path '*/.*' ! -type d -print0 | sort -z |"
+                                         " xargs -0 sh -c 'cc -O0 -o \"$0\" \"$@\" -lm' %s",
+                                         program);
+    }
+    if (subject->list_tests != NULL) {
+        g_autofree char *build = g_shell_quote(subject->build), *list = g_shell_quote(subject->list_tests);
+        subject->build_script = g_strdup_printf("sh -c %s && { pwd && sh -c %s; } > " RTS_LISTED_FILE, build, list);
+    } else if (subject->runner == RTS_RUNNER_AUTOMAKE || subject->runner == RTS_RUNNER_MAKE) {
+        subject->build_script = rts_hold_tests(rts_runner_names()[subject->runner], subject->build);
+    } else {
+        subject->build_script = g_strdup(subject->build);
+    }
+}
+
 gboolean rts_settings_read(RtsSubject *subject, GError **error)
 {
     subject->note = g_strdup("");
@@ -202,9 +221,7 @@ gboolean rts_settings_read(RtsSubject *subject, GError **error)
         return FALSE;
     if (subject->program == NULL)
         subject->program = g_strdup(subject->build != NULL ? "" : "a.out");
-    subject->build_script = subject->runner == RTS_RUNNER_AUTOMAKE || subject->runner == RTS_RUNNER_MAKE
-                                ? rts_hold_tests(rts_runner_names()[subject->runner], subject->build)
-                                : g_strdup(subject->build);
+    complete_build(subject);
     if (subject->base == NULL)
         subject->base = rts_variant_new("base", RTS_VARIANT_TREE, subject->source);
     return TRUE;

@@ -6,6 +6,9 @@
 
 enum { RTS_MOST_VERSIONS = 100000 };
 
+/* In a build: the folder that `list-tests` ran in, on a line, and then what it printed. */
+#define RTS_LISTED_FILE ".rtslab-listed"
+
 typedef enum {
     RTS_VARIANT_PATCH,    /* a unified diff against the base */
     RTS_VARIANT_OVERLAY,  /* a folder of files laid over the base */
@@ -59,7 +62,7 @@ typedef struct {
     RtsVariant *base;
     GPtrArray *visitors; /* RtsVariant that rts_subject_find_variant found outside the subject */
     char *build;         /* the command, or NULL */
-    char *build_script;  /* what sh runs for it: the same, but where make must hold the tests back */
+    char *build_script;  /* what sh runs for it: the same, or with what listing the tests needs */
     char *program;       /* relative to the sources; "" if it has none */
     char *compiler;
     double time_limit;         /* seconds that a test may take on the base; 0: the default */
