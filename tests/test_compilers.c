@@ -5,12 +5,10 @@
 #include "tests/support/subjects.h"
 
 /* Only test 2 calls f. */
-#define SOURCES                                                                                                       \
-    "src/main.c",                                                                                                     \
-        "#include <stdio.h>\nint f(void);\nint main(int n, char **a) { if (n > 1) printf(\"%d\\n\", f()); return 0; " \
-        "}\n",                                                                                                        \
-        "src/f.c", "#include \"value.h\"\nint f(void) { return value(); }\n", "src/value.h", VALUE(1), "pool.txt",    \
-        "$PROGRAM\nx\n", "subject.conf", "[subject]\nbuild = sh build.sh\nprogram = p\n"
+#define MAIN "#include <stdio.h>\nint f(void);\nint main(int n, char **a) { if (n > 1) printf(\"%d\\n\", f()); }\n"
+#define SOURCES                                                                                              \
+    "src/main.c", MAIN, "src/f.c", "#include \"value.h\"\nint f(void) { return value(); }\n", "src/value.h", \
+        (VALUE(1)), "pool.txt", "$PROGRAM\nx\n", "subject.conf", "[subject]\nbuild = sh build.sh\nprogram = p\n"
 #define VALUE(n) "#pragma once\nstatic inline int value(void) { return " #n "; }\n"
 
 static void each_way_to_build_selects_sharply(G_GNUC_UNUSED void **state)
@@ -195,6 +193,7 @@ static void damaged_binaries_are_read_without_harm(G_GNUC_UNUSED void **state)
             g_string_append_printf(names, " %s:%d", RTS_ELF_SYMBOL(symbols, i)->name,
                                    RTS_ELF_SYMBOL(symbols, i)->is_defined);
         assert_int_not_equal(rts_elf_hash_image(elf, folder) + rts_elf_hash_loading(elf, folder), 0);
+        assert_true(longer == NULL || longer->len > size);
         if (round < 2)
             assert_contains(names->str, round == 0 ? " printf:0" : " f:1");
     }

@@ -107,7 +107,7 @@ static RtsParsedUnit *load(const char *path, const char *name)
 static void save(const char *path, RtsParsedUnit *unit)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    transfer_unit(&(Transfer){bytes, NULL}, unit);
+    transfer_unit(&(Transfer){bytes, ""}, unit);
     const RtsHash checksum = rts_hash_bytes(0, bytes->str, bytes->len);
     g_string_prepend_len(bytes, (const char *)&checksum, sizeof checksum);
     rts_file_write(path, bytes->str, (gssize)bytes->len, NULL);

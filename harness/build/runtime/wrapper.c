@@ -451,7 +451,8 @@ static gboolean run_in_parts(Call *call)
         }
     }
     if (done && links) {
-        g_autoptr(GStrvBuilder) command = start_command(call, LINKING | COMPILING | RTS_KIND(RTS_ARGUMENT_OUTPUT));
+        g_autoptr(GStrvBuilder) command =
+            start_command(call, LINKING | RTS_KIND(RTS_ARGUMENT_HARMLESS) | RTS_KIND(RTS_ARGUMENT_OUTPUT));
         g_auto(GStrv) words = rts_arguments_words(arguments, LINKING);
         done = link_with(call, command, words);
     }
