@@ -6,10 +6,10 @@
 
 /* Only test 2 calls f. */
 #define MAIN "#include <stdio.h>\nint f(void);\nint main(int n, char **a) { if (n > 1) printf(\"%d\\n\", f()); }\n"
-#define SOURCES                                                                                              \
-    "src/main.c", MAIN, "src/f.c", "#include \"value.h\"\nint f(void) { return value(); }\n", "src/value.h", \
-        (VALUE(1)), "pool.txt", "$PROGRAM\nx\n", "subject.conf", "[subject]\nbuild = sh build.sh\nprogram = p\n"
-#define VALUE(n) "#pragma once\nstatic inline int value(void) { return " #n "; }\n"
+#define SOURCES                                                                                                        \
+    "src/main.c", MAIN, "src/f.c", "#include \"value.h\"\nint f(void) { return value(); }\n", "src/value.h", VALUE(1), \
+        "pool.txt", "$PROGRAM\nx\n", "subject.conf", "[subject]\nbuild = sh build.sh\nprogram = p\n"
+#define VALUE(n) ("#pragma once\nstatic inline int value(void) { return " #n "; }\n")
 
 static void each_way_to_build_selects_sharply(G_GNUC_UNUSED void **state)
 {
@@ -103,8 +103,8 @@ static void a_build_depends_on_what_it_read_and_sought_outside(G_GNUC_UNUSED voi
         g_autoptr(RtsScratch) outside = scratch_with(RTS_WORDS("first/other.h", "", "second/outer.h", ""));
         g_autofree char *settings = g_strdup_printf("[subject]\ncflags = -I%s/first -I%s/second\n%s", outside, outside,
                                                     i % 2 == 0 ? "" : "build = cc *.c -o p\nprogram = p\n");
-        g_auto(Built) built = built_in(
-            scratch_with(RTS_WORDS(SOURCES, "subject.conf", settings, "src/value.h", "#include <outer.h>\n" VALUE(1))));
+        g_auto(Built) built = built_in(scratch_with(
+            RTS_WORDS(SOURCES, "subject.conf", settings, "src/value.h", "#include <outer.h>\n#define value() 1\n")));
         g_autoptr(GBytes) saved = rts_dependencies_save(built.base->dependencies, NULL);
         assert_prints(outside, "touch first/other.h first/new.h", "");
         assert_true(rts_dependencies_hold(saved));
