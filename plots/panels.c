@@ -101,7 +101,8 @@ void rts_panels_enter(const RtsPanels *panels, RtsFigure *figure, guint index, c
 void rts_panels_add_legend(const RtsPanels *panels, RtsFigure *figure, guint entry, const char *text, const char *point,
                            const char *line)
 {
-    const double left = MIN(left_margin(panels), 0.5), pitch = (panels->width - left) / panels->legend_columns;
+    const double left = MIN(left_margin(panels), panels->width > RTS_COLUMN_WIDTH ? 0.5 : EDGE),
+                 pitch = (panels->width - left) / panels->legend_columns;
     const guint row = entry / panels->legend_columns;
     const double x = left + entry % panels->legend_columns * pitch,
                  y = 1 - (EDGE + (row + 0.5) * LINE) / figure->height;

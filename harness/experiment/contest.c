@@ -16,6 +16,7 @@ typedef struct {
     double selected_seconds;   /* their mean */
     RtsFirstRevealing *firsts; /* or, of an ordering: [version][suite] */
     double seconds;            /* its own, for one suite */
+    GMutex lock;               /* of the two times */
 } Shared;
 
 struct RtsContest {
@@ -29,6 +30,7 @@ struct RtsContest {
     guint64 *reveals;    /* for each test, a bit for each version */
     guint version_words;
     char *machine;
+    RtsJobs jobs;
 };
 
 struct RtsAttempt {
@@ -160,23 +162,30 @@ static void find_all_firsts(const RtsContest *contest, Order *order, const RtsSu
     }
 }
 
-static void add_selection(const RtsContest *contest, Shared *shared, const RtsSuiteSet *set, RtsTestSet *selected)
+static void make_room(const RtsContest *contest, const RtsContender *user, Shared *shared, const RtsSuiteSet *set)
 {
-    if (shared->selections == NULL) {
-        shared->selections = g_ptr_array_new_full(set->count, g_free);
-        shared->sizes = g_new(guint, set->count);
+    if (user->orders) {
+        shared->firsts = g_new0(RtsFirstRevealing, (gsize)contest->record->versions->len * set->count);
+        return;
     }
-    shared->sizes[shared->selections->len] = rts_test_set_count(selected);
-    shared->selected_seconds += rts_tests_sum(selected, contest->record->test_seconds) / set->count;
-    g_ptr_array_add(shared->selections, selected);
+    shared->selections = g_ptr_array_new_full(set->count, g_free);
+    g_ptr_array_set_size(shared->selections, (gint)set->count);
+    shared->sizes = g_new(guint, set->count);
+}
+
+static void add_selection(const RtsContest *contest, Shared *shared, guint suite, RtsTestSet *selected)
+{
+    const double seconds = rts_tests_sum(selected, contest->record->test_seconds);
+    shared->selections->pdata[suite] = selected;
+    shared->sizes[suite] = rts_test_set_count(selected);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+    shared->selected_seconds += seconds / shared->selections->len;
 }
 
 static void use_order(const RtsContest *contest, const RtsContender *user, Shared *shared, Order *order,
                       const RtsSuiteSet *set, guint suite)
 {
     if (user->orders) {
-        if (shared->firsts == NULL)
-            shared->firsts = g_new0(RtsFirstRevealing, (gsize)contest->record->versions->len * set->count);
         find_all_firsts(contest, order, set, suite, shared->firsts);
         return;
     }
@@ -185,11 +194,41 @@ static void use_order(const RtsContest *contest, const RtsContender *user, Share
         take_share(contest, order, set, suite, user->percentage, selected);
     for (guint i = 0; user->percentage < 0 && i < order->first_round; i++)
         rts_test_set_add(selected, order->tests[i]);
-    add_selection(contest, shared, set, selected);
+    add_selection(contest, shared, suite, selected);
 }
 
-/* One order of each suite serves all contenders that are made of this ordering, and is timed as far as each reads it.
- */
+/* Suites that are shuffled one after another, by one stream, and then ordered on several cores. */
+enum { BATCH = 200 };
+typedef struct {
+    const RtsContest *contest;
+    guint set, first;
+    Order blank;
+    guint *tests[BATCH];
+} Batch;
+
+/* One order serves all contenders that are made of this ordering, and is timed as far as each reads it. */
+static gboolean order_suite(guint index, G_GNUC_UNUSED guint worker, gpointer data, G_GNUC_UNUSED GError **error)
+{
+    const Batch *batch = data;
+    const RtsContest *contest = batch->contest;
+    const RtsSuiteSet *set = contest->sets->pdata[batch->set];
+    const double start = rts_thread_seconds();
+    Order order = batch->blank;
+    g_autofree guint *tests = order.tests = batch->tests[index];
+    order.count = set->suites[batch->first + index].size;
+    order.placed = order.first_round = order.ordering->order(order.input, order.state, tests, order.count);
+    for (guint i = 0; i < contest->work->contenders->len; i++) {
+        const RtsContender *user = contender_at(contest, i);
+        Shared *shared = shared_at(contest, batch->set, i);
+        if (user->ordering != order.ordering || !is_needed(contest, i))
+            continue;
+        use_order(contest, user, shared, &order, set, batch->first + index);
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+        shared->seconds += user->by_chance ? 0 : (rts_thread_seconds() - start) / set->count;
+    }
+    return TRUE;
+}
+
 static void order_suites(const RtsContest *contest, guint set_index, const RtsOrdering *ordering)
 {
     const RtsRecord *record = contest->record;
@@ -198,20 +237,18 @@ static void order_suites(const RtsContest *contest, guint set_index, const RtsOr
     gpointer state = ordering->start != NULL ? ordering->start(&input) : NULL;
     g_autoptr(gsl_rng) random =
         rts_random_new(contest->work->plan->seed, "ordering", contest->work->name, set->row.kind, ordering->name, NULL);
-    for (guint suite = 0; suite < set->count; suite++) {
-        const double start = rts_thread_seconds();
-        const guint size = set->suites[suite].size;
-        g_autofree guint *tests = g_memdup2(set->suites[suite].members, size * sizeof *tests);
-        shuffle(tests, size, random);
-        const guint first_round = ordering->order(&input, state, tests, size);
-        Order order = {tests, size, first_round, first_round, ordering, &input, state};
-        for (guint i = 0; i < contest->work->contenders->len; i++) {
-            if (contender_at(contest, i)->ordering != ordering || !is_needed(contest, i))
-                continue;
-            use_order(contest, contender_at(contest, i), shared_at(contest, set_index, i), &order, set, suite);
-            shared_at(contest, set_index, i)->seconds +=
-                contender_at(contest, i)->by_chance ? 0 : (rts_thread_seconds() - start) / set->count;
+    for (guint i = 0; i < contest->work->contenders->len; i++)
+        if (contender_at(contest, i)->ordering == ordering && is_needed(contest, i))
+            make_room(contest, contender_at(contest, i), shared_at(contest, set_index, i), set);
+    Batch batch = {contest, set_index, .blank = {.ordering = ordering, .input = &input, .state = state}};
+    for (; batch.first < set->count; batch.first += BATCH) {
+        const guint count = MIN(set->count - batch.first, BATCH);
+        for (guint i = 0; i < count; i++) {
+            const RtsSuite *suite = &set->suites[batch.first + i];
+            batch.tests[i] = g_memdup2(suite->members, suite->size * sizeof *suite->members);
+            shuffle(batch.tests[i], suite->size, random);
         }
+        rts_parallel_for(contest->jobs, count, order_suite, &batch, NULL);
     }
     if (state != NULL)
         ordering->stop(state);
@@ -238,10 +275,11 @@ static gboolean work_for_all_versions(guint index, G_GNUC_UNUSED guint worker, g
     g_autoptr(RtsFindings) findings = rts_technique_analyse(contender->name, &none);
     g_autoptr(gsl_rng) random = rts_random_new(contest->work->plan->seed, "selection", contest->work->name,
                                                set->row.kind, contender->name, NULL);
+    make_room(contest, contender, shared_at(contest, set_index, own), set);
     for (guint i = 0; i < set->count; i++) {
         RtsTestSet *selected = rts_test_set_new(contest->record->pool_size);
         rts_technique_select(findings, &set->suites[i], random, selected);
-        add_selection(contest, shared_at(contest, set_index, own), set, selected);
+        add_selection(contest, shared_at(contest, set_index, own), i, selected);
     }
     return TRUE;
 }
@@ -300,7 +338,8 @@ RtsContest *rts_contest_new(const RtsSubjectWork *work, const RtsRecord *record,
                             g_new0(Shared, sets->len * count),
                             g_new0(RtsAnswer *, count),
                             g_ptr_array_new_with_free_func((GDestroyNotify)rts_answer_free),
-                            .machine = rts_machine_describe()};
+                            .machine = rts_machine_describe(),
+                            .jobs = jobs};
     if (work->plan->orderings != NULL)
         note_verdicts(contest);
     ask_programs(contest);
@@ -314,6 +353,7 @@ void rts_contest_free(RtsContest *contest)
         g_clear_pointer(&shared->selections, g_ptr_array_unref);
         g_free(shared->sizes);
         g_free(shared->firsts);
+        g_mutex_clear(&shared->lock);
     }
     g_free(contest->shared);
     g_free(contest->answers);

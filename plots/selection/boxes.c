@@ -69,7 +69,7 @@ RtsFigure *rts_revealing_figure(const RtsTable *data, gboolean one_column)
                                    .columns = 1,
                                    .panel_height = 0.2 + 0.22 * subjects->len,
                                    .label_width = rts_panels_text_width(MIN(rts_data_longest(subjects), LONGEST_NAME)),
-                                   .x_label = "Tests of the pool that reveal the version (%)"},
+                                   .x_label = "Revealing tests (% of the pool)"},
                        one_column);
     RtsFigure *figure =
         rts_panels_begin(&panels, "figure1", "Figure 1. The share of tests that reveal each version. " BOX_NOTE);

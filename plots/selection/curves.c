@@ -1,4 +1,6 @@
 /* Figures in which each technique or ordering is a line, or a row of points. */
+#include <math.h>
+
 #include "plots/selection/figures.h"
 
 enum { PANEL, SERIES, X, Y };
@@ -7,7 +9,6 @@ enum { STYLES = 8 };
 typedef struct {
     const char *name, *caption, *x_label, *y_label;
     const char *title_end; /* after the panel's name */
-    const char *axes;      /* gnuplot's commands */
     gboolean points, own_x, own_y;
 } Curves;
 
@@ -22,29 +23,38 @@ static char *series_style(const Curves *curves, guint index)
 {
     return curves->points
                ? g_strdup_printf("linestyle %u linewidth 0.7 pointtype %d pointsize point * %g", index % STYLES + 1,
-                                 index == 0 ? 7 : 4 + 2 * (int)(index % 4), 0.5 + 0.25 * MIN(index, 4))
+                                 index == 0 ? 7 : 4 + 2 * (int)(index % 4), 0.7 + 0.35 * MIN(index, 3))
                : g_strdup_printf("linestyle %u", index % STYLES + 1);
+}
+
+/* The distance of tics that part an axis into two to four. */
+static double step_for(double most)
+{
+    const double power = pow(10, floor(log10(most / 4))), rough = most / 4 / power;
+    return power * (rough > 5 ? 10 : rough > 2.5 ? 5 : rough > 2 && power > 1 ? 2.5 : rough > 2 ? 5 : 2);
 }
 
 static void add_panel(RtsFigure *figure, const Curves *curves, const RtsTable *data, const char *panel,
                       const GPtrArray *series)
 {
     g_autoptr(GString) plot = g_string_new(NULL);
-    double most = 1;
+    double most = 1, highest = curves->own_y ? 1e-3 : 100;
     for (guint i = series->len; i-- > 0;) {
         rts_figure_add(figure, "$series%u << END\n", i);
         for (guint row = 0; row < rts_table_row_count(data); row++)
             if (rts_data_matches(data, row, (const char *const[]){panel, series->pdata[i]}, 2)) {
                 rts_figure_add(figure, "%g %.4g\n", drawn(data, row, X), drawn(data, row, Y));
                 most = MAX(most, drawn(data, row, X));
+                highest = MAX(highest, drawn(data, row, Y));
             }
         g_autofree char *style = series_style(curves, i);
         g_string_append_printf(plot, "$series%u with %s %s%s", i, curves->points ? "points" : "lines", style,
                                i > 0 ? ", \\\n    " : "");
         rts_figure_add(figure, "END\n");
     }
-    rts_figure_add(figure, "set xrange [%g:%g]; set xtics 0, %u\nplot %s\n", -0.04 * most, 1.04 * most,
-                   most > 40 ? 5 * (guint)(most / 20 + 0.5) : (guint)(most / 4 + 0.75), plot->str);
+    rts_figure_add(figure, "set xrange [%g:%g]; set xtics 0, %g\nset yrange [%g:%g]; set ytics 0, %g\nplot %s\n",
+                   -0.04 * most, 1.04 * most, MAX(step_for(most), 1), -0.06 * highest, 1.06 * highest,
+                   step_for(highest), plot->str);
 }
 
 static RtsFigure *draw(const Curves *curves, const RtsTable *data, gboolean one_column)
@@ -67,7 +77,6 @@ static RtsFigure *draw(const Curves *curves, const RtsTable *data, gboolean one_
         rts_panels_add_legend(&panels, figure, i, series->pdata[i], curves->points ? style : NULL,
                               curves->points ? NULL : style);
     }
-    rts_figure_add(figure, "%s\n", curves->axes);
     for (guint i = 0; i < titles->len; i++) {
         g_autofree char *title = g_strconcat(titles->pdata[i], curves->title_end, NULL);
         rts_panels_enter(&panels, figure, i, title);
@@ -76,12 +85,10 @@ static RtsFigure *draw(const Curves *curves, const RtsTable *data, gboolean one_
     return figure;
 }
 
-#define PERCENT_AXIS "set yrange [-6:106]; set ytics 0, 25, 100"
-
 RtsFigure *rts_commit_shares_figure(const RtsTable *data, gboolean one_column)
 {
     return draw(&(Curves){"commit-shares", "The share of each commit's tests that is selected.", "Commit",
-                          "Selected tests (%)", "", PERCENT_AXIS, .points = TRUE, .own_x = TRUE},
+                          "Selected tests (%)", "", .points = TRUE, .own_x = TRUE},
                 data, one_column);
 }
 
@@ -91,7 +98,7 @@ RtsFigure *rts_commit_times_figure(const RtsTable *data, gboolean one_column)
         &(Curves){"commit-times",
                   "Time spent up to each commit, with building and profiling. A technique starts at the cost of its "
                   "first profile, and pays where it is below retest-all.",
-                  "Commit", "Seconds so far", "", "set yrange [0:*]", .own_x = TRUE, .own_y = TRUE},
+                  "Commit", "Seconds so far", "", .own_x = TRUE, .own_y = TRUE},
         data, one_column);
 }
 
@@ -100,6 +107,6 @@ RtsFigure *rts_order_curves_figure(const RtsTable *data, gboolean one_column)
     return draw(
         &(Curves){"order-curves",
                   "Faults found as a suite runs in each order: the mean over the versions that a suite reveals.",
-                  "Tests run (% of the suite)", "Faults found (%)", " suites", .axes = PERCENT_AXIS},
+                  "Tests run (% of the suite)", "Faults found (%)", .title_end = " suites"},
         data, one_column);
 }

@@ -72,8 +72,8 @@ static char *series_style(const char *series, guint index)
         return g_strdup(JOINING_LINE " pointtype 6 pointsize point * 0.9");
     /* Every second mark is large and hollow, so that two techniques in one place both show. */
     static const int types[STYLES] = {7, 4, 9, 12, 11, 6, 5, 8};
-    return g_strdup_printf("linestyle %u pointtype %d pointsize point * %g", index % STYLES + 1, types[index % STYLES],
-                           index % 2 == 0 ? 1.3 : 1.9);
+    return g_strdup_printf("linestyle %u pointtype %d pointsize point * %g", index % STYLES + 1,
+                           types[(index + index / STYLES * 4) % STYLES], index % 2 == 0 ? 1.3 : 1.9);
 }
 
 static void add_tradeoff_panel(RtsFigure *figure, const RtsTable *data, const char *kind, const GPtrArray *all_series)

@@ -17,21 +17,26 @@ static guint style_of(const char *rule)
     return g_str_equal(rule, "exact") ? 0 : 1;
 }
 
-/* Shows the middle of the versions, where the crossings are, in steps of 1, 2 or 5 times a power of ten. */
+/* Shows the middle of the versions, where the crossings are, in steps of 1, 2 or 5 times a power of ten.
+ * The panels of one technique, whose titles agree up to the colon, share a scale. */
 static void set_range(RtsFigure *figure, const RtsTable *data, const char *panel, const GPtrArray *rules,
                       double range[2])
 {
     range[0] = INFINITY;
     range[1] = -INFINITY;
-    for (guint i = 0; i < rules->len; i++) {
-        g_autoptr(GArray) own = rts_data_values(data, (const char *const[]){panel, rules->pdata[i]}, 2, OWN_K);
+    g_autoptr(GPtrArray) titles = rts_data_distinct(data, PANEL);
+    for (guint i = 0; i < titles->len * rules->len; i++) {
+        const char *const texts[] = {titles->pdata[i / rules->len], rules->pdata[i % rules->len]};
+        g_autoptr(GArray) own = rts_data_values(data, texts, 2, OWN_K);
+        if (strncmp(texts[0], panel, strcspn(panel, ":") + 1) != 0)
+            continue;
         range[0] = MIN(range[0], rts_data_quantile(own, 0.35));
         range[1] = MAX(range[1], rts_data_quantile(own, 0.65));
     }
     const double margin = MAX((range[1] - range[0]) / 4, 0.5);
     range[0] -= margin;
     range[1] += margin;
-    const double rough = (range[1] - range[0]) / 6, power = pow(10, floor(log10(rough)));
+    const double rough = (range[1] - range[0]) / 5, power = pow(10, floor(log10(rough)));
     const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : 2);
     rts_figure_add(figure, "set xrange [%g:%g]; set xtics %g, %g, %g\n", range[0], range[1],
                    ceil((range[0] + margin / 5) / step) * step + 0.0, step, range[1] - margin / 5);
@@ -67,7 +72,7 @@ RtsFigure *rts_wins_figure(const RtsTable *data, gboolean one_column)
                                                         .panel_height = 1.45,
                                                         .label_width = rts_panels_text_width(3),
                                                         .own_x = TRUE,
-                                                        .x_label = "k: further tests that random selection may run",
+                                                        .x_label = "k: further tests for random selection",
                                                         .y_label = "Versions won (%)",
                                                         .legend_count = 3 * rules->len,
                                                         .legend_columns = 3},
@@ -77,11 +82,12 @@ RtsFigure *rts_wins_figure(const RtsTable *data, gboolean one_column)
                          "Versions won by random selection and by the technique as k grows, among those "
                          "that some suite reveals. The mark at the crossing is the break-even k.");
     for (guint i = 0; i < rules->len; i++) {
-        const guint style = style_of(rules->pdata[i]);
+        const guint style = style_of(rules->pdata[i]), first = one_column ? i : 3 * i,
+                    step = one_column ? rules->len : 1;
         g_autofree char *random = g_strconcat(rules->pdata[i], " rule wins", NULL);
-        rts_panels_add_legend(&panels, figure, 3 * i, random, NULL, line_styles[style][0]);
-        rts_panels_add_legend(&panels, figure, 3 * i + 1, "technique wins", NULL, line_styles[style][1]);
-        rts_panels_add_legend(&panels, figure, 3 * i + 2, "break-even", point_styles[style], NULL);
+        rts_panels_add_legend(&panels, figure, first, random, NULL, line_styles[style][0]);
+        rts_panels_add_legend(&panels, figure, first + step, "technique wins", NULL, line_styles[style][1]);
+        rts_panels_add_legend(&panels, figure, first + 2 * step, "break-even", point_styles[style], NULL);
     }
     rts_figure_add(figure, "set yrange [-4:104]; set ytics 0, 25, 100; set clip two\n");
     for (guint i = 0; i < titles->len; i++) {

@@ -152,19 +152,19 @@ static const RtsSentence lacks_versions = {"SELECT subject FROM subject WHERE ve
 
 /* A test that takes no changed code and yet crashes, on the base or the version, points to undefined behaviour. */
 static const RtsSentence missed = {
-    "WITH missed AS (SELECT subject, technique, version, min(test) AS test,"
+    "WITH missed AS (SELECT subject, technique, version, min(test) AS test, min(name) AS name,"
     " coalesce(max(crashes_on_base OR outcome = 'crash'), 0) AS crash"
     " FROM technique CROSS JOIN summary_detail AS s USING (technique) LEFT JOIN miss USING (cell)"
     " LEFT JOIN revealing USING (subject, version, test) WHERE safe AND scope = 'all' AND missed_tests > 0"
     " GROUP BY 1, 2, 3) SELECT dense_rank() OVER (ORDER BY subject, technique, crash) AS topic, subject, technique,"
-    " version, CAST(test AS TEXT) AS test, crash FROM missed ORDER BY topic",
+    " version, coalesce(name, CAST(test AS TEXT)) AS test, crash FROM missed ORDER BY topic",
     {"{subject}: {technique} claims to be safe, yet leaves out tests that reveal ", "{version}|, ",
      " (such as test {test})", "{?crash}; one of them crashes, which points to undefined behaviour in the subject",
      "{!crash}; 'rtslab select --explain' shows what it found, and the fault may be the technique's"}};
 
 static const RtsSentence unbuilt = {"SELECT subject AS topic, version FROM unbuilt ORDER BY subject, position",
                                     {"{topic}: commits that cannot be built and tested are stepped over: ",
-                                     "{version}|, ", " (see the table unbuilt)"}};
+                                     "{version}|, ", " (the table unbuilt in results.db says why)"}};
 
 const RtsSentence *const rts_selection_warnings[] = {
     &unbuilt, &troubles, &flaky_elsewhere, &lacks_suites, &lacks_versions, &missed, NULL};

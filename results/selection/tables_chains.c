@@ -100,8 +100,9 @@ const RtsSentence rts_chain_shares = {
                                                                                     " WHERE " FIRST_FEW
                                                                                     " GROUP BY t.position ORDER BY "
                                                                                     "t.position",
-    {"Of the tests of {commits} commit{commits:s}, ", "{technique} selects {share:percent}|, ",
-     "{?code_commits}; of those of the {code_commits} that change code, ", "{code_share:percent}|, ",
+    {"Over {commits} commit{commits:s}", "{?code_commits} (in brackets, the {code_commits} that change code)", ", ",
+     "{technique} selects {share:percent} ({code_share:percent})|, ",
+     "{!code_commits}{technique} selects {share:percent}|, ", " of the tests",
      "{?changed}; of the {changed} that change their result, ", "{?changed}{!misses}none is missed",
      "{?missed}{technique} misses {missed}|, ", "."}};
 

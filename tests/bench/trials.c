@@ -28,20 +28,27 @@ static double time_inserts(const Bench *bench, gint64 count)
     return seconds_since(start);
 }
 
+#define GRAVES                                                                                               \
+    "subjects = %s/*\ntechniques = safe, dataflow, minimization, random25, random50, random75, retest-all, " \
+    "safe-fine, function, file"
+
 void bench_trials(const Bench *bench)
 {
-    g_autofree char *folder = make_experiment(bench, "# The shipped file is read instead.");
-    g_autofree char *config = g_canonicalize_filename("experiments.conf", NULL);
-    const char *const *run = RTS_WORDS("rtslab", "run", "graves", "--config", config, "--out", "out");
-    const Cost first = measure(folder, run), second = measure(folder, run);
-    measure(folder, RTS_WORDS("mv", "out/graves", RESULTS));
+    g_autofree char *subjects = g_canonicalize_filename("subjects/graves", NULL);
+    g_autofree char *folder = make_experiment(bench, GRAVES, subjects);
+    g_autofree char *ordered =
+        make_experiment(bench, GRAVES "\norderings = random, total, additional, focused, optimal", subjects);
+    const char *const *run = RTS_WORDS("rtslab", "run");
+    const Cost first = measure(folder, run), second = measure(folder, run), with_orderings = measure(ordered, run);
     const Cost report = measure(folder, RTS_WORDS("rtslab", "report", RESULTS));
     const gint64 count = ask_results(folder, NULL, "SELECT count(*) FROM trial");
     const double inserts = time_inserts(bench, count);
     const Cost trials = {first.seconds - report.seconds, first.megabytes};
-    g_autofree char *what =
-        g_strdup_printf("**`[graves]`** (%" G_GINT64_FORMAT " trials): `rtslab run` less its report", count);
+    g_autofree char *what = g_strdup_printf(
+        "**`[graves]`** without orderings (%" G_GINT64_FORMAT " trials): `rtslab run` less its report", count);
     print_cost(what, trials, "plain inserts", inserts, "at most 2, under 300 MB");
     print_cost("Its analyses and report", report, "plain inserts", inserts, "at most 2");
     print_cost("A second run", second, "the first", first.seconds, "under 0.1");
+    print_cost("Its five orderings", (Cost){with_orderings.seconds - first.seconds, with_orderings.megabytes},
+               "its trials", trials.seconds, "at most 3");
 }
