@@ -3,6 +3,7 @@
  * Only two facts cross from one function's body to another's graph: whether a function has an effect, and whether a
  * variable's address is taken. A mutation can remove either but adds neither, so they are put back as in the base. A
  * graph then does not depend on which other mutants were parsed with it, and errs at most towards selecting more.
+ * For the same reason the bodies of all other functions can be left out.
  */
 #include "harness/mutants/graphs.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     const RtsWorkbench *bench;
     RtsAtlas *atlas;
     GPtrArray *groups; /* of RtsMutant, no two in one function */
+    double *seconds;   /* for each unit that has mutants */
 } Parsing;
 
 static int compare_splices(gconstpointer a, gconstpointer b)
@@ -22,16 +24,44 @@ static int compare_splices(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
+static void blank(GString *out, const RtsLexeme *first, const RtsLexeme *last)
+{
+    for (; first <= last; first++)
+        memset(out->str + first->offset, ' ', first->length);
+}
+
+/* The splices are in order. Only the bodies that follow a plain `name(...)` are known for such. */
+static void blank_other_bodies(GString *out, const RtsLexemes *text, const GArray *splices, const RtsParsedUnit *base)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < base->drafts->len; i++) {
+        const char *name = ((const RtsDraft *)base->drafts->pdata[i])->name;
+        g_hash_table_add(functions, RTS_HASH_KEY(rts_hash_bytes(0, name, strlen(name))));
+    }
+    for (guint i = 0, next = 0; i + 1 < text->count; i = text->at[i].partner + 1) {
+        const guint open = text->at[i + 1].partner + 1;
+        if (!rts_lexeme_is(text, i + 1, "(") || !rts_lexeme_is(text, open, "{"))
+            continue;
+        while (next < splices->len && g_array_index(splices, RtsSplice, next).first < open)
+            next++;
+        const guint close = text->at[open].partner;
+        const gboolean is_mutated = next < splices->len && g_array_index(splices, RtsSplice, next).first < close;
+        if (!is_mutated && g_hash_table_contains(functions, RTS_HASH_KEY(rts_lexeme_hash(text, i))))
+            blank(out, &text->at[open + 1], &text->at[close - 1]);
+    }
+}
+
 /* Lines and line markers stay as they are. */
-static GBytes *apply_splices(const RtsLexemes *text, GArray *splices)
+static GBytes *apply_splices(const RtsLexemes *text, GArray *splices, const RtsParsedUnit *base)
 {
     GString *out = g_string_new_len(text->text, text->at[text->count].offset);
     g_array_sort(splices, compare_splices);
+    blank_other_bodies(out, text, splices, base);
     for (guint i = splices->len; i-- > 0;) {
         const RtsSplice *splice = &g_array_index(splices, RtsSplice, i);
         const RtsLexeme *first = &text->at[splice->first], *last = &text->at[splice->end - 1];
-        for (const RtsLexeme *lexeme = first; lexeme <= last && !splice->keeps; lexeme++)
-            memset(out->str + lexeme->offset, ' ', lexeme->length);
+        if (!splice->keeps)
+            blank(out, first, last);
         g_autofree char *before = g_strdup_printf(" %.*s ", (int)splice->before_length, splice->before);
         g_string_insert(out, last->offset + last->length, splice->after);
         g_string_insert(out, first->offset, before);
@@ -41,6 +71,9 @@ static GBytes *apply_splices(const RtsLexemes *text, GArray *splices)
 
 static void restore_facts(RtsParsedUnit *parsed, const RtsParsedUnit *base)
 {
+    parsed->ordinary = base->ordinary;
+    parsed->looks_up_names = base->looks_up_names;
+    parsed->sets_float_mode = base->sets_float_mode;
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < parsed->entities->len; i++)
         if (!(RTS_ENTITY(parsed, i)->flags & RTS_ENTITY_AUTOMATIC))
@@ -88,7 +121,7 @@ static gboolean is_copy(const RtsBuild *base, const RtsCopy *copy, const RtsFunc
            function->unit == rts_hash_text(0, ((const RtsUnit *)base->units->pdata[copy->unit])->name);
 }
 
-/* `seconds` has what each unit took to parse, which a version with a build of its own would have paid. */
+/* A mutant's analysis is charged what a version with a build of its own would have paid: its units' whole parse. */
 static void take_functions(const RtsWorkbench *bench, RtsMutant *mutant, const RtsProgram *program,
                            const double *seconds)
 {
@@ -116,26 +149,36 @@ static gboolean parse_group(guint index, G_GNUC_UNUSED guint worker, gpointer da
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_parsed_unit_free);
     g_autofree const RtsParsedUnit **units =
         g_memdup2(parsing->bench->parsed->units->pdata, base->units->len * sizeof(gpointer));
-    g_autofree double *seconds = g_new0(double, base->units->len);
     for (guint i = 0; i < base->units->len; i++) {
         g_autoptr(GArray) splices = splices_in(group, i);
         if (splices->len == 0)
             continue;
-        const double start = rts_thread_seconds();
         RtsUnit unit = *(const RtsUnit *)base->units->pdata[i];
-        g_autoptr(GBytes) text = unit.text = apply_splices(rts_atlas_unit(parsing->atlas, i), splices);
+        g_autoptr(GBytes) text = unit.text = apply_splices(rts_atlas_unit(parsing->atlas, i), splices, units[i]);
         RtsParsedUnit *parsed = rts_unit_read(&unit, NULL, error);
         if (parsed == NULL)
             return FALSE;
         restore_facts(parsed, units[i]);
         g_ptr_array_add(own, parsed);
         units[i] = parsed;
-        seconds[i] = rts_thread_seconds() - start;
     }
     g_autoptr(RtsProgram) program = rts_link(base, units, parsing->bench->record->base);
     for (guint i = 0; i < group->len; i++)
-        take_functions(parsing->bench, group->pdata[i], program, seconds);
+        take_functions(parsing->bench, group->pdata[i], program, parsing->seconds);
     return TRUE;
+}
+
+static gboolean time_unit(guint unit, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+{
+    const Parsing *parsing = data;
+    g_autoptr(GArray) splices = splices_in(parsing->groups->pdata[0], unit);
+    if (splices->len == 0)
+        return TRUE;
+    const double start = rts_thread_seconds();
+    g_autoptr(RtsParsedUnit) parsed =
+        rts_unit_read(rts_builder_base(parsing->bench->builder)->units->pdata[unit], NULL, error);
+    parsing->seconds[unit] = rts_thread_seconds() - start;
+    return parsed != NULL;
 }
 
 gboolean rts_mutants_read_graphs(const RtsWorkbench *bench, RtsAtlas *atlas, const GPtrArray *mutants, GError **error)
@@ -150,7 +193,11 @@ gboolean rts_mutants_read_graphs(const RtsWorkbench *bench, RtsAtlas *atlas, con
             g_ptr_array_add(groups, g_ptr_array_new());
         g_ptr_array_add(groups->pdata[count], mutants->pdata[i]);
     }
-    return rts_parallel_for(bench->jobs, groups->len, parse_group, &(Parsing){bench, atlas, groups}, error);
+    const guint unit_count = groups->len > 0 ? rts_builder_base(bench->builder)->units->len : 0;
+    g_autofree double *seconds = g_new0(double, unit_count);
+    Parsing parsing = {bench, atlas, groups, seconds};
+    return rts_parallel_for(bench->jobs, unit_count, time_unit, &parsing, error) &&
+           rts_parallel_for(bench->jobs, groups->len, parse_group, &parsing, error);
 }
 
 RtsProgram *rts_mutant_program(const RtsWorkbench *bench, const RtsMutant *mutant)

@@ -23,8 +23,12 @@
 
 RTS_EMBED(control_object, RTS_BUILD "/harness/mutants/runtime/control.o");
 
-/* A batch has about a megabyte of clones, and as much again for each second that the base takes to build. */
-enum { BATCH_LEXEMES = 350000, MOST_BATCH_SECONDS = 4, MARKS_PER_MUTANT = 5, NO_MUTANT = G_MAXINT32 };
+/*
+ * In lexemes: what one unit's clones may have, for the compiler's memory; and for the build's time limit, what all may
+ * have for each second that the base takes to build, and one more. To optimise a lexeme takes longer.
+ */
+enum { UNIT_ROOM = 600000, ROOM_PER_SECOND = 1200000, OPTIMISED_WEIGHT = 10 };
+enum { MARKS_PER_MUTANT = 5, NO_MUTANT = G_MAXINT32 };
 enum { MOST_BATCH_MUTANTS = (RTS_SCHEMATA_TRACE_BYTES - sizeof(RtsControl)) / MARKS_PER_MUTANT };
 
 typedef struct {
@@ -84,21 +88,23 @@ static gboolean has_fatal_warnings(const RtsUnit *unit)
     return FALSE;
 }
 
-/* Then the compiler may find something unused, which the other clones would hide. It may be declared twice. */
+/* Then the compiler may find something unused, which the other clones would hide. */
 static gboolean drops_last_use(const RtsCopy *copy, const RtsMutation *mutation)
 {
     const RtsSplice splice = rts_copy_splice(copy, mutation);
     const RtsLexemes *text = copy->text;
     for (guint i = splice.first; i < splice.end && !splice.keeps; i++) {
-        if (!rts_lexeme_is_name(text, i) ||
-            count_mentions(text, i, 0, text->count) > count_mentions(text, i, splice.first, splice.end) + 2)
-            continue;
+        const guint others = rts_lexeme_is_name(text, i) ? count_mentions(text, i, 0, text->count) -
+                                                               count_mentions(text, i, splice.first, splice.end)
+                                                         : 0;
+        guint declarations = 0;
         gboolean is_static = FALSE;
-        for (guint j = 0; j < copy->header; j = text->at[j].partner + 1) {
+        for (guint j = 0; others > 0 && others <= 2 && j < text->count; j = text->at[j].partner + 1) {
             is_static = rts_lexeme_is(text, j, "static") || (is_static && !rts_lexeme_is(text, j, "; {"));
-            if (is_static && count_mentions(text, i, j, j + 1) > 0)
-                return TRUE;
+            declarations += is_static ? count_mentions(text, i, j, j + 1) : 0;
         }
+        if (others > 0 && declarations == others)
+            return TRUE;
     }
     return FALSE;
 }
@@ -394,26 +400,42 @@ static gboolean measure_batch(Batch *batch, GError **error)
            sort_out_unfaithful(batch, build, error) && run_mutants(batch, build, able, error);
 }
 
+/* Adds the mutant's clones to the lexemes of each unit, and then of all. Returns whether there is room for more. */
+static gboolean add_size(const Batch *batch, const RtsMutant *mutant, double *sizes)
+{
+    const RtsBuild *base = rts_builder_base(batch->bench->builder);
+    gboolean has_room = batch->mutants->len < MOST_BATCH_MUTANTS;
+    for (guint i = 0; mutant->copies != NULL && i < mutant->copies->len; i++) {
+        const RtsCopy *copy = COPY(mutant, i);
+        const guint size = copy->text->at[copy->open].partner - copy->header;
+        gboolean is_optimised = FALSE;
+        for (char **flag = unit_of(batch, copy->unit)->code_flags; *flag != NULL; flag++)
+            is_optimised = g_str_has_prefix(*flag, "-O") ? !g_str_equal(*flag, "-O0") : is_optimised;
+        sizes[copy->unit] += size;
+        sizes[base->units->len] += is_optimised ? OPTIMISED_WEIGHT * size : size;
+        has_room &= sizes[copy->unit] < UNIT_ROOM;
+    }
+    return has_room && sizes[base->units->len] < ROOM_PER_SECOND * (1 + base->seconds);
+}
+
 gboolean rts_schemata_measure(const RtsWorkbench *bench, RtsAtlas *atlas, const char *scratch, const GPtrArray *mutants,
                               GError **error)
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new(),
                          schemas = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     Batch batch = {bench, atlas, scratch, members, schemas, .mark_count = 0};
-    const double room = BATCH_LEXEMES * (1 + MIN(rts_builder_base(bench->builder)->seconds, MOST_BATCH_SECONDS));
-    double size = 0;
+    const guint size_count = rts_builder_base(bench->builder)->units->len + 1;
+    g_autofree double *sizes = g_new0(double, size_count);
     for (guint i = is_code_read(bench) ? mutants->len : 0; i < mutants->len; i++) {
         RtsMutant *mutant = mutants->pdata[i];
         mutant->copies = find_copies(&batch, mutant->mutation);
-        for (guint j = 0; mutant->copies != NULL && j < mutant->copies->len; j++)
-            size += COPY(mutant, j)->text->at[COPY(mutant, j)->open].partner - COPY(mutant, j)->header;
         g_ptr_array_add(members, mutant);
-        if (size < room && members->len < MOST_BATCH_MUTANTS && i + 1 < mutants->len)
+        if (add_size(&batch, mutant, sizes) && i + 1 < mutants->len)
             continue;
         if (!measure_batch(&batch, error))
             return FALSE;
         g_ptr_array_set_size(members, 0);
-        size = 0;
+        memset(sizes, 0, size_count * sizeof *sizes);
     }
     return TRUE;
 }
