@@ -19,7 +19,7 @@ typedef struct {
     GString *out;
     const RtsUnit *unit;
     const RtsLexemes *text;
-    gboolean is_check;
+    gboolean is_check, is_clang;
     const char **steps; /* what goes before each lexeme, or NULL */
 } Writer;
 
@@ -230,7 +230,8 @@ static void write_stub(const Writer *writer, const RtsSchema *schema)
                            id, first, schema->count, first, id, first, id);
     for (guint i = 0; i < schema->count; i++)
         g_string_append_printf(out, "jmp __rts_m%u_%u;.balign 8;", first + i, id);
-    g_string_append(out, "\");}");
+    /* Else gcc's callers would count on a stub that needs no aligned stack and spoils no register. */
+    g_string_append(out, writer->is_clang ? "\");}" : "\");((void(*)(void))" CONTROL ")();__asm__(\"\");}");
     write_header(writer, copy, 't', first);
     g_string_append_printf(out, "{for(;;);}\n%s ", is_declared(copy, "static") ? "static" : "extern");
     for (guint i = copy->header; i < copy->name; i = writer->text->at[i].partner + 1)
@@ -259,10 +260,11 @@ static void write_schema(const Writer *writer, const RtsSchema *schema)
     g_string_append(writer->out, writer->is_check ? "\n# 1 \"rts-rest\"\n" : "\n");
 }
 
-static GString *write_unit(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas, gboolean is_check)
+static GString *write_unit(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas, gboolean is_check,
+                           gboolean is_clang)
 {
     g_autofree const char **steps = g_new0(const char *, text->count + 2);
-    const Writer writer = {g_string_new(NULL), unit, text, is_check, steps};
+    const Writer writer = {g_string_new(NULL), unit, text, is_check, is_clang, steps};
     if (!is_check)
         find_steps(&writer);
     guint next = 0;
@@ -276,9 +278,10 @@ static GString *write_unit(const RtsUnit *unit, const RtsLexemes *text, const GA
     return writer.out;
 }
 
-GBytes *rts_clones_write(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas, const char *spare)
+GBytes *rts_clones_write(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas, const char *spare,
+                         gboolean is_clang)
 {
-    GString *out = write_unit(unit, text, schemas, FALSE);
+    GString *out = write_unit(unit, text, schemas, FALSE, is_clang);
     g_autofree char *literal = g_strescape(spare, NULL);
     g_string_append_printf(out,
                            "\n__attribute__((__weak__,__used__,__externally_visible__,__visibility__(\"hidden\"))) "
@@ -289,5 +292,5 @@ GBytes *rts_clones_write(const RtsUnit *unit, const RtsLexemes *text, const GArr
 
 GBytes *rts_clones_write_for_check(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas)
 {
-    return g_string_free_to_bytes(write_unit(unit, text, schemas, TRUE));
+    return g_string_free_to_bytes(write_unit(unit, text, schemas, TRUE, FALSE));
 }

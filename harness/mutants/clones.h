@@ -23,7 +23,8 @@ gboolean rts_copy_can_be_cloned(const RtsCopy *copy);
 guint rts_copy_infecting(const RtsCopy *copy, const RtsMutation *mutation);
 
 /* The unit with these RtsSchema, which are in the order of its text. `spare` is the file of runtime/control.c. */
-GBytes *rts_clones_write(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas, const char *spare);
+GBytes *rts_clones_write(const RtsUnit *unit, const RtsLexemes *text, const GArray *schemas, const char *spare,
+                         gboolean is_clang);
 
 /*
  * The same for a compiler to check. A mutant's clone claims to come from the file rts-mN, with its number. The clones

@@ -50,6 +50,11 @@ static const RtsUnit *unit_of(const Batch *batch, guint unit)
     return rts_builder_base(batch->bench->builder)->units->pdata[unit];
 }
 
+static gboolean is_clang(const Batch *batch)
+{
+    return strstr(rts_builder_base(batch->bench->builder)->compiler, "clang") != NULL;
+}
+
 #define COPY(mutant, index) (&g_array_index((mutant)->copies, RtsCopy, (index)))
 
 static gboolean is_used(const RtsProfile *profile, const char *path, gboolean only_read)
@@ -200,8 +205,7 @@ static char *complaints_of(const Batch *batch, guint number, gboolean with_warni
                   RTS_WORDS("sh", "-c", "LC_ALL=C \"$@\" 2>&1 | grep '^rts-[mop][0-9]*:[0-9:]* error: '; :", "sh"));
     rts_words_add(command, with_warnings ? (const char *const *)unit->checks : RTS_WORDS(unit->checks[0], "-w"));
     rts_words_add(command, (const char *const *)unit->code_flags);
-    const gboolean is_clang = strstr(rts_builder_base(batch->bench->builder)->compiler, "clang") != NULL;
-    rts_words_add(command, RTS_WORDS(is_clang ? "-ferror-limit=0" : "-fmax-errors=0", "-Wno-fatal-errors",
+    rts_words_add(command, RTS_WORDS(is_clang(batch) ? "-ferror-limit=0" : "-fmax-errors=0", "-Wno-fatal-errors",
                                      "-fdiagnostics-color=never", "-g0", with_warnings ? "-S" : "-fsyntax-only", "-o",
                                      "/dev/null", path));
     g_auto(GStrv) words = g_strv_builder_end(command);
@@ -260,7 +264,7 @@ static RtsBuild *build_schemata(Batch *batch, GError **error)
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (guint i = 0; i < batch->schemas->len; i++)
         g_ptr_array_add(texts, rts_clones_write(unit_of(batch, i), rts_atlas_unit(batch->atlas, i),
-                                                batch->schemas->pdata[i], spare));
+                                                batch->schemas->pdata[i], spare, is_clang(batch)));
     g_autoptr(GBytes) runtime = g_bytes_new_static(control_object, (gsize)(control_object_end - control_object));
     unlink(spare);
     RtsBuild *build = rts_builder_build_rewritten(batch->bench->builder, texts, runtime, error);

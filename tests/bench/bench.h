@@ -61,3 +61,4 @@ void bench_large(const Bench *bench);
 void bench_history(const Bench *bench);
 void bench_select(const Bench *bench);
 void bench_chain(const Bench *bench);
+void bench_mutants(const Bench *bench);

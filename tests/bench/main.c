@@ -6,9 +6,10 @@
 #include "tests/bench/bench.h"
 
 static const char *const part_names[] = {"live",  "crashes", "trials", "probes", "commands", "scale",
-                                         "large", "history", "select", "chain",  NULL};
-static void (*const parts[])(const Bench *) = {bench_live,  bench_crashes, bench_trials,  bench_probes, bench_commands,
-                                               bench_scale, bench_large,   bench_history, bench_select, bench_chain};
+                                         "large", "history", "select", "chain",  "mutants",  NULL};
+static void (*const parts[])(const Bench *) = {bench_live,     bench_crashes, bench_trials, bench_probes,
+                                               bench_commands, bench_scale,   bench_large,  bench_history,
+                                               bench_select,   bench_chain,   bench_mutants};
 
 static gboolean are_parts(const char *const *names)
 {

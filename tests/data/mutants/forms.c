@@ -29,6 +29,16 @@ double half_sum(int count, ...)
     return first / 2;
 }
 
+static void show(double value)
+{
+    printf("%g\n", value); /* needs an aligned stack */
+}
+
+static void show_on(double value)
+{
+    show(value);
+}
+
 static int count_calls(void)
 {
     static int calls = 1;
@@ -64,7 +74,7 @@ int main(int argc, char **argv)
         printf("%s %ld\n", __func__, pair_of(n).second);
         break;
     case 2:
-        printf("%g %d\n", half_sum(1, 5.0), count_calls());
+        show_on(half_sum(1, 5.0) + count_calls());
     default:
         printf("%d\n", is_odd(n) ? steps_to(n) : other(n));
     }
