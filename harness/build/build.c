@@ -310,7 +310,8 @@ char *rts_builder_parsed_folder(const RtsBuilder *builder)
 
 static void keep_as(const RtsBuilder *builder, RtsBuildJob *job, const char *role)
 {
-    rts_replay_prepare(job, builder->jobs);
+    if (builder->recent->latest == NULL) /* the first call is slow anyway */
+        rts_replay_prepare(job, builder->jobs);
     g_autofree char *link = g_build_filename(builder->folder, role, NULL), *name = g_path_get_basename(job->work);
     unlink(link);
     job->is_kept = rts_job_save(job) && symlink(name, link) == 0;

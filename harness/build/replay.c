@@ -224,35 +224,6 @@ static gboolean others_notice(const Replay *replay, const char *path, gboolean i
     return !is_edit || (is_tried && !g_hash_table_contains(lineage->dated, path));
 }
 
-static gboolean find_differences(const Replay *replay)
-{
-    RtsBuildJob *job = replay->job, *parent = replay->parent;
-    g_autoptr(GPtrArray) changes = rts_survey_changes(parent->sources, job->sources);
-    gboolean dates_matter = FALSE;
-    for (guint i = 0; i < changes->len; i++) { /* the trial takes time, so first see whether it could help */
-        if (others_notice(replay, changes->pdata[i], FALSE))
-            return FALSE;
-        dates_matter |= g_hash_table_contains(parent->lineage->others.sought, changes->pdata[i]);
-    }
-    job->build.seconds += dates_matter ? rts_replay_prepare(parent, job->jobs) : 0;
-    for (guint i = 0; i < changes->len; i++) {
-        if (others_notice(replay, changes->pdata[i], TRUE))
-            return FALSE;
-        g_hash_table_insert(replay->differing, g_strconcat(SOURCES, changes->pdata[i], NULL),
-                            RTS_HASH_KEY(rts_survey_state(parent->sources, changes->pdata[i])));
-    }
-    const RtsSurvey *const both[] = {parent->probed, job->probed};
-    for (guint side = 0; side < G_N_ELEMENTS(both); side++) {
-        for (guint i = 0; both[side] != NULL && i < both[side]->entries->len; i++) {
-            const char *path = ((const RtsSurveyed *)both[side]->entries->pdata[i])->path;
-            const RtsHash before = parent->probed != NULL ? rts_survey_state(parent->probed, path) : 0;
-            if (job->probed == NULL || before != rts_survey_state(job->probed, path))
-                g_hash_table_insert(replay->differing, g_strconcat("probed/", path, NULL), RTS_HASH_KEY(before));
-        }
-    }
-    return TRUE;
-}
-
 static gboolean meets(GVariant *step, gsize field, GHashTable *paths)
 {
     g_auto(RtsStepFiles) files = rts_step_files(step, field);
@@ -268,6 +239,55 @@ static void add_files(GHashTable *states, GVariant *step, gsize field)
     g_auto(RtsStepFiles) files = rts_step_files(step, field);
     while (rts_step_files_next(&files))
         g_hash_table_insert(states, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(files.path)), RTS_HASH_KEY(files.state));
+}
+
+/* Whether a change may reach an output that others read. Then a replay would most likely be in vain. */
+static gboolean may_reach_others(const Replay *replay)
+{
+    g_autoptr(GHashTable) reached = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_foreach(replay->differing, add_path, reached);
+    for (guint i = 0; i < replay->parent->steps->len; i++) {
+        GVariant *step = ((const RtsBuildStep *)replay->parent->steps->pdata[i])->entry;
+        if (!meets(step, RTS_STEP_INPUTS, reached))
+            continue;
+        g_auto(RtsStepFiles) outputs = rts_step_files(step, RTS_STEP_OUTPUTS);
+        while (rts_step_files_next(&outputs)) {
+            if (is_read_by_others(replay, outputs.path + strlen(SOURCES)))
+                return TRUE;
+            g_hash_table_add(reached, g_strdup(outputs.path));
+        }
+    }
+    return FALSE;
+}
+
+static gboolean find_differences(const Replay *replay)
+{
+    RtsBuildJob *job = replay->job, *parent = replay->parent;
+    g_autoptr(GPtrArray) changes = rts_survey_changes(parent->sources, job->sources);
+    gboolean dates_matter = FALSE;
+    for (guint i = 0; i < changes->len; i++) {
+        if (others_notice(replay, changes->pdata[i], FALSE))
+            return FALSE;
+        dates_matter |= g_hash_table_contains(parent->lineage->others.sought, changes->pdata[i]);
+        g_hash_table_insert(replay->differing, g_strconcat(SOURCES, changes->pdata[i], NULL),
+                            RTS_HASH_KEY(rts_survey_state(parent->sources, changes->pdata[i])));
+    }
+    const RtsSurvey *const both[] = {parent->probed, job->probed};
+    for (guint side = 0; side < G_N_ELEMENTS(both); side++) {
+        for (guint i = 0; both[side] != NULL && i < both[side]->entries->len; i++) {
+            const char *path = ((const RtsSurveyed *)both[side]->entries->pdata[i])->path;
+            const RtsHash before = parent->probed != NULL ? rts_survey_state(parent->probed, path) : 0;
+            if (job->probed == NULL || before != rts_survey_state(job->probed, path))
+                g_hash_table_insert(replay->differing, g_strconcat("probed/", path, NULL), RTS_HASH_KEY(before));
+        }
+    }
+    if (may_reach_others(replay))
+        return FALSE;
+    job->build.seconds += dates_matter ? rts_replay_prepare(parent, job->jobs) : 0; /* last, as it takes time */
+    for (guint i = 0; i < changes->len; i++)
+        if (others_notice(replay, changes->pdata[i], TRUE))
+            return FALSE;
+    return TRUE;
 }
 
 static RtsHash present_state(const Replay *replay, const char *path)

@@ -118,13 +118,28 @@ static const char *choose_stand_in(const Run *run, const RtsEvent *event)
     return run->uses_name;
 }
 
-/* What make, ninja and CMake read in the dependency files of compilers serves only their next run. */
+static gboolean is_child_of(GPid process, const char *argument)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", process), *status = NULL;
+    const char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nPPid:") : NULL;
+    const guint64 parent = line != NULL ? g_ascii_strtoull(line + strlen("\nPPid:"), NULL, 10) : 0;
+    g_autofree char *parent_path = g_strdup_printf("/proc/%" G_GUINT64_FORMAT "/cmdline", parent);
+    g_autoptr(GBytes) words = rts_file_read(parent_path, NULL);
+    return words != NULL && rts_bytes_contain(words, argument);
+}
+
+/*
+ * What build tools read only to know what their next run may skip: the dependency files of compilers and, for Meson,
+ * the symbols of a library.
+ */
 static gboolean is_bookkeeping(const RtsEvent *event)
 {
-    if (!rts_matches_any(event->path, "*.d|*.Tpo|*.Po|*.Plo"))
+    if (!rts_matches_any(event->path, "*.d|*.Tpo|*.Po|*.Plo|*.so|*.so.*"))
         return FALSE;
     g_autofree char *program = program_of(event->process);
-    return program != NULL && rts_matches_any(program, "*/make|*/gmake|*/ninja|*/cmake|*/mv");
+    if (program == NULL || !rts_matches_any(event->path, "*.so|*.so.*[0-9]"))
+        return program != NULL && rts_matches_any(program, "*/make|*/gmake|*/ninja|*/cmake|*/mv");
+    return rts_matches_any(program, "*[/-]nm|*[/-]readelf") && is_child_of(event->process, "symbolextractor");
 }
 
 static void note_other(const Run *run, const char *word)
