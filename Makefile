@@ -1,6 +1,6 @@
 # `make` builds build/rtslab; `make experiment` and `make test` first install what is missing.
 # A folder with rules of its own keeps them in a rules.mk, which is included below.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS := $(shell nproc)

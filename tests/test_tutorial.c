@@ -31,7 +31,7 @@ static void the_tutorial_runs(G_GNUC_UNUSED void **state)
     g_autofree char *printed = run_beside_build(folder, script), *settings = code_blocks(page, "ini");
     assert_contains(printed, "16 tests, 12 versions");
     assert_prints(folder, "grep -v ^repository out/tutorial/dates/subject.conf", settings);
-    assert_prints(folder, "cat out/tutorial/rerun.txt", "calendar/tests.centuries\ncalendar/tests.weekdays\n");
+    assert_prints(folder, "cat out/tutorial/rerun.txt", "calendar/centuries\ncalendar/weekdays\n");
     assert_reports_on(folder, "dates");
 }
 

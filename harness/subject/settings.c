@@ -40,6 +40,9 @@ static gboolean read_revisions(const RtsIni *ini, const char *section, RtsSubjec
     subject->is_chain = commits != NULL;
     if (commits != NULL && (base != NULL || revisions[0] != NULL))
         return rts_ini_fail(ini, section, "commits", error, "'commits' takes the place of 'base' and 'revisions'");
+    if ((commits != NULL || base != NULL) && !g_file_test(subject->source, G_FILE_TEST_IS_DIR))
+        return rts_ini_fail(ini, section, commits != NULL ? "commits" : "base", error,
+                            "'source' must name the git repository, since there is no folder src");
     if (commits != NULL) {
         subject->base = rts_chain_find(subject->source, commits, subject->variants, &cause);
         return subject->base != NULL || rts_ini_fail(ini, section, "commits", error, "%s", cause->message);
