@@ -4,20 +4,6 @@
 #include "tests/support/selection.h"
 #include "tests/support/subjects.h"
 
-/* Each test is a word, and the program prints what the function of that name returns. */
-static const char *const project[] = {
-    "p/Makefile",
-    "p: main.o lib.o\n\t$(CC) $^ -o $@\n",
-    "p/main.c",
-    "#include <stdio.h>\nint a(void), b(void), c(void);\n"
-    "int main(int n, char **w) { return printf(\"%d\", *w[1] == 'a' ? a() : *w[1] == 'b' ? b() : c()) < 0; }\n",
-    "p/lib.c",
-    "int a(void)\n{\n    return 1;\n}\n\nint b(void)\n{\n    return 2;\n}\n\nint c(void)\n{\n    return 3;\n}\n",
-    "p/words",
-    "a\nb\n",
-    NULL,
-};
-
 static const char history[] = "cd p; git init -q; save() { git add -A; git -c user.name=t -c user.email=t@example.org "
                               "commit -qm \"$1\"; git tag \"$1\"; }; save start\n"
                               "sed -i s/1/10/ lib.c; save a\n"
@@ -30,7 +16,7 @@ static const char history[] = "cd p; git init -q; save() { git add -A; git -c us
 
 static RtsScratch *repository_new(void)
 {
-    RtsScratch *folder = scratch_with(project);
+    RtsScratch *folder = scratch_with(words_project);
     g_free(shell_in(folder, history));
     return folder;
 }

@@ -18,4 +18,4 @@ GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *reco
 
 /* `tests` holds an RtsTestSet for each suite. */
 RtsSuiteSet *rts_suite_set_new(const RtsRecord *record, const char *kind, GPtrArray *tests);
-void rts_suite_set_free(gpointer set);
+void rts_suite_set_free(gpointer data);

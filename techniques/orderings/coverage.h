@@ -20,7 +20,7 @@ typedef struct {
 
 /* For RtsOrdering's start and stop. */
 gpointer rts_coverage_new(const RtsOrderingInput *input);
-void rts_coverage_free(gpointer coverage);
+void rts_coverage_free(gpointer data);
 
 /* A round of RtsOrdering's order: next the test that adds the most edges, for each of its `seconds` if those are given.
  */

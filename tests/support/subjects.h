@@ -35,3 +35,7 @@ const RtsBuiltFile *find_file(const RtsBuild *build, const char *path);
 
 /* The units that differ, then in brackets the programs and libraries whose outlines do, each followed by a blank. */
 void assert_differences(const RtsBuild *base, const RtsBuild *version, const char *expected);
+
+/* For scratch_with: a project in p/. Each test is a word, and the program prints what the function of that name
+ * returns. */
+extern const char *const words_project[];

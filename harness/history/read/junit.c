@@ -186,7 +186,8 @@ static gboolean read_suite(const Junit *junit, const RtsElement *element, const 
     if (junit->writer == MESON && *name != '\0') {
         suite.is_googletests = *rts_element_attribute(element, "disabled") != '\0';
         suite.is_tap = !suite.is_googletests && !is_mesons_project(element);
-        suite.program = program = suite.is_googletests || suite.is_tap ? mesons_program(junit, &suite) : NULL;
+        program = suite.is_googletests || suite.is_tap ? mesons_program(junit, &suite) : NULL;
+        suite.program = program;
     }
     gboolean accounted = FALSE;
     for (guint i = 0; i < element->children->len; i++) {
