@@ -261,7 +261,7 @@ static gboolean write_single(Seeder *seeder, Candidate *candidate, GError **erro
 
 static gboolean write_versions(Seeder *seeder, const Choice *choice, GError **error)
 {
-    const gboolean is_combined = choice->faults->len > 1;
+    const gboolean is_combined = choice->version != NULL;
     g_autoptr(GString) parts = g_string_new(NULL);
     for (guint i = 0; !(is_combined && seeder->options->only_combined) && i < choice->faults->len; i++) {
         if (!write_single(seeder, choice->faults->pdata[i], error))
@@ -329,13 +329,13 @@ static gboolean prepare(Seeder *seeder, const RtsLoadOptions *load, GError **err
 {
     const RtsSubject *subject = seeder->subject;
     const RtsMutateOptions *options = seeder->options;
-    if (subject->is_chain)
-        return rts_fail(error, RTS_ERROR_INPUT, "%s is a chain; mutate a subject that has one base", subject->folder);
     seeder->observation = rts_observation_open(subject, load, &seeder->bench, error);
     if (seeder->observation == NULL)
         return FALSE;
-    if (options->least_revealing > seeder->bench.record->pool_size)
-        return rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", seeder->bench.record->pool_size);
+    if (options->least_revealing > seeder->bench.record->pool_size) {
+        rts_fail(error, RTS_ERROR_INPUT, "the pool has only %u tests", seeder->bench.record->pool_size);
+        return FALSE;
+    }
     seeder->mutations = rts_mutations_find(subject, seeder->bench.builder, options->files, options->jobs, error);
     if (seeder->mutations == NULL)
         return FALSE;
@@ -350,6 +350,8 @@ gboolean rts_subject_mutate(const char *folder, const RtsMutateOptions *options,
     g_autoptr(RtsCores) cores = rts_cores_new(options->jobs);
     const RtsLoadOptions load = {.jobs = {options->jobs, cores}, .parts = RTS_PROFILE_EDGES};
     g_auto(Seeder) seeder = {.options = options, .subject = rts_subject_open(folder, error)};
+    if (seeder.subject != NULL && seeder.subject->is_chain)
+        return rts_fail(error, RTS_ERROR_INPUT, "%s is a chain; mutate a subject that has one base", folder);
     if (seeder.subject == NULL || !prepare(&seeder, &load, error))
         return FALSE;
     order_candidates(&seeder);

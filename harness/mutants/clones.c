@@ -180,21 +180,20 @@ static void add_markings(Marking *markings, const RtsCopy *copy, const RtsMutant
 {
     const RtsMutation *mutation = mutant->mutation;
     const guint gate = mutation->gate.kind == RTS_GATE_ENTRY ? copy->open : rts_copy_place(copy, mutation->gate.offset);
-    Marking *at = markings - copy->open;
     if (mutation->gate.kind == RTS_GATE_ENTRY)
-        set_text(&at[gate].instead, g_strdup_printf("{" MARK "[%u]=1;", mutant->gate_mark));
+        set_text(&markings[gate - copy->open].instead, g_strdup_printf("{" MARK "[%u]=1;", mutant->gate_mark));
     else if (mutation->gate.kind == RTS_GATE_IN_BLOCK)
-        set_text(&at[gate].gate, g_strdup_printf(MARK "[%u]=1;", mutant->gate_mark));
+        set_text(&markings[gate - copy->open].gate, g_strdup_printf(MARK "[%u]=1;", mutant->gate_mark));
     else
-        set_text(&at[gate].gate, g_strdup_printf("if(" MARK "[%u]=1,0){}else ", mutant->gate_mark));
+        set_text(&markings[gate - copy->open].gate, g_strdup_printf("if(" MARK "[%u]=1,0){}else ", mutant->gate_mark));
     if (mutant->infecting == 0)
         return;
     const guint n = mutant->comparison_mark, sign = rts_copy_place(copy, mutation->start);
     g_autofree char *a = g_strdup_printf("__rts_a%u", n), *b = g_strdup_printf("__rts_b%u", n);
-    set_text(&at[rts_copy_place(copy, mutation->comparison.start)].before,
+    set_text(&markings[rts_copy_place(copy, mutation->comparison.start) - copy->open].before,
              g_strdup_printf("__extension__({__auto_type %s=+(", a));
-    set_text(&at[sign].instead, g_strdup_printf(");__auto_type %s=+(", b));
-    set_text(&at[rts_copy_place(copy, mutation->comparison.end)].gate,
+    set_text(&markings[sign - copy->open].instead, g_strdup_printf(");__auto_type %s=+(", b));
+    set_text(&markings[rts_copy_place(copy, mutation->comparison.end) - copy->open].gate,
              g_strdup_printf(");" MARK "[%u+(%s<%s?0:%s==%s?1:%s>%s?2:3)]=1;%s%.*s%s;})", n, a, b, a, b, a, b, a,
                              (int)copy->text->at[sign].length, copy->text->text + copy->text->at[sign].offset, b));
 }
@@ -215,32 +214,49 @@ static void write_marking_clone(const Writer *writer, const RtsSchema *schema)
     }
 }
 
-/* The stub has no parameters of its own, and leaves the caller's where they are. An alias gives it name and linkage. */
+static void write_jumps(const Writer *writer, const RtsSchema *schema)
+{
+    const guint first = schema->mutants[0]->number, id = schema->copy->name;
+    g_string_append_printf(writer->out,
+                           "__asm__(\"movl " CONTROL ",%%r11d;subl $%u,%%r11d;cmpl $%u,%%r11d;jb 1f;"
+                           "cmpl $0," CONTROL ";jne __rts_o%u_%u;jmp __rts_p%u_%u;"
+                           "1:leaq 2f(%%rip),%%r10;leaq (%%r10,%%r11,8),%%r10;jmp *%%r10;.balign 8;2:",
+                           first, schema->count, first, id, first, id);
+    for (guint i = 0; i < schema->count; i++)
+        g_string_append_printf(writer->out, "jmp __rts_m%u_%u;.balign 8;", first + i, id);
+    g_string_append(writer->out, "\");");
+}
+
+#define NAKED "\n__attribute__((__naked__,__used__,__no_instrument_function__,__no_stack_protector__))"
+
+/*
+ * The stub must leave the caller's arguments where they are. For clang it has the function's own type, or its result
+ * would count as undefined. For gcc it has no parameters, which might be moved; and it seems to call something unknown,
+ * or its callers would count on a function that needs no aligned stack and spoils no register.
+ */
 static void write_stub(const Writer *writer, const RtsSchema *schema)
 {
     const RtsCopy *copy = schema->copy;
     const guint first = schema->mutants[0]->number, id = copy->name;
     GString *out = writer->out;
-    g_string_append_printf(out,
-                           "\n__attribute__((__naked__,__used__,__no_instrument_function__,__no_stack_protector__)) "
-                           "static void __rts_stub%u(void){__asm__(\"movl " CONTROL
-                           ",%%r11d;subl $%u,%%r11d;cmpl $%u,%%r11d;jb 1f;"
-                           "cmpl $0," CONTROL ";jne __rts_o%u_%u;jmp __rts_p%u_%u;"
-                           "1:leaq 2f(%%rip),%%r10;leaq (%%r10,%%r11,8),%%r10;jmp *%%r10;.balign 8;2:",
-                           id, first, schema->count, first, id, first, id);
-    for (guint i = 0; i < schema->count; i++)
-        g_string_append_printf(out, "jmp __rts_m%u_%u;.balign 8;", first + i, id);
-    /* Else gcc's callers would count on a stub that needs no aligned stack and spoils no register. */
-    g_string_append(out, writer->is_clang ? "\");}" : "\");((void(*)(void))" CONTROL ")();__asm__(\"\");}");
+    g_string_append(out, writer->is_clang ? NAKED : "");
     write_header(writer, copy, 't', first);
-    g_string_append_printf(out, "{for(;;);}\n%s ", is_declared(copy, "static") ? "static" : "extern");
+    if (!writer->is_clang)
+        g_string_append_printf(out, "{for(;;);}" NAKED " static void __rts_s%u_%u(void)", first, id);
+    g_string_append_c(out, '{');
+    write_jumps(writer, schema);
+    g_string_append(out, writer->is_clang ? "}\n" : "((void(*)(void))" CONTROL ")();__asm__(\"\");}\n");
+
+    /* An alias gives it the function's name, linkage and visibility. */
+    g_string_append(out, is_declared(copy, "static") ? "static " : "extern ");
     for (guint i = copy->header; i < copy->name; i = writer->text->at[i].partner + 1)
         if (rts_lexeme_is(writer->text, i, "__attribute__ __attribute"))
             for (guint j = i; j <= writer->text->at[i + 1].partner; j++)
                 write_lexeme(writer, j);
     g_string_append_printf(out, " __typeof__(__rts_t%u_%u) ", first, id);
     write_lexeme(writer, copy->name);
-    g_string_append_printf(out, " __attribute__((__alias__(\"__rts_stub%u\")));", id);
+    g_string_append_printf(out, " __attribute__((__alias__(\"__rts_%c%u_%u\")));", writer->is_clang ? 't' : 's', first,
+                           id);
 }
 
 static void write_schema(const Writer *writer, const RtsSchema *schema)

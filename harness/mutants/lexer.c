@@ -70,10 +70,11 @@ static void skip_lexeme(Lexer *lexer)
             (g_ascii_isdigit(first) &&
              (*lexer->next == '.' || (strchr("+-", *lexer->next) != NULL && strchr("eEpP", lexer->next[-1]) != NULL)))))
         lexer->next++;
-    if (is_in_name(first) && lexer->next < lexer->end && (*lexer->next == '"' || *lexer->next == '\'') &&
-        strchr("LuU", first) != NULL)
-        skip_lexeme(lexer); /* as in L"text" */
-    else if (first == '.' && lexer->next < lexer->end && g_ascii_isdigit(*lexer->next))
+    if (lexer->next == lexer->end)
+        return;
+    const char next = *lexer->next;
+    const gboolean is_wide = (first == 'L' || first == 'u' || first == 'U') && (next == '"' || next == '\'');
+    if (is_wide || (first == '.' && g_ascii_isdigit(next))) /* as in L"text" and .5 */
         skip_lexeme(lexer);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 } RtsFileUse;
 
 /* An RtsWatcher for an RtsFileUse. */
-void rts_file_use_note(const RtsEvent *event, gpointer use);
+void rts_file_use_note(const RtsEvent *event, gpointer data);
 
 /* For a file that we read for a test, before its batch begins. */
 void rts_file_use_note_input(const RtsFileUse *use, guint test, const char *path);

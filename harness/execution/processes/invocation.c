@@ -27,11 +27,10 @@ enum {
 /* Returns the word's length. */
 static gsize add_word(GString *words, const char *word, RtsInvocations *invocations)
 {
-    g_autofree char *whole = NULL;
-    if (strchr(word, *RTS_BUILD_FOLDER) != NULL) {
-        word = whole = rts_text_in_build(word, invocations->build->folder);
-        invocations->fits_any_build = FALSE;
-    }
+    const gboolean names_build = strchr(word, *RTS_BUILD_FOLDER) != NULL;
+    g_autofree char *whole = names_build ? rts_text_in_build(word, invocations->build->folder) : NULL;
+    invocations->fits_any_build &= !names_build;
+    word = names_build ? whole : word;
     g_string_append_len(words, word, (gssize)strlen(word) + 1);
     return strlen(word);
 }

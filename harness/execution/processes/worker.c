@@ -164,7 +164,7 @@ static RtsSupervisor *begin(RtsWorker *worker, const RtsPass *pass, const guint 
         *mailbox->followed = '\0';
     if (worker->trace != NULL)
         rts_trace_file_put_start_up(worker->trace);
-    if (pass->controls != NULL)
+    if (worker->trace != NULL && pass->controls != NULL)
         memcpy(worker->trace->bytes, &pass->controls[*tests], sizeof(RtsControl));
     return supervisor;
 }
