@@ -82,6 +82,7 @@ GStrv rts_passed_environment(void)
                                            "SLURM*",
                                            "PARALLEL_*",
                                            "HOSTNAME=*",
+                                           "LIBCLANG_NOTHREADS=*",
                                            "HYPERFINE_*",
                                            "PYTEST_CURRENT_TEST=*",
                                            NULL};
