@@ -1,28 +1,13 @@
-#include "harness/record/measure.h"
+#include "harness/record/meter.h"
 
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "harness/frontend/frontend.h"
-#include "harness/probes/profiler.h"
 #include "harness/record/parse_cache.h"
 #include "harness/runners/cases.h"
 #include "harness/runners/command.h"
 #include "harness/runners/listing.h"
-#include "techniques/compare/carry.h"
-
-struct RtsMeter {
-    const RtsSubject *subject;
-    char *outcomes_path;
-    RtsJobs jobs;
-    RtsHash kept_key; /* or 0 */
-    RtsBuilder *builder;
-    RtsPool *listed; /* the base's pool, unless the subject has one */
-    RtsParsedBase *parsed;
-    RtsRunner *runner;
-    const RtsBaseline *baseline;
-    gboolean judging;
-};
 
 RtsMeter *rts_meter_new(const RtsSubject *subject, const char *outcomes_path, RtsJobs jobs)
 {
@@ -51,7 +36,7 @@ static gboolean is_for_chain(const RtsMeter *meter)
     return meter->outcomes_path == NULL;
 }
 
-static gboolean build_base(RtsMeter *meter, GError **error)
+gboolean rts_meter_build_base(RtsMeter *meter, GError **error)
 {
     if (meter->builder == NULL)
         meter->builder = meter->kept_key != 0
@@ -65,7 +50,7 @@ static const RtsPool *base_pool(RtsMeter *meter, const RtsRecord *record, GError
 {
     if (meter->subject->pool != NULL)
         return meter->subject->pool;
-    if (meter->listed == NULL && build_base(meter, error))
+    if (meter->listed == NULL && rts_meter_build_base(meter, error))
         meter->listed = rts_pool_list_base(meter->subject, rts_builder_base(meter->builder),
                                            record != NULL ? record->test_names : NULL, meter->jobs, error);
     return meter->listed;
@@ -169,7 +154,7 @@ static guint count_modified(const RtsSubject *subject, const RtsProgram *base, c
     return g_hash_table_size(functions);
 }
 
-static void describe_code(const RtsMeter *meter, const RtsProgram *parent, RtsRecord *record)
+void rts_meter_describe_code(const RtsMeter *meter, const RtsProgram *parent, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
     record->base = rts_link(build, (const RtsParsedUnit *const *)meter->parsed->units->pdata, parent);
@@ -180,8 +165,7 @@ static void describe_code(const RtsMeter *meter, const RtsProgram *parent, RtsRe
     record->profile_seconds = build->preprocess_seconds + meter->parsed->seconds;
 }
 
-/* Takes the profile, which is empty or was carried over from a parent, and adds what the plain runs showed. */
-static void describe_tests(const RtsMeter *meter, RtsProfile *profile, RtsRecord *record)
+void rts_meter_describe_tests(const RtsMeter *meter, RtsProfile *profile, RtsRecord *record)
 {
     record->profile = profile;
     record->by_verdict = meter->subject->oracle.verdict;
@@ -207,42 +191,33 @@ static void describe_tests(const RtsMeter *meter, RtsProfile *profile, RtsRecord
         g_ptr_array_add(record->groups, rts_test_set_copy(groups->pdata[i]));
 }
 
-typedef struct {
-    RtsMeter *meter;
-    RtsRecord *record;
-    RtsProfileParts parts;
-    RtsBuild *with_edges, *with_facts; /* NULL if the record has those, or does not need them */
-} Preparation;
-
-static void preparation_clear(Preparation *preparation)
+void rts_probing_clear(RtsProbing *probing)
 {
-    g_clear_pointer(&preparation->with_edges, rts_build_free);
-    g_clear_pointer(&preparation->with_facts, rts_build_free);
+    g_clear_pointer(&probing->with_edges, rts_build_free);
+    g_clear_pointer(&probing->with_facts, rts_build_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preparation, preparation_clear)
 
-static gboolean build_probed(const Preparation *preparation, RtsProfileParts parts, RtsBuild **probed, GError **error)
+gboolean rts_probing_build(const RtsProbing *probing, RtsProfileParts parts, RtsBuild **probed, GError **error)
 {
-    const RtsMeter *meter = preparation->meter;
-    *probed = rts_profile_build(meter->builder, meter->parsed, preparation->record->base, parts, error);
-    preparation->record->profile_seconds += *probed != NULL ? (*probed)->seconds : 0;
-    preparation->record->facts_seconds += *probed != NULL && parts != RTS_PROFILE_EDGES ? (*probed)->seconds : 0;
+    const RtsMeter *meter = probing->meter;
+    *probed = rts_profile_build(meter->builder, meter->parsed, probing->record->base, parts, error);
+    probing->record->profile_seconds += *probed != NULL ? (*probed)->seconds : 0;
+    probing->record->facts_seconds += *probed != NULL && parts != RTS_PROFILE_EDGES ? (*probed)->seconds : 0;
     return *probed != NULL;
 }
 
-static gboolean prepare_code(Preparation *preparation, GError **error)
+gboolean rts_probing_prepare(RtsProbing *probing, GError **error)
 {
-    RtsMeter *meter = preparation->meter;
-    RtsRecord *record = preparation->record;
+    RtsMeter *meter = probing->meter;
+    RtsRecord *record = probing->record;
     if (!read_base(meter, TRUE, error))
         return FALSE;
     if (record->base == NULL)
-        describe_code(meter, NULL, record);
+        rts_meter_describe_code(meter, NULL, record);
     const RtsProfileParts had = record->profile != NULL ? record->profile->parts : 0;
-    const gboolean built =
-        (had != 0 || build_probed(preparation, RTS_PROFILE_EDGES, &preparation->with_edges, error)) &&
-        (!(preparation->parts & ~(had | RTS_PROFILE_EDGES)) ||
-         build_probed(preparation, RTS_PROFILE_ALL, &preparation->with_facts, error));
+    const gboolean built = (had != 0 || rts_probing_build(probing, RTS_PROFILE_EDGES, &probing->with_edges, error)) &&
+                           (!(probing->parts & ~(had | RTS_PROFILE_EDGES)) ||
+                            rts_probing_build(probing, RTS_PROFILE_ALL, &probing->with_facts, error));
     for (guint i = 0; !is_for_chain(meter) && i < meter->parsed->edits->len; i++)
         g_clear_pointer(&meter->parsed->edits->pdata[i], rts_edits_free);
     return built;
@@ -251,17 +226,16 @@ static gboolean prepare_code(Preparation *preparation, GError **error)
 /* Reading and probing the code mostly take one core, so the base's tests run meanwhile. */
 static gboolean prepare(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
-    Preparation *preparation = data;
-    return index == 0 ? prepare_code(preparation, error) : run_base(preparation->meter, preparation->record, error);
+    RtsProbing *probing = data;
+    return index == 0 ? rts_probing_prepare(probing, error) : run_base(probing->meter, probing->record, error);
 }
 
-/* Traces the tests, or all if that is NULL, in the probed builds. */
-static gboolean trace(const Preparation *preparation, const RtsTestSet *tests, RtsDependencies *dependencies,
-                      GError **error)
+gboolean rts_probing_trace(const RtsProbing *probing, const RtsTestSet *tests, RtsDependencies *dependencies,
+                           GError **error)
 {
-    const RtsMeter *meter = preparation->meter;
-    RtsRecord *record = preparation->record;
-    const RtsBuild *with_edges = preparation->with_edges, *with_facts = preparation->with_facts;
+    const RtsMeter *meter = probing->meter;
+    RtsRecord *record = probing->record;
+    const RtsBuild *with_edges = probing->with_edges, *with_facts = probing->with_facts;
     const RtsProfiler edges = {meter->runner, record->base, with_edges, meter->parsed, tests},
                       facts = {meter->runner, record->base, with_facts, meter->parsed, tests};
     gboolean profiled = with_edges == NULL || rts_profile_add_edges(record->profile, &edges, error);
@@ -280,23 +254,23 @@ static gboolean trace(const Preparation *preparation, const RtsTestSet *tests, R
 gboolean rts_measure_base(RtsMeter *meter, RtsRecord *record, RtsProfileParts parts, RtsDependencies *dependencies,
                           GError **error)
 {
-    g_auto(Preparation) preparation = {meter, record, .parts = parts};
-    if (!build_base(meter, error) || !rts_parallel_for(meter->jobs, 2, prepare, &preparation, error))
+    g_auto(RtsProbing) probing = {meter, record, .parts = parts};
+    if (!rts_meter_build_base(meter, error) || !rts_parallel_for(meter->jobs, 2, prepare, &probing, error))
         return FALSE;
     if (record->profile == NULL)
-        describe_tests(meter, rts_profile_new(record->pool_size), record);
-    return trace(&preparation, NULL, dependencies, error);
+        rts_meter_describe_tests(meter, rts_profile_new(record->pool_size), record);
+    return rts_probing_trace(&probing, NULL, dependencies, error);
 }
 
 gboolean rts_meter_prepare(RtsMeter *meter, const RtsRecord *record, gboolean judging, GError **error)
 {
     meter->judging = judging;
-    return build_base(meter, error) && (meter->kept_key != 0 || read_base(meter, FALSE, error)) &&
+    return rts_meter_build_base(meter, error) && (meter->kept_key != 0 || read_base(meter, FALSE, error)) &&
            (!judging || run_base(meter, record, error));
 }
 
-/* Techniques learn from an ambient that a test of the base has another command or other properties now. */
-static void describe_own_pool(const RtsMeter *meter, const RtsRecord *record, const RtsPool *pool, RtsVersion *version)
+void rts_meter_describe_own_pool(const RtsMeter *meter, const RtsRecord *record, const RtsPool *pool,
+                                 RtsVersion *version)
 {
     version->tests = rts_listed_tests_new();
     for (guint i = 0; i < pool->tests->len; i++) {
@@ -316,7 +290,8 @@ static void describe_own_pool(const RtsMeter *meter, const RtsRecord *record, co
     }
 }
 
-static void describe_change(const RtsMeter *meter, const RtsRecord *record, const RtsBuild *build, RtsVersion *version)
+void rts_meter_describe_change(const RtsMeter *meter, const RtsRecord *record, const RtsBuild *build,
+                               RtsVersion *version)
 {
     version->functions_modified = count_modified(meter->subject, record->base, version->program);
     version->build_seconds = build->seconds;
@@ -337,12 +312,12 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
     version->program = rts_parse_version(&cache, build, record->base, &version->graph_seconds, error);
     if (version->program == NULL)
         return NULL;
-    describe_change(meter, record, build, version);
+    rts_meter_describe_change(meter, record, build, version);
     g_autoptr(RtsPool) pool = meter->subject->pool == NULL
                                   ? rts_pool_list(meter->subject, build, record->test_names, meter->jobs, error)
                                   : NULL;
     if (pool != NULL)
-        describe_own_pool(meter, record, pool, version);
+        rts_meter_describe_own_pool(meter, record, pool, version);
     else if (meter->subject->pool == NULL)
         return NULL;
     if (meter->judging &&
@@ -350,123 +325,6 @@ RtsVersion *rts_measure_version(const RtsMeter *meter, const RtsRecord *record, 
         return NULL;
     version->dependencies = rts_dependencies_save(build->dependencies, known);
     return g_steal_pointer(&version);
-}
-
-/* After a pause the parent is built and probed again, or else the next commit would seem to cost all of that. */
-static gboolean resume(RtsMeter *meter, const RtsRecord *parent, GError **error)
-{
-    if (meter->parsed != NULL)
-        return TRUE;
-    g_autoptr(RtsRecord) record = rts_record_new(parent->name, parent->pool_size);
-    g_auto(Preparation) preparation = {meter, record, .parts = parent->profile->parts};
-    return build_base(meter, error) && prepare_code(&preparation, error);
-}
-
-/* Makes the commit the meter's base, and returns its pool. */
-static const RtsPool *advance(RtsMeter *meter, const RtsRecord *parent, const RtsVariant *variant, GError **error)
-{
-    meter->baseline = NULL;
-    g_clear_pointer(&meter->runner, rts_runner_free);
-    g_clear_pointer(&meter->listed, rts_pool_free);
-    if (!rts_builder_advance(meter->builder, variant, error))
-        return NULL;
-    const RtsBuild *build = rts_builder_base(meter->builder);
-    if (!rts_parsed_base_advance(meter->parsed, build, meter->jobs, error))
-        return NULL;
-    if (meter->subject->pool != NULL)
-        return meter->subject->pool;
-    meter->listed = rts_pool_list(meter->subject, build, parent->test_names, meter->jobs, error);
-    if (meter->listed == NULL || meter->listed->tests->len > 0)
-        return meter->listed;
-    rts_fail(error, RTS_ERROR_BUILD, "%s finds no test", meter->listed->path);
-    return NULL;
-}
-
-static RtsVersion *describe_commit(const RtsMeter *meter, const RtsRecord *parent, const RtsPool *pool,
-                                   const char *name)
-{
-    RtsVersion *commit = rts_version_new(name);
-    RtsRecord *own = commit->as_base = rts_record_new(parent->name, pool->tests->len);
-    rts_record_name_tests(own, pool);
-    const double start = rts_thread_seconds();
-    describe_code(meter, parent->base, own);
-    commit->program = own->base;
-    commit->graph_seconds = own->profile_seconds + rts_thread_seconds() - start;
-    own->profile_seconds = 0;
-    describe_change(meter, parent, rts_builder_base(meter->builder), commit);
-    if (meter->listed != NULL)
-        describe_own_pool(meter, parent, pool, commit);
-    return commit;
-}
-
-/* Runs every test. `successors` gets, for each test of the parent, the commit's test that ends as it did, or RTS_NONE.
- */
-static gboolean judge_commit(RtsMeter *meter, const RtsRecord *parent, const RtsPool *pool, RtsVersion *commit,
-                             guint *successors, GError **error)
-{
-    const guint count = pool->tests->len;
-    g_autofree guint *counterparts = rts_version_counterparts(parent, commit);
-    for (guint test = 0; test < count; test++)
-        counterparts[test] = counterparts[test] < parent->pool_size ? counterparts[test] : RTS_NONE;
-    g_autoptr(RtsTestSet) changed = rts_test_set_new(count);
-    g_autoptr(GByteArray) symptoms = g_byte_array_new();
-    meter->runner = rts_runner_new(meter->subject, pool, rts_builder_base(meter->builder), meter->jobs, error);
-    if (meter->runner != NULL)
-        meter->baseline =
-            rts_runner_run_commit(meter->runner, parent->outcomes, counterparts, changed, symptoms, error);
-    if (meter->baseline == NULL)
-        return FALSE;
-    g_autofree guint8 *by_parent = g_new0(guint8, parent->pool_size);
-    commit->revealing = rts_test_set_new(parent->pool_size);
-    memset(successors, 0xff, parent->pool_size * sizeof *successors);
-    for (guint test = 0, rank = 0; test < count; test++) {
-        if (rts_test_set_contains(changed, test)) {
-            rts_test_set_add(commit->revealing, counterparts[test]);
-            by_parent[counterparts[test]] = symptoms->data[rank++];
-        } else if (counterparts[test] != RTS_NONE) {
-            successors[counterparts[test]] = test;
-        }
-    }
-    for (guint test = 0; test < parent->pool_size; test++)
-        if (rts_test_set_contains(commit->revealing, test))
-            g_byte_array_append(commit->symptoms, &by_parent[test], 1);
-    return TRUE;
-}
-
-static gboolean profile_commit(RtsMeter *meter, const RtsRecord *parent, const guint *successors, RtsVersion *commit,
-                               RtsDependencies *known, GError **error)
-{
-    RtsRecord *own = commit->as_base;
-    g_autoptr(RtsTestSet) afresh = rts_test_set_new(own->pool_size);
-    const double start = rts_thread_seconds();
-    const RtsChange change = {parent->base, commit->program, parent->profile, parent->pool_size};
-    describe_tests(meter, rts_profile_carry(&change, successors, afresh), own);
-    own->profile_seconds += rts_thread_seconds() - start;
-    g_auto(Preparation) preparation = {meter, own, .parts = parent->profile->parts};
-    if (rts_test_set_count(afresh) > 0 &&
-        (!build_probed(&preparation, RTS_PROFILE_EDGES, &preparation.with_edges, error) ||
-         (preparation.parts != RTS_PROFILE_EDGES &&
-          !build_probed(&preparation, RTS_PROFILE_ALL, &preparation.with_facts, error))))
-        return FALSE;
-    g_autoptr(RtsDependencies) dependencies = rts_dependencies_new();
-    if (!trace(&preparation, afresh, dependencies, error))
-        return FALSE;
-    commit->dependencies = rts_dependencies_save(dependencies, known);
-    return TRUE;
-}
-
-RtsVersion *rts_measure_commit(RtsMeter *meter, const RtsRecord *parent, const RtsVariant *variant,
-                               RtsDependencies *known, GError **error)
-{
-    const RtsPool *pool = resume(meter, parent, error) ? advance(meter, parent, variant, error) : NULL;
-    if (pool == NULL)
-        return NULL;
-    g_autoptr(RtsVersion) commit = describe_commit(meter, parent, pool, variant->name);
-    g_autofree guint *successors = g_new(guint, parent->pool_size);
-    if (!judge_commit(meter, parent, pool, commit, successors, error) ||
-        !profile_commit(meter, parent, successors, commit, known, error))
-        return NULL;
-    return g_steal_pointer(&commit);
 }
 
 RtsWorkbench rts_meter_workbench(const RtsMeter *meter, const RtsRecord *record, RtsDependencies *known)
