@@ -152,6 +152,18 @@ static void format_1_opens(G_GNUC_UNUSED void **state)
     assert_string_equal(revealing, "2");
 }
 
+/* A chain of the repository in test_chain.c, which must open in every later release too. */
+static void format_2_opens(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = scratch_new();
+    assert_true(rts_tree_copy("tests/data/record-format-2", folder, NULL));
+    assert_prints(folder,
+                  "rtslab subject export . out; cd out; ls | xargs; cut -d, -f2 7/tests.csv | xargs;"
+                  "tail -qn +2 [157]/verdicts.csv | cut -d, -f2- | xargs; grep -c '^p,' 1/touches.csv",
+                  "1 2 3 5 6 7\nname c b a\n1,output 1,output 2,output\n2\n");
+    assert_prints(folder, "rtslab select . $(tail -n 1 out/6/versions.csv | cut -d, -f1) -t safe-fine -f names", "b\n");
+}
+
 static void damage_gets_a_clear_message(G_GNUC_UNUSED void **state)
 {
     static const char *const rows[][2] = {
@@ -226,6 +238,7 @@ int main(void)
         cmocka_unit_test(a_new_version_reruns_only_what_it_must_of_the_base),
         cmocka_unit_test(a_version_that_does_not_build_costs_only_itself),
         cmocka_unit_test(format_1_opens),
+        cmocka_unit_test(format_2_opens),
         cmocka_unit_test(damage_gets_a_clear_message),
         cmocka_unit_test(select_explains_and_refuses),
         cmocka_unit_test(shipped_records_are_safe),
