@@ -47,7 +47,7 @@ static void all_headers_compile_together(G_GNUC_UNUSED void **state)
             g_string_append_printf(text, "#include \"%s\"\n", (const char *)files->pdata[i]);
     g_autoptr(RtsScratch) folder = scratch_new();
     write_file(folder, "all.c", text->str);
-    g_free(output_in(NULL, RTS_WORDS("sh", "-c", RTS_LINK_WITH " -Werror -fsyntax-only \"$0/all.c\"", folder)));
+    g_free(output_in(NULL, RTS_WORDS("sh", "-c", (RTS_LINK_WITH " -Werror -fsyntax-only \"$0/all.c\""), folder)));
 }
 
 static void includes_point_one_way(G_GNUC_UNUSED void **state)

@@ -103,8 +103,8 @@ const char *const words_project[] = {
     "p/Makefile",
     "p: main.o lib.o\n\t$(CC) $^ -o $@\n",
     "p/main.c",
-    "#include <stdio.h>\nint a(void), b(void), c(void);\n"
-    "int main(int n, char **w) { return printf(\"%d\", *w[1] == 'a' ? a() : *w[1] == 'b' ? b() : c()) < 0; }\n",
+    ("#include <stdio.h>\nint a(void), b(void), c(void);\n"
+     "int main(int n, char **w) { return printf(\"%d\", *w[1] == 'a' ? a() : *w[1] == 'b' ? b() : c()) < 0; }\n"),
     "p/lib.c",
     "int a(void)\n{\n    return 1;\n}\n\nint b(void)\n{\n    return 2;\n}\n\nint c(void)\n{\n    return 3;\n}\n",
     "p/words",
