@@ -25,12 +25,19 @@ typedef struct {
     gboolean redirects; /* the linker was told to give names another meaning, as --wrap and --defsym do */
 } RtsBuiltFile;
 
+/*
+ * The loader finds libz.so.1.2 by its soname, the link libz.so.1, and a new release changes both file name and link. So
+ * its code is listed as the file "libz.so.1 (loaded)", and the two real files stand for their names alone.
+ */
+#define RTS_LOADED " (loaded)"
+
 typedef struct {
     char *folder;
     char *program;                 /* its absolute path */
     GStrv programs;                /* all executables that the build made, within the folder */
     GPtrArray *units;              /* RtsUnit, by name */
-    GPtrArray *files;              /* RtsBuiltFile, by path */
+    GPtrArray *files;              /* RtsBuiltFile */
+    GHashTable *sonames;           /* from the paths of such a library and of its link to the latter */
     RtsDependencies *dependencies; /* all that the build used outside its folder */
     char *compiler;                /* for the base: the first line of --version of each that compiled a unit */
     GStrv uncompiled;              /* the changed C sources that no unit is made of; never NULL */

@@ -93,6 +93,32 @@ static GHashTable *index_links(const GPtrArray *links)
     return index;
 }
 
+/* The link beside a library that its soname names and that leads straight to it, or NULL. */
+static char *find_soname_link(const RtsBuild *build, const char *path, const RtsElf *library)
+{
+    g_autoptr(GPtrArray) sonames = rts_elf_texts(library, DT_SONAME);
+    if (sonames->len == 0 || strchr(sonames->pdata[0], '/') != NULL || rts_elf_is_program(library))
+        return NULL;
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *link =
+        g_strdup_printf("%.*s%s", (int)(strlen(path) - strlen(name)), path, (char *)sonames->pdata[0]);
+    g_autofree char *whole = g_build_filename(build->folder, link, NULL), *target = g_file_read_link(whole, NULL);
+    return g_strcmp0(target, name) == 0 ? g_steal_pointer(&link) : NULL;
+}
+
+static void list_by_soname(RtsBuild *build, RtsBuiltFile *file, const RtsElf *library)
+{
+    char *link = find_soname_link(build, file->path, library);
+    if (link == NULL)
+        return;
+    RtsBuiltFile *name = g_new(RtsBuiltFile, 1);
+    *name = (RtsBuiltFile){file->path, .outline = rts_hash_text(0, link)};
+    g_ptr_array_add(build->files, name);
+    file->path = g_strconcat(link, RTS_LOADED, NULL);
+    g_hash_table_insert(build->sonames, g_strdup(name->path), g_strdup(link));
+    g_hash_table_insert(build->sonames, g_strdup(link), link);
+}
+
 static void add_file(const Stock *stock, const RtsSurveyed *entry, GHashTable *links)
 {
     RtsBuildJob *job = stock->job;
@@ -108,6 +134,8 @@ static void add_file(const Stock *stock, const RtsSurveyed *entry, GHashTable *l
         binary.link = binary.link != NULL ? binary.link : g_hash_table_lookup(links, RTS_HASH_KEY(identity));
         if (binary.link == NULL)
             file->outline = rts_hash_number(file->outline, rts_elf_hash_image(elf, job->work));
+        else
+            list_by_soname(&job->build, file, elf);
         g_array_append_val(stock->binaries, binary);
         elf = NULL;
     } else if (!S_ISDIR(entry->mode)) {

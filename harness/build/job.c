@@ -56,7 +56,8 @@ static RtsBuildJob *job_in(const RtsSubject *subject, const char *work)
     *job = (RtsBuildJob){.build = {.folder = g_build_filename(work, "src", NULL),
                                    .program = g_build_filename(work, "src", subject->program, NULL),
                                    .units = g_ptr_array_new_with_free_func(unit_free),
-                                   .files = g_ptr_array_new_with_free_func(file_free)},
+                                   .files = g_ptr_array_new_with_free_func(file_free),
+                                   .sonames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)},
                          .subject = subject,
                          .work = g_strdup(work),
                          .jobs = RTS_JOBS(1),
@@ -98,6 +99,7 @@ static void job_clear(gpointer data)
     g_strfreev(job->build.programs);
     g_ptr_array_unref(job->build.units);
     g_ptr_array_unref(job->build.files);
+    g_hash_table_unref(job->build.sonames);
     g_clear_pointer(&job->build.dependencies, rts_dependencies_free);
     g_free(job->build.compiler);
     g_strfreev(job->build.uncompiled);

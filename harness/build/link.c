@@ -29,7 +29,7 @@ typedef struct {
     GArray *layout;
     GHashTable *sealed;   /* the ids of the units among the inputs */
     GHashTable *defined;  /* the hashes of the names that objects define */
-    GHashTable *objects;  /* the paths of those that are no archive's members */
+    GHashTable *nameless; /* the paths that do not count: of objects outside archives, and of libraries with a soname */
     GPtrArray *libraries; /* RtsElf */
 } Inputs;
 
@@ -93,10 +93,13 @@ static void add_own_file(Inputs *inputs, const char *path)
     if (bytes == NULL || starts_with(bytes, "!<thin>\n")) /* the linker opens a thin archive's members as files */
         return;
     if (elf != NULL && elf->header.e_type == ET_DYN && !rts_elf_is_program(elf)) {
+        g_autoptr(GPtrArray) sonames = rts_elf_texts(elf, DT_SONAME);
+        if (sonames->len > 0)
+            g_hash_table_add(inputs->nameless, g_strdup(path));
         g_ptr_array_add(inputs->libraries, g_steal_pointer(&elf));
     } else if (elf != NULL) {
         add_object(inputs, bytes);
-        g_hash_table_add(inputs->objects, g_strdup(path));
+        g_hash_table_add(inputs->nameless, g_strdup(path));
     } else if (starts_with(bytes, ARMAG)) {
         add_archive(inputs, bytes);
     } else {
@@ -127,7 +130,7 @@ static void add_words(Inputs *inputs)
 {
     for (char *const *word = inputs->call->words; *word != NULL; word++) {
         g_autofree char *path = **word != '-' ? real_path(inputs->call, *word) : NULL;
-        if (path == NULL || !g_hash_table_contains(inputs->objects, path))
+        if (path == NULL || !g_hash_table_contains(inputs->nameless, path))
             inputs->hash = rts_hash_masked(inputs->hash, *word, strlen(*word) + 1, inputs->call->work);
         inputs->redirects |= **word == '-' && rts_matches_any(*word, REDIRECTING);
     }
@@ -207,9 +210,9 @@ GVariant *rts_link_examine(const RtsLinkCall *call)
         return NULL;
     g_autoptr(GArray) layout = g_array_new(FALSE, FALSE, sizeof(RtsHash));
     g_autoptr(GHashTable) sealed = g_hash_table_new(NULL, NULL), defined = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) nameless = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) libraries = g_ptr_array_new_with_free_func((GDestroyNotify)rts_elf_free);
-    Inputs inputs = {call,     rts_elf_hash_loading(output, call->work), .layout = layout, sealed, defined, objects,
+    Inputs inputs = {call,     rts_elf_hash_loading(output, call->work), .layout = layout, sealed, defined, nameless,
                      libraries};
     for (char *const *use = call->uses; use != NULL && *use != NULL; use++) {
         if (**use == RTS_USE_READ && !g_str_equal(*use + 1, path))

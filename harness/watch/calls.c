@@ -224,8 +224,8 @@ static void report_use(const Report *report, guint first, RtsPathUse use)
         return;
     }
     const guint64 arguments = use.kind == RTS_EVENT_EXECUTE ? stopped->data.args[report->call->has_folder + 1] : 0;
-    const RtsEvent event = {use.kind,        path, (GPid)stopped->pid, stopped->data.instruction_pointer, arguments,
-                            report->stand_in};
+    const RtsEvent event = {
+        use.kind, path, (GPid)stopped->pid, stopped->data.instruction_pointer, arguments, .stand_in = report->stand_in};
     rts_path_report(&event, use, report->watcher, report->data);
 }
 

@@ -37,8 +37,8 @@ static void drop_last_part(GString *path)
         g_string_truncate(path, (gsize)(strrchr(path->str, '/') - path->str));
 }
 
-/* Leaves in `real` the path up to where the walk ended. */
-static Finding resolve(const Walk *walk, const char *spelled, GString *real)
+/* Leaves in `real` the path up to where the walk ended. `link` holds the text of the event's. */
+static Finding resolve(Walk *walk, const char *spelled, GString *real, GString *link)
 {
     g_autoptr(GString) rest = g_string_new(spelled);
     for (guint links = 0; links <= MOST_LINKS;) {
@@ -63,6 +63,7 @@ static Finding resolve(const Walk *walk, const char *spelled, GString *real)
         const ssize_t size = readlink(real->str, target, sizeof target);
         if (size > 0) {
             report(walk, RTS_EVENT_LOOK, real->str);
+            walk->event.link = g_string_assign(link, real->str)->str;
             g_string_prepend_len(rest, target, size);
             drop_last_part(real);
             g_string_truncate(real, *target == '/' ? 0 : real->len);
@@ -113,8 +114,9 @@ static void report_tree(const Walk *walk, const char *folder)
 
 static void report_path(Walk walk, const char *spelled, RtsPathUse use, guint depth)
 {
-    g_autoptr(GString) real = g_string_new(NULL);
-    const Finding finding = resolve(&walk, spelled, real);
+    g_autoptr(GString) real = g_string_new(NULL), link = g_string_new(NULL);
+    walk.event.link = NULL;
+    const Finding finding = resolve(&walk, spelled, real, link);
     if (finding != FOUND) {
         report(&walk, finding == MISSING && use.may_create ? RTS_EVENT_CREATE : RTS_EVENT_LOOK, real->str);
         return;

@@ -19,6 +19,7 @@ typedef struct {
     guint64 arguments;   /* the address of argv, if the process itself named this file to execute; else 0 */
     /* Unless this is NULL, the watcher may name a file here that the call is to find and read instead. */
     const char **stand_in;
+    const char *link; /* the last one that was followed on the way to the path, or NULL */
 } RtsEvent;
 
 /* It is called on the watch's own thread, one event at a time, before the call takes effect. */

@@ -20,9 +20,8 @@ static guint running_test(const RtsFileUse *use)
     return use->tests[MIN(job, MAX(mailbox->job_count, 1) - 1)];
 }
 
-static void note_in_build(RtsFileUse *use, const RtsEvent *event, const char *path)
+static void note_path(RtsFileUse *use, const char *path, gboolean is_read)
 {
-    const gboolean is_read = event->kind == RTS_EVENT_READ && (event->process == 0 || !rts_event_is_loading(event));
     if (use->mailbox != NULL) {
         touch(use, running_test(use), path, is_read);
         return;
@@ -31,6 +30,24 @@ static void note_in_build(RtsFileUse *use, const RtsEvent *event, const char *pa
         use->start_up = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (is_read || !g_hash_table_contains(use->start_up, path))
         g_hash_table_insert(use->start_up, g_strdup(path), GINT_TO_POINTER(is_read));
+}
+
+/* Loading a library by its soname shows a test neither the link's text nor the file's name. */
+static void note_in_build(RtsFileUse *use, const RtsEvent *event, const char *path)
+{
+    const RtsBuild *build = use->pass->build;
+    const char *soname = build->sonames != NULL ? g_hash_table_lookup(build->sonames, path) : NULL;
+    const gboolean is_loading =
+        (event->kind == RTS_EVENT_READ || soname != NULL) && event->process != 0 && rts_event_is_loading(event);
+    const gboolean is_read = event->kind == RTS_EVENT_READ && !is_loading;
+    if (soname != NULL) {
+        g_autofree char *loaded = g_strconcat(soname, RTS_LOADED, NULL);
+        note_path(use, loaded, is_read);
+        const char *link = event->link != NULL ? rts_path_within(event->link, build->folder) : NULL;
+        if (is_loading && (g_str_equal(path, soname) || g_strcmp0(link, soname) == 0))
+            return;
+    }
+    note_path(use, path, is_read);
 }
 
 /* Our own folders, and those on the way to them, are no part of what a test depends on. */
