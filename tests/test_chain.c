@@ -1,6 +1,7 @@
 /* Chains of commits and mined faults, on a small repository whose answers are known. */
 #include "harness/record/chain.h"
 #include "techniques/technique.h"
+#include "tests/support/experiment.h"
 #include "tests/support/selection.h"
 #include "tests/support/subjects.h"
 
@@ -72,6 +73,35 @@ static void each_commit_is_set_against_its_parent(G_GNUC_UNUSED void **state)
     assert_contains(checked, "Commits that do not build: 1 ");
 }
 
+static void a_chain_starts_from_the_first_commit_that_builds(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = repository_new();
+    g_free(shell_in(folder, "rtslab subject new p s --commits broken..b --list-tests 'cat words'\n"
+                            "rtslab subject record s r"));
+    assert_chain(folder, "s", 0, "unbuilt /b 2/b ");
+    assert_chain(folder, "s", 1, "/b 2/b ");
+    assert_chain(folder, "r", 0, "unbuilt /b 2/b ");
+    g_free(shell_in(folder, "rtslab subject new p ends-broken --commits readme..broken --list-tests 'cat words'"));
+    assert_chain(folder, "ends-broken", 0, "/c unbuilt ");
+}
+
+/* The build of the commit `c` kills the run, once. */
+static void a_killed_chain_resumes(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = repository_new();
+    g_autofree char *build =
+        g_strdup_printf("grep -q 30 lib.c && mkdir %1$s/killed && kill -9 $(cat %1$s/pid); make", folder);
+    g_autofree char *script = g_strdup_printf(
+        "mkdir killed; rtslab subject new p s --commits start..b --list-tests 'cat words' --build '%s'; rmdir killed\n"
+        "printf '[x]\\nsubjects = s\\ntechniques = safe\\n' > experiments.conf\n"
+        "! sh -c 'echo $$ > pid; exec rtslab run'; test -d killed; rtslab run",
+        build);
+    g_free(shell_in(folder, script));
+    g_autoptr(sqlite3) database = results_open(folder, "out/x");
+    assert_query(database, "SELECT position, selected, revealing, missed FROM chain ORDER BY 1",
+                 "1|1|1|0\n2|0|0|0\n3|1|0|0\n5|1|1|0\n6|1|0|0\n7|1|1|0");
+}
+
 static void commits_whose_undoing_a_test_reveals_are_mined(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsScratch) folder = repository_new();
@@ -90,6 +120,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_commit_is_set_against_its_parent),
+        cmocka_unit_test(a_chain_starts_from_the_first_commit_that_builds),
+        cmocka_unit_test(a_killed_chain_resumes),
         cmocka_unit_test(commits_whose_undoing_a_test_reveals_are_mined),
     };
     return cmocka_run_group_tests_name("chain", tests, NULL, NULL);

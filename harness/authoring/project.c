@@ -17,9 +17,10 @@
 
 typedef struct {
     const RtsProject *project;
-    const char *folder;  /* that is to become the subject */
-    const char *sources; /* the base's */
-    GString *notes;      /* for the user, on what was found and chosen */
+    const char *folder;   /* that is to become the subject */
+    const char *sources;  /* the base's */
+    GString *notes;       /* for the user, on what was found and chosen */
+    gboolean from_newest; /* a chain's newest commit stands in for the base */
 } Import;
 
 /* What one recipe gave. */
@@ -134,6 +135,11 @@ static RtsSubject *open_with(const Import *import, const RtsRecipe *recipe, GErr
     RtsSubject *subject = rts_subject_open(import->folder, error);
     if (subject != NULL && lacks_program)
         *subject->program = '\0';
+    if (subject != NULL && import->from_newest) {
+        gpointer *newest = &subject->variants->pdata[subject->variants->len - 1], base = subject->base;
+        subject->base = *newest;
+        *newest = base;
+    }
     if (subject != NULL) {
         g_free(subject->name);
         subject->name = g_strdup(project->source);
@@ -283,10 +289,27 @@ static gboolean write_sources(const Import *import, const char *destination, GEr
     g_autoptr(GPtrArray) commits = g_ptr_array_new_with_free_func((GDestroyNotify)rts_variant_free);
     RtsVariant *base = project->commits != NULL ? rts_chain_find(project->source, project->commits, commits, error)
                                                 : rts_revision_find(project->source, project->base, error);
+    const RtsVariant *built = base != NULL && import->from_newest ? commits->pdata[commits->len - 1] : base;
     const gboolean written =
-        base != NULL && rts_git_write(project->source, base->origin.commit, import->sources, error);
+        built != NULL && rts_git_write(project->source, built->origin.commit, import->sources, error);
     g_clear_pointer(&base, rts_variant_free);
     return written;
+}
+
+/* Today's way to build and test mostly suits older commits too, but theirs seldom suits today's. */
+static gboolean complete_chain(Import import, const char *destination, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    import.from_newest = TRUE;
+    if (write_sources(&import, destination, &cause) && complete(&import, destination, &cause))
+        return TRUE;
+    rts_tree_remove(import.sources);
+    import.from_newest = FALSE;
+    if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD) && write_sources(&import, destination, NULL) &&
+        complete(&import, destination, NULL))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
 }
 
 gboolean rts_project_import(const RtsProject *project, const char *destination, GError **error)
@@ -301,10 +324,11 @@ gboolean rts_project_import(const RtsProject *project, const char *destination, 
     g_autofree char *versions = g_build_filename(folder, "versions", NULL);
     g_autofree char *inputs = g_build_filename(folder, "inputs", NULL);
     g_autoptr(GString) notes = g_string_new(NULL);
-    const Import import = {project, folder, sources, notes};
-    if (!write_sources(&import, destination, error) || !rts_folder_make(versions, error) ||
+    const Import import = {project, folder, sources, notes, FALSE};
+    const gboolean is_chain = project->commits != NULL;
+    if ((!is_chain && !write_sources(&import, destination, error)) || !rts_folder_make(versions, error) ||
         (project->inputs != NULL && !rts_working_tree_copy(project->inputs, folder, NULL, inputs, error)) ||
-        !complete(&import, destination, error)) {
+        !(is_chain ? complete_chain(import, destination, error) : complete(&import, destination, error))) {
         rts_scratch_rename_in_error(folder, destination, error);
         return FALSE;
     }

@@ -22,6 +22,8 @@ struct RtsChain {
     RtsSubject *subject;
     RtsSubject shifted; /* the same, with the commit at which the meter starts as its base */
     const RtsVariant *parent;
+    guint start;           /* the index of the first commit that has a parent which builds */
+    GPtrArray *parentless; /* why each wanted commit before that one is stepped over */
     RtsCache *cache;
     RtsMeter *meter; /* NULL, or else at the parent */
     RtsCores *cores;
@@ -39,6 +41,7 @@ void rts_chain_close(RtsChain *chain)
     g_clear_pointer(&chain->meter, rts_meter_free);
     g_clear_pointer(&chain->cache, rts_cache_close);
     g_clear_pointer(&chain->cores, rts_cores_free);
+    g_clear_pointer(&chain->parentless, g_ptr_array_unref);
     g_clear_pointer(&chain->subject, rts_subject_free);
     g_free(chain);
 }
@@ -82,7 +85,42 @@ static gboolean observe_start(RtsChain *chain, GError **error)
            rts_cache_keep_base(chain->cache, chain->record, error);
 }
 
-/* The start is the last commit before the first wanted one that builds. */
+/* Leaves the chain as it was if it fails. */
+static gboolean try_start(RtsChain *chain, const RtsVariant *variant, GError **error)
+{
+    chain->parent = variant;
+    if (observe_start(chain, error))
+        return TRUE;
+    g_clear_pointer(&chain->record, rts_record_free);
+    g_clear_pointer(&chain->meter, rts_meter_free);
+    g_clear_pointer(&chain->cache, rts_cache_close);
+    return FALSE;
+}
+
+/* The start is the last commit before the first wanted one that builds, or else the first after those that does. */
+static gboolean find_start(RtsChain *chain, GError **error)
+{
+    const guint first = chain->next, count = chain->subject->variants->len;
+    g_autoptr(GError) cause = NULL;
+    for (guint tried = 0; tried <= count; tried++) {
+        const guint end = tried <= first ? first - tried : tried; /* the index after the commit */
+        g_clear_error(&cause);
+        const gboolean started = try_start(chain, end > 0 ? variant_at(chain, end - 1) : chain->subject->base, &cause);
+        if (end > first)
+            g_ptr_array_add(
+                chain->parentless,
+                g_strdup(started ? "no commit before it builds, so the chain starts from it" : cause->message));
+        if (started) {
+            chain->start = MAX(end, first);
+            return TRUE;
+        }
+        if (!g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
+            break;
+    }
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+}
+
 static gboolean open_live(RtsChain *chain, const char *folder, guint first, const RtsLoadOptions *options,
                           GError **error)
 {
@@ -93,21 +131,10 @@ static gboolean open_live(RtsChain *chain, const char *folder, guint first, cons
     chain->jobs = (RtsJobs){options->jobs.count, chain->cores != NULL ? chain->cores : options->jobs.cores};
     chain->parts = options->parts & ~(guint)RTS_PROFILE_EDGES ? RTS_PROFILE_ALL : RTS_PROFILE_EDGES;
     chain->next = MIN(first, chain->subject->variants->len);
+    chain->parentless = g_ptr_array_new_with_free_func(g_free);
     const guint count = chain->subject->variants->len - chain->next;
     chain->progress = rts_progress_start(count, "%s: observing %u commits", chain->subject->name, count);
-    for (guint start = chain->next;; start--) {
-        g_autoptr(GError) cause = NULL;
-        chain->parent = start > 0 ? variant_at(chain, start - 1) : chain->subject->base;
-        if (observe_start(chain, &cause))
-            return TRUE;
-        if (start == 0 || !g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return FALSE;
-        }
-        g_clear_pointer(&chain->record, rts_record_free);
-        g_clear_pointer(&chain->meter, rts_meter_free);
-        g_clear_pointer(&chain->cache, rts_cache_close);
-    }
+    return find_start(chain, error);
 }
 
 static gboolean open_stored(RtsChain *chain, const char *folder, guint first, const RtsLoadOptions *options,
@@ -158,27 +185,31 @@ static char *key_of(const RtsChain *chain, const RtsVariant *variant)
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x", rts_hash_text(key, chain->parent->origin.commit));
 }
 
+static RtsVersion *stepped_over(const RtsVariant *variant, const char *failure)
+{
+    RtsVersion *commit = rts_version_new(variant->name);
+    commit->failure = g_strdup(failure);
+    return commit;
+}
+
 static RtsVersion *measure_commit(RtsChain *chain, const RtsVariant *variant, GError **error)
 {
     if (chain->meter == NULL)
         start_meter(chain);
     g_autoptr(GError) cause = NULL;
     RtsVersion *commit = rts_measure_commit(chain->meter, chain->record, variant, chain->cache->dependencies, &cause);
-    if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD)) {
-        commit = rts_version_new(variant->name);
-        commit->failure = g_strdup(cause->message);
-    } else if (commit == NULL) {
+    if (g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
+        return stepped_over(variant, cause->message);
+    if (commit == NULL)
         g_propagate_prefixed_error(error, g_steal_pointer(&cause), "commit %s: ", variant->name);
-        return NULL;
-    }
-    commit->parent = g_strdup("");
+    else
+        commit->parent = g_strdup("");
     return commit;
 }
 
 /* What a failed build depended on is not known, so it is tried again in each run. */
-static RtsVersion *observe_commit(RtsChain *chain, GError **error)
+static RtsVersion *recall_or_measure(RtsChain *chain, const RtsVariant *variant, GError **error)
 {
-    const RtsVariant *variant = variant_at(chain, chain->next);
     RtsStore *store = chain->cache->store;
     g_autofree char *key = key_of(chain, variant);
     g_autoptr(RtsVersion) commit = NULL;
@@ -186,21 +217,34 @@ static RtsVersion *observe_commit(RtsChain *chain, GError **error)
         return NULL;
     if (commit != NULL && rts_dependencies_hold(commit->dependencies)) {
         g_clear_pointer(&chain->meter, rts_meter_free);
-    } else {
-        g_clear_pointer(&commit, rts_version_free);
-        commit = measure_commit(chain, variant, error);
-        if (commit == NULL || (store != NULL && commit->failure == NULL &&
-                               !rts_store_write_version(store, chain->record, key, commit, error)))
-            return NULL;
+        return g_steal_pointer(&commit);
     }
+    g_clear_pointer(&commit, rts_version_free);
+    commit = measure_commit(chain, variant, error);
+    if (commit == NULL || (store != NULL && commit->failure == NULL &&
+                           !rts_store_write_version(store, chain->record, key, commit, error)))
+        return NULL;
+    return g_steal_pointer(&commit);
+}
+
+static RtsVersion *observe_commit(RtsChain *chain, GError **error)
+{
+    const RtsVariant *variant = variant_at(chain, chain->next);
+    const gboolean has_parent = chain->next >= chain->start;
+    const GPtrArray *reasons = chain->parentless;
+    RtsVersion *commit = has_parent
+                             ? recall_or_measure(chain, variant, error)
+                             : stepped_over(variant, reasons->pdata[reasons->len - (chain->start - chain->next)]);
+    if (commit == NULL)
+        return NULL;
     g_free(commit->parent);
-    commit->parent = g_strdup(chain->parent != chain->subject->base ? chain->parent->name : "");
+    commit->parent = g_strdup(has_parent && chain->parent != chain->subject->base ? chain->parent->name : "");
     g_free(commit->name);
     commit->name = g_strdup(variant->name);
     rts_version_origin_clear(&commit->origin);
     commit->origin = rts_version_origin_copy(&variant->origin);
     rts_progress_advance(chain->progress, 1);
-    return g_steal_pointer(&commit);
+    return commit;
 }
 
 gboolean rts_chain_step(RtsChain *chain, GError **error)
