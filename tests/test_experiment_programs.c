@@ -64,6 +64,49 @@ static void a_program_sees_no_verdicts_and_runs_again_when_it_changes(void **sta
     assert_query(database, "SELECT version, selected FROM trial WHERE selected > 0", "v2|2");
 }
 
+static void any_common_form_of_csv_gives_the_same_selection(void **state)
+{
+    static const char *const forms[] = {
+        "version,test\nv1,3\nv2,11\nv2,40\n",
+        "Version\tTest\r\nv1\t3\r\n\r\nv2\t11\r\nv2\t40",
+        "\"\";\"version\";\"test\";\"score\"\n\"1\";\"v1\";3;0,5\n\"2\";\"v2\";11;1\n\"3\";\"v2\";4e+01;2,5\n",
+        "\"version\" \"test\"\n\"1\" \"v1\" 3\n\"2\" \"v2\" 11\n\"3\" \"v2\" 40\n",
+        "\xef\xbb\xbfThe version, and the test; by me\n\nversion, test\nv1, 3, why\n# next\nv2, 11\nv2, 40\n",
+    };
+    experiment_write(*state, KEYS "suite-kinds = pool\ntechniques = ./f0.sh, ./f1.sh, ./f2.sh, ./f3.sh, ./f4.sh\n");
+    for (guint i = 0; i < G_N_ELEMENTS(forms); i++) {
+        g_autofree char *name = g_strdup_printf("f%u.sh", i), *script = g_strdup_printf("printf %%s '%s'", forms[i]);
+        program_write(*state, name, script);
+    }
+    rtslab_in(*state, "run");
+    g_autoptr(sqlite3) database = results_open(*state, "out/x");
+    assert_query(database, "SELECT version, selected, count(*) FROM trial WHERE selected > 0 GROUP BY 1, 2",
+                 "v1|1|5\nv2|2|5");
+}
+
+/* In one order for all, v5's first revealing test would be the earlier of v1's and v2's, with every seed. */
+static void with_one_suite_each_version_draws_afresh(void **state)
+{
+    double orders = 0, selections = 0;
+    for (guint seed = 1; seed <= 3; seed++) {
+        g_autofree char *keys = g_strdup_printf(
+            KEYS "seed = %u\nsuite-kinds = pool\ntechniques = random50, total50, greedy-reduction\norderings = random",
+            seed);
+        experiment_write(*state, keys);
+        rtslab_in(*state, "run");
+        g_autoptr(sqlite3) database = results_open(*state, "out/x");
+        assert_query(database, "SELECT DISTINCT technique, selected FROM trial ORDER BY 1",
+                     "greedy-reduction|3\nrandom50|35\ntotal50|35");
+        orders += query_number(
+            database, "SELECT min(first_revealing) != max(first_revealing * (version = 'v5'))"
+                      " OR count(DISTINCT first_revealing) = 3 FROM ordering WHERE version IN ('v1', 'v2', 'v5')");
+        selections +=
+            query_number(database, "SELECT sum(iif(version = 'v5', -1, 1) * selected_revealing) != 0 FROM trial"
+                                   " WHERE technique = 'random50' AND version IN ('v1', 'v2', 'v5')");
+    }
+    assert_true(orders > 0 && selections > 0);
+}
+
 static void a_failing_program_is_named_and_the_rest_is_kept(void **state)
 {
     static const char *const cases[][2] = {
@@ -153,6 +196,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_select_and_order),
         cmocka_unit_test(a_program_sees_no_verdicts_and_runs_again_when_it_changes),
+        cmocka_unit_test(any_common_form_of_csv_gives_the_same_selection),
+        cmocka_unit_test(with_one_suite_each_version_draws_afresh),
         cmocka_unit_test(a_failing_program_is_named_and_the_rest_is_kept),
         cmocka_unit_test(apfd_and_budgets_follow_from_the_order),
         cmocka_unit_test(a_package_gives_the_same_trials),

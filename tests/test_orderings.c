@@ -62,6 +62,8 @@ static void each_follows_its_definition(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsRecord) record = rts_record_load(
         "subjects/graves/replace", &(RtsLoadOptions){.jobs = RTS_JOBS(1), .parts = RTS_PROFILE_EDGES}, NULL);
+    for (guint test = 0; test < record->pool_size; test += 5) /* times that lie very far apart */
+        record->test_seconds[test] *= test % 2 == 0 ? 1e12 : 1e-3;
     const RtsOrderingInput input = {
         {record->base, record->base, record->profile, record->pool_size}, record->test_seconds, NULL};
     for (const char *const *name =
@@ -81,8 +83,33 @@ static void each_follows_its_definition(G_GNUC_UNUSED void **state)
     }
 }
 
+static int by_falling_score(gconstpointer a, gconstpointer b, gpointer scores)
+{
+    const double one = ((double *)scores)[*(const guint *)a], other = ((double *)scores)[*(const guint *)b];
+    return (one < other) - (one > other);
+}
+
+static void sorting_equals_a_stable_sort_by_comparison(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    static const double usual[] = {0, -0.0, 1, 2, -1, -2, 1e-300, 1e300};
+    for (guint count = 0; count < 300; count += 7) {
+        double scores[300];
+        guint own[300] = {0}, plain[300] = {0};
+        for (guint i = 0; i < count; i++) {
+            scores[i] =
+                i % 3 > 0 ? usual[g_rand_int(random) % G_N_ELEMENTS(usual)] : g_rand_double_range(random, -3, 3);
+            own[i] = plain[i] = count - 1 - i;
+        }
+        rts_tests_sort(own, count, scores);
+        g_qsort_with_data(plain, (gint)count, sizeof *plain, by_falling_score, scores);
+        assert_memory_equal(own, plain, sizeof own);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_follows_its_definition)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_follows_its_definition),
+                                       cmocka_unit_test(sorting_equals_a_stable_sort_by_comparison)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,8 @@
 #include "suites/generator.h"
 #include "suites/prediction.h"
 
+enum { FEW_SUITES = 100 };
+
 /* Returns the subject's suites of a kind, which `made` keeps by name, since random suites follow coverage suites. */
 static GPtrArray *find_suites(const RtsSubjectWork *work, const RtsRecord *record, const char *kind, GHashTable *made,
                               GError **error)
@@ -97,6 +99,7 @@ GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *reco
         RtsSuiteSet *set = rts_suite_set_new(record, kind, tests);
         set->row.identity = work->kinds[i];
         set->row.given = given != NULL;
+        set->is_scarce = given != NULL ? set->count < FEW_SUITES : g_str_equal(kind, RTS_POOL_KIND);
         g_ptr_array_add(sets, set);
         if (!check_sizes(set, error))
             return NULL;

@@ -11,6 +11,7 @@ typedef struct {
     double *test_seconds;  /* for each pool test: its time, times the share of the suites that hold it */
     double *suite_seconds; /* for each suite */
     double seconds;        /* their mean */
+    gboolean is_scarce;    /* there are only a few, and no more can be made */
 } RtsSuiteSet;
 
 /* An RtsSuiteSet for each kind of the plan that the subject has. */

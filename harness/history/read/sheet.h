@@ -42,6 +42,10 @@ typedef gboolean (*RtsRowVisitor)(const RtsRow *row, gpointer data, GError **err
 gboolean rts_rows_visit(const char *path, const char *text, char separator, RtsRowVisitor visitor, gpointer data,
                         GError **error);
 
+/* A header is looked for with each of these in turn, in so many rows. */
+#define RTS_SEPARATORS ";,\t| "
+enum { RTS_ROWS_SEARCHED = 40 };
+
 #define RTS_NO_COLUMN G_MAXUINT
 
 typedef struct {

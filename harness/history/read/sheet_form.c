@@ -4,10 +4,6 @@
 #include "core/error.h"
 #include "harness/history/read/words.h"
 
-enum { ROWS_SEARCHED = 40 };
-
-static const char separators[] = ";,\t| ";
-
 static const struct {
     const char *heading;
     const char *others; /* taken only where the heading itself is absent */
@@ -103,7 +99,7 @@ static gboolean seek_table(const RtsRow *row, gpointer data, G_GNUC_UNUSED GErro
     for (RtsRole role = 0; search->found && role < RTS_ROLE_COUNT; role++)
         search->found = check_role(sheet, row, role, rivals[role], search->doubt == NULL ? &search->doubt : NULL);
     sheet->first_line = row->line;
-    return !search->found && ++search->rows < ROWS_SEARCHED;
+    return !search->found && ++search->rows < RTS_ROWS_SEARCHED;
 }
 
 static Labelled describe_labels(const RtsReadOptions *reading, const RtsRow *row)
@@ -134,7 +130,7 @@ static gboolean seek_matrix(const RtsRow *row, gpointer data, G_GNUC_UNUSED GErr
     if (row->count < 2 || statuses == 0 || others > MIN(statuses, 2)) {
         const Labelled labels = describe_labels(sheet->reading, row);
         g_array_append_val(search->labelled, labels);
-        return ++search->rows < ROWS_SEARCHED;
+        return ++search->rows < RTS_ROWS_SEARCHED;
     }
     Labelled header = {.line = row->line, .name_column = others == 0 ? RTS_NO_COLUMN : 0};
     for (guint i = 0; i < search->labelled->len; i++) {
@@ -155,7 +151,7 @@ static gboolean seek_matrix(const RtsRow *row, gpointer data, G_GNUC_UNUSED GErr
 
 static gboolean seek(Search *search, RtsRowVisitor visitor)
 {
-    for (const char *separator = separators; !search->found && *separator != '\0'; separator++) {
+    for (const char *separator = RTS_SEPARATORS; !search->found && *separator != '\0'; separator++) {
         search->rows = 0;
         g_array_set_size(search->labelled, 0);
         search->sheet->separator = *separator;
