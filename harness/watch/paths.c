@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/files.h"
@@ -37,10 +39,20 @@ static void drop_last_part(GString *path)
         g_string_truncate(path, (gsize)(strrchr(path->str, '/') - path->str));
 }
 
+/* Whether the path's folder is there, and no link lies on the way to it. One call tells that for all its parts. */
+static gboolean has_plain_folder(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    const struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    const int file = (int)syscall(SYS_openat2, AT_FDCWD, folder, &how, sizeof how);
+    return file >= 0 && close(file) == 0;
+}
+
 /* Leaves in `real` the path up to where the walk ended. `link` holds the text of the event's. */
 static Finding resolve(Walk *walk, const char *spelled, GString *real, GString *link)
 {
     g_autoptr(GString) rest = g_string_new(spelled);
+    const gboolean is_plain = has_plain_folder(spelled);
     for (guint links = 0; links <= MOST_LINKS;) {
         const gsize start = strspn(rest->str, "/"), length = strcspn(rest->str + start, "/");
         if (length == 0)
@@ -59,6 +71,8 @@ static Finding resolve(Walk *walk, const char *spelled, GString *real, GString *
             }
             continue;
         }
+        if (is_plain && links == 0 && strchr(rest->str, '/') != NULL)
+            continue;
         char target[PATH_MAX];
         const ssize_t size = readlink(real->str, target, sizeof target);
         if (size > 0) {
