@@ -42,7 +42,7 @@ static gboolean add_line(RtsIni *ini, const char *line, int number, char **secti
     g_autofree char *key = NULL;
     if (is_header) {
         g_free(*section);
-        *section = g_strstrip(g_key_file_get_start_group(parsed));
+        *section = rts_text_strip(g_key_file_get_start_group(parsed));
         if (**section == '\0')
             return rts_fail(error, RTS_ERROR_INPUT, "this section has no name");
         key = g_strdup(SECTION_KEY);
@@ -53,8 +53,8 @@ static gboolean add_line(RtsIni *ini, const char *line, int number, char **secti
     } else {
         g_auto(GStrv) keys = g_key_file_get_keys(parsed, "line", NULL, NULL);
         g_autofree char *value = g_key_file_get_value(parsed, "line", keys[0], NULL);
-        key = g_ascii_strdown(keys[0], -1);
-        g_key_file_set_value(ini->values, *section, key, value);
+        key = rts_text_strip(g_ascii_strdown(keys[0], -1));
+        g_key_file_set_value(ini->values, *section, key, rts_text_strip(value));
     }
     if (line_of(ini, *section, key) != 0)
         return rts_fail(error, RTS_ERROR_INPUT, "'%s' is already on line %d", is_header ? line : key,
@@ -72,7 +72,7 @@ RtsIni *rts_ini_read(const char *path, GError **error)
     *ini = (RtsIni){g_strdup(path), g_key_file_new(), g_key_file_new(), g_key_file_new()};
     g_autofree char *section = NULL;
     for (int i = 0; lines[i] != NULL; i++) {
-        const char *line = g_strstrip(lines[i]);
+        const char *line = rts_text_strip(lines[i]);
         if (*line != '\0' && *line != '#' && *line != ';' && !add_line(ini, line, i + 1, &section, error)) {
             g_prefix_error(error, "%s:%d: ", path, i + 1);
             return NULL;
@@ -131,7 +131,7 @@ GStrv rts_list_split(const char *text)
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     for (guint i = 0; items[i] != NULL; i++)
-        if (*g_strstrip(items[i]) != '\0')
+        if (*rts_text_strip(items[i]) != '\0')
             g_strv_builder_add(list, items[i]);
     return g_strv_builder_end(list);
 }

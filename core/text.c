@@ -23,6 +23,20 @@ char *rts_text_read(const char *path, gsize *size, GError **error)
     return g_steal_pointer(&text);
 }
 
+char *rts_text_strip(char *text)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        return g_strstrip(text);
+    const char *start = text, *end = text + strlen(text);
+    while (g_unichar_isspace(g_utf8_get_char(start)))
+        start = g_utf8_next_char(start);
+    while (end > start && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+        end = g_utf8_prev_char(end);
+    memmove(text, start, (gsize)(end - start));
+    text[end - start] = '\0';
+    return text;
+}
+
 GStrv rts_text_read_lines(const char *path, GError **error)
 {
     g_autofree char *text = rts_text_read(path, NULL, error);

@@ -14,3 +14,6 @@ char *rts_text_suggest(const char *word, const char *const *choices);
 
 /* Orders v2 before v10, whatever the locale. Its arguments are those of g_ptr_array_sort over strings. */
 int rts_text_compare_names(gconstpointer a, gconstpointer b);
+
+/* As g_strstrip, but also of the no-break and other spaces that come with text copied from a page. */
+char *rts_text_strip(char *text);

@@ -63,8 +63,9 @@ static RtsIni *ini_of(const char *text, GError **error)
 
 static void ini_files_read_as_people_save_them(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(RtsIni) ini =
-        ini_of("\xef\xbb\xbf; note\r\n[ one ]\r\n\r\n  Names = a\\b, 'c d',, e \rSeed=7\n[two]\n", NULL);
+    g_autoptr(RtsIni) ini = ini_of(
+        "\xef\xbb\xbf; note\r\n[ one ]\u00a0\r\n\u00a0\r\n  Names\u00a0=\u00a0a\\b,\u2009'c d',, e \rSeed=7\n[two]\n",
+        NULL);
     g_auto(GStrv) sections = rts_ini_sections(ini), names = rts_ini_list(ini, "one", "names", NULL);
     assert_true(g_strv_equal((const char *const *)sections, RTS_WORDS("one", "two")));
     assert_true(g_strv_equal((const char *const *)names, RTS_WORDS("a\\b", "'c d'", "e")));

@@ -134,6 +134,19 @@ static void each_version_has_its_own_pool(G_GNUC_UNUSED void **state)
     assert_prints(folder, "line=$(rtslab select s v -f command); cd p; cc main.c; sh -c \"$line\"", "0\n4\n");
 }
 
+static void a_listing_command_does_not_fail_silently(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = scratch_with(
+        RTS_WORDS("src/main.c", "int main(void) { return 0; }\n", "versions/v/main.c", "int main(void) { return 1; }\n",
+                  "subject.conf", "[subject]\nbuild = cc main.c\nprogram = a.out\nlist-tests = missing; echo 1\n"));
+    g_autoptr(Ran) failed = run_in(folder, RTS_WORDS("rtslab", "select", ".", "v"));
+    assert_int_equal(failed->status, 1);
+    assert_contains(failed->err, "missing: not found\na command of list-tests failed");
+    assert_prints(folder,
+                  "sed -i 's/missing;/missing | cat;/' subject.conf; rtslab select . v 2>&1 | sed 's/.*: tests/tests/'",
+                  "tests may be missing, since list-tests said: sh: 1: missing: not found\n1\n");
+}
+
 /* The manual's own example. */
 static void examples_in_a_text_file_are_tests(G_GNUC_UNUSED void **state)
 {
@@ -207,6 +220,7 @@ int main(void)
         cmocka_unit_test(verdicts_are_those_of_automake),
         cmocka_unit_test(a_makefile_gives_the_lines_that_run_tests),
         cmocka_unit_test(each_version_has_its_own_pool),
+        cmocka_unit_test(a_listing_command_does_not_fail_silently),
         cmocka_unit_test(examples_in_a_text_file_are_tests),
         cmocka_unit_test(a_command_keeps_a_pool_line_as_it_is),
         cmocka_unit_test(test_code_is_neither_mutated_nor_counted),

@@ -89,10 +89,20 @@ RtsPool *rts_pool_list(const RtsSubject *subject, const RtsBuild *build, const G
     return rts_cases_split(pool, subject, build, base_names, jobs, error) ? g_steal_pointer(&pool) : NULL;
 }
 
+/* The shell does not tell when a command fails early in a pipeline, but the command does. */
+static void warn_of_listing_errors(const RtsSubject *subject, const RtsBuild *base)
+{
+    g_autofree char *path = g_build_filename(base->folder, RTS_LISTING_ERRORS_FILE, NULL);
+    g_autofree char *said = rts_text_read(path, NULL, NULL);
+    if (said != NULL && *g_strstrip(said) != '\0')
+        rts_warn("%s: tests may be missing, since list-tests said: %.1000s", subject->name, said);
+}
+
 RtsPool *rts_pool_list_base(const RtsSubject *subject, const RtsBuild *base, const GPtrArray *base_names, RtsJobs jobs,
                             GError **error)
 {
     g_autoptr(RtsPool) pool = rts_pool_list(subject, base, base_names, jobs, error);
+    warn_of_listing_errors(subject, base);
     if (pool == NULL || pool->tests->len > 0)
         return g_steal_pointer(&pool);
     rts_fail(error, RTS_ERROR_INPUT, "%s: %s finds no test in the base's build; does 'build' turn the tests on?",

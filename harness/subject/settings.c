@@ -204,7 +204,10 @@ static void complete_build(RtsSubject *subject)
     }
     if (subject->list_tests != NULL) {
         g_autofree char *build = g_shell_quote(subject->build), *list = g_shell_quote(subject->list_tests);
-        subject->build_script = g_strdup_printf("sh -c %s && { pwd && sh -c %s; } > " RTS_LISTED_FILE, build, list);
+        subject->build_script = g_strdup_printf("sh -c %s && { { pwd && sh -ec %s; } > " RTS_LISTED_FILE
+                                                " 2> " RTS_LISTING_ERRORS_FILE " || { cat " RTS_LISTING_ERRORS_FILE
+                                                "; echo 'a command of list-tests failed'; exit 1; } >&2; }",
+                                                build, list);
     } else if (subject->runner == RTS_RUNNER_AUTOMAKE || subject->runner == RTS_RUNNER_MAKE) {
         subject->build_script = rts_hold_tests(rts_runner_names()[subject->runner], subject->build);
     } else {

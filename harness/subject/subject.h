@@ -8,6 +8,7 @@ enum { RTS_MOST_VERSIONS = 100000 };
 
 /* In a build: the folder that `list-tests` ran in, on a line, and then what it printed. */
 #define RTS_LISTED_FILE ".rtslab-listed"
+#define RTS_LISTING_ERRORS_FILE ".rtslab-listing-errors" /* its standard error */
 
 typedef enum {
     RTS_VARIANT_PATCH,    /* a unified diff against the base */

@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "harness/history/read/words.h"
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
 static void add_field(void *bytes, size_t length, void *data)
 {
     Walk *walk = data;
-    char *field = g_strstrip(g_string_chunk_insert_len(walk->texts, length > 0 ? bytes : "", (gssize)length));
+    char *field = rts_text_strip(g_string_chunk_insert_len(walk->texts, length > 0 ? bytes : "", (gssize)length));
     if (field[0] == '\'' && field[1] != '\0' && strchr("=+-@", field[1]) != NULL)
         field++; /* as our own CSV keeps a spreadsheet from seeing a formula */
     if (*field != '\0' || !walk->drops_empty)
