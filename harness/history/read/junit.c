@@ -32,14 +32,6 @@ static gboolean is(const RtsElement *element, const char *tag)
     return g_str_equal(element->tag, tag);
 }
 
-static gboolean has_attributes(const RtsElement *element, const char *names)
-{
-    g_autoptr(GString) all = g_string_new(NULL);
-    for (char **attribute = element->attributes; *attribute != NULL; attribute += 2)
-        g_string_append_printf(all, "%s%s", all->len > 0 ? " " : "", *attribute);
-    return g_str_equal(all->str, names);
-}
-
 static char *join(const char *outer, const char *name)
 {
     return *outer != '\0' && *name != '\0' ? g_strconcat(outer, ".", name, NULL) : g_strconcat(outer, name, NULL);
@@ -144,8 +136,7 @@ static void add_test(const Junit *junit, const Suite *suite, const RtsElement *t
 static gboolean is_numbered(const RtsElement *suite)
 {
     guint count = 0;
-    for (guint i = 0; i < suite->children->len; i++) {
-        const RtsElement *test = suite->children->pdata[i];
+    for (const RtsElement *test = suite->first_child; test != NULL; test = test->next) {
         char *end = NULL;
         if (is(test, "testcase") &&
             (g_ascii_strtoull(rts_element_attribute(test, "name"), &end, 10) != ++count ||
@@ -160,7 +151,7 @@ static gboolean is_numbered(const RtsElement *suite)
 static gboolean is_mesons_project(const RtsElement *suite)
 {
     const RtsElement *test = rts_element_child(suite, "testcase");
-    return test != NULL && has_attributes(test, "name classname time");
+    return test != NULL && rts_element_has_attributes(test, "name classname time");
 }
 
 static char *mesons_program(const Junit *junit, const Suite *suite)
@@ -190,8 +181,7 @@ static gboolean read_suite(const Junit *junit, const RtsElement *element, const 
         suite.program = program;
     }
     gboolean accounted = FALSE;
-    for (guint i = 0; i < element->children->len; i++) {
-        const RtsElement *child = element->children->pdata[i];
+    for (const RtsElement *child = element->first_child; child != NULL; child = child->next) {
         if (is(child, "testcase")) {
             add_test(junit, &suite, child);
             accounted |= went_wrong(child);
@@ -234,16 +224,15 @@ static void part_namesakes(const Junit *junit)
 static void survey_meson(const Junit *junit, const RtsElement *root)
 {
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(char *));
-    for (guint i = 0; i < root->children->len; i++) {
-        const RtsElement *suite = root->children->pdata[i];
+    for (const RtsElement *suite = root->first_child; suite != NULL; suite = suite->next) {
         const char *name = rts_element_attribute(suite, "name");
         if (!is_mesons_project(suite)) {
             g_array_append_val(labels, name);
             continue;
         }
         g_ptr_array_add(junit->projects, g_strdup(name));
-        for (guint j = 0; j < suite->children->len; j++) {
-            const char *label = rts_element_attribute(suite->children->pdata[j], "name");
+        for (const RtsElement *test = suite->first_child; test != NULL; test = test->next) {
+            const char *label = rts_element_attribute(test, "name");
             g_array_append_vals(labels, &(const char *){strstr(label, name) != NULL ? label : ""}, 1);
         }
     }
@@ -256,9 +245,10 @@ static Writer writer_of(const RtsElement *root, gboolean by_python)
     const RtsElement *suite = rts_element_child(root, "testsuite");
     if (g_str_equal(rts_element_attribute(root, "name"), "AllTests"))
         return GOOGLETEST;
-    if (by_python && is(root, "testsuites") && has_attributes(root, "tests errors failures"))
+    if (by_python && is(root, "testsuites") && rts_element_has_attributes(root, "tests errors failures"))
         return MESON;
-    return suite != NULL && has_attributes(root, "") && has_attributes(suite, "name time tests failures errors skipped")
+    return suite != NULL && rts_element_has_attributes(root, "") &&
+                   rts_element_has_attributes(suite, "name time tests failures errors skipped")
                ? CMOCKA
                : ANY_WRITER;
 }
@@ -266,8 +256,7 @@ static Writer writer_of(const RtsElement *root, gboolean by_python)
 /* Check can run no less than a test case. */
 static void read_check(RtsReport *report, const RtsElement *suite)
 {
-    for (guint i = 0; i < suite->children->len; i++) {
-        const RtsElement *test = suite->children->pdata[i];
+    for (const RtsElement *test = suite->first_child; test != NULL; test = test->next) {
         if (!is(test, "test"))
             continue;
         const char *group = rts_element_child_text(test, "description");
@@ -284,9 +273,9 @@ gboolean rts_read_xml(RtsReport *report, const char *bytes, gsize size, GError *
 {
     static const char pythons[] = "<?xml version='1.0' encoding='utf-8'?>";
     g_autoptr(RtsElement) document = rts_xml_parse(report->path, bytes, size, error);
-    if (document == NULL || document->children->len == 0)
+    if (document == NULL || document->first_child == NULL)
         return document != NULL;
-    const RtsElement *root = document->children->pdata[0];
+    const RtsElement *root = document->first_child;
     if (!is(root, "testsuites") && !is(root, "testsuite"))
         return rts_fail(error, RTS_ERROR_INPUT,
                         "%s: holds no test that can be read: its root is <%.40s>, not JUnit's or Check's", report->path,
@@ -301,8 +290,8 @@ gboolean rts_read_xml(RtsReport *report, const char *bytes, gsize size, GError *
     const gboolean of_one_program = junit.writer == GOOGLETEST || junit.writer == CMOCKA;
     read_suite(&junit, document, &(Suite){.path = "", .program = of_one_program ? report->program : NULL});
     part_namesakes(&junit);
-    for (guint i = 0; i < root->children->len; i++)
-        if (is(root->children->pdata[i], "suite"))
-            read_check(report, root->children->pdata[i]);
+    for (const RtsElement *suite = root->first_child; suite != NULL; suite = suite->next)
+        if (is(suite, "suite"))
+            read_check(report, suite);
     return TRUE;
 }

@@ -9,42 +9,63 @@ enum { MOST_DEPTH = 1000, LONGEST_TEXT = 256, CHUNK = 16 * 1024 };
 typedef struct {
     XML_Parser parser;
     GPtrArray *open;    /* RtsElement, the innermost last */
+    RtsElement **place; /* of the next one that opens */
     guint lines_before; /* those of earlier root elements */
     char *encoding;     /* one that Expat does not know */
 } Parse;
 
-static RtsElement *element_new(const char *tag, const char **attributes, guint line)
+/* One block holds it all, since a report may have a million elements. */
+static RtsElement *element_new(const char *tag, const char *const *attributes, guint line)
 {
-    RtsElement *element = g_new(RtsElement, 1);
-    const char *colon = strrchr(tag, ':');
-    *element = (RtsElement){g_strdup(colon != NULL ? colon + 1 : tag), g_strdupv((gpointer)attributes), NULL,
-                            g_ptr_array_new_with_free_func((GDestroyNotify)rts_element_free), line};
+    const char *colon = strrchr(tag, ':'), *bare = colon != NULL ? colon + 1 : tag;
+    gsize size = strlen(bare) + 2;
+    for (const char *const *word = attributes; *word != NULL; word++)
+        size += strlen(*word) + 1;
+    RtsElement *element = g_malloc0(sizeof *element + size);
+    element->line = line;
+    char *end = g_stpcpy(element->tag, bare);
+    for (const char *const *word = attributes; *word != NULL; word++)
+        end = g_stpcpy(end + 1, *word);
     return element;
 }
 
 void rts_element_free(RtsElement *element)
 {
-    g_free(element->tag);
-    g_strfreev(element->attributes);
-    g_free(element->text);
-    g_ptr_array_unref(element->children);
-    g_free(element);
+    for (RtsElement *next; element != NULL; element = next) {
+        next = element->next;
+        rts_element_free(element->first_child);
+        g_free(element->text);
+        g_free(element);
+    }
+}
+
+static const char *word_after(const char *word)
+{
+    return word + strlen(word) + 1;
 }
 
 const char *rts_element_attribute(const RtsElement *element, const char *name)
 {
-    for (char **attribute = element->attributes; attribute != NULL && *attribute != NULL; attribute += 2)
-        if (g_str_equal(attribute[0], name))
-            return attribute[1];
+    for (const char *own = word_after(element->tag); *own != '\0'; own = word_after(word_after(own)))
+        if (g_str_equal(own, name))
+            return word_after(own);
     return "";
+}
+
+gboolean rts_element_has_attributes(const RtsElement *element, const char *names)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (const char *own = word_after(element->tag); *own != '\0'; own = word_after(word_after(own)))
+        g_string_append_printf(all, "%s%s", all->len > 0 ? " " : "", own);
+    return g_str_equal(all->str, names);
 }
 
 const RtsElement *rts_element_child(const RtsElement *element, const char *tag)
 {
-    for (guint i = 0; i < element->children->len; i++)
-        if (g_str_equal(((const RtsElement *)element->children->pdata[i])->tag, tag))
-            return element->children->pdata[i];
-    return NULL;
+    const RtsElement *child = element->first_child;
+    while (child != NULL && !g_str_equal(child->tag, tag))
+        child = child->next;
+    return child;
 }
 
 const char *rts_element_child_text(const RtsElement *element, const char *tag)
@@ -67,7 +88,8 @@ static void XMLCALL open_element(void *data, const char *tag, const char **attri
 {
     Parse *parse = data;
     RtsElement *element = element_new(tag, attributes, line(parse));
-    g_ptr_array_add(innermost(parse)->children, element);
+    *parse->place = element;
+    parse->place = &element->first_child;
     g_ptr_array_add(parse->open, element);
     if (parse->open->len > MOST_DEPTH + 1)
         XML_StopParser(parse->parser, XML_FALSE);
@@ -76,13 +98,14 @@ static void XMLCALL open_element(void *data, const char *tag, const char **attri
 static void XMLCALL close_element(void *data, G_GNUC_UNUSED const char *tag)
 {
     Parse *parse = data;
+    parse->place = &innermost(parse)->next;
     g_ptr_array_remove_index(parse->open, parse->open->len - 1);
 }
 
 static void XMLCALL add_text(void *data, const char *text, int length)
 {
     RtsElement *element = innermost(data);
-    if (element->children->len > 0 || (element->text != NULL && strlen(element->text) >= LONGEST_TEXT))
+    if (element->first_child != NULL || (element->text != NULL && strlen(element->text) >= LONGEST_TEXT))
         return;
     g_autofree char *before = element->text;
     element->text = g_strdup_printf("%s%.*s", before != NULL ? before : "", MIN(length, LONGEST_TEXT), text);
@@ -122,16 +145,18 @@ static enum XML_Error parse_roots(Parse *parse, const char *bytes, gsize size, c
 
 RtsElement *rts_xml_parse(const char *path, const char *bytes, gsize size, GError **error)
 {
-    g_autoptr(RtsElement) document = element_new("", NULL, 1);
+    g_autoptr(RtsElement) document = element_new("", (const char *[]){NULL}, 1);
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_ptr_array_add(open, document);
-    Parse parse = {.parser = XML_ParserCreate(NULL), .open = open};
+    Parse parse = {.parser = XML_ParserCreate(NULL), .open = open, .place = &document->first_child};
     enum XML_Error code = parse_roots(&parse, bytes, size, NULL);
     g_autofree char *encoding = parse.encoding;
     g_autofree char *converted =
         encoding != NULL ? g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, &size, NULL) : NULL;
     if (converted != NULL) {
-        g_ptr_array_set_size(document->children, 0);
+        g_clear_pointer(&document->first_child, rts_element_free);
+        parse.place = &document->first_child;
+        g_ptr_array_set_size(open, 1);
         parse.lines_before = 0;
         code = parse_roots(&parse, converted, size, "UTF-8");
     }
