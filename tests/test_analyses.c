@@ -271,6 +271,90 @@ static void the_paper_appears_only_beside_its_own_subjects(G_GNUC_UNUSED void **
                  "1|1\n2|1\n3|0\n4|1\n5|\n8|0");
 }
 
+static void assert_verdict_on_k(guint least_kept, guint most_kept, const char *verdict)
+{
+    g_autoptr(sqlite3) database = database_new();
+    add_version(database, "a", "v1", least_kept, 10);
+    add_version(database, "a", "v2", most_kept, 10);
+    add_version(database, "a", "v3", most_kept, 10);
+    analyse(database);
+    g_autofree char *row = g_strconcat("as well as minimization.,", verdict, ",", NULL);
+    assert_table_says(database, &rts_table_conclusions, RTS_FORMAT_CSV, row);
+}
+
+/* To keep 1, 2, 4 and 5 of ten faults the mixture needs 1, 3, 7 and 9 tests more. The threshold is 5. */
+static void an_interval_across_the_threshold_is_undecided(G_GNUC_UNUSED void **state)
+{
+    assert_verdict_on_k(1, 2, "holds");
+    assert_verdict_on_k(2, 4, "undecided");
+    assert_verdict_on_k(4, 5, "does not hold");
+}
+
+static void operators_count_the_mutants_that_a_suite_reveals(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = worked_example("a", "b");
+    assert_query(
+        database,
+        "UPDATE version_detail SET operator = iif(version = 'v2', 'deletion', 'relation') WHERE version != 'v4'", "");
+    assert_table_says(database, &rts_table_operators, RTS_FORMAT_CSV,
+                      "coverage,deletion,minimization,1,0.025,0.2\ncoverage,deletion,safe,1,0.5,1\n");
+    assert_table_says(database, &rts_table_operators, RTS_FORMAT_CSV,
+                      "coverage,relation,minimization,2,0.025,0.2\ncoverage,relation,safe,2,0.4375,1\n");
+}
+
+/* Ten versions of each subject agree, so resampling versions gives 0.39 to 0.61. Resampling subjects gives both ends.
+ */
+static void a_general_interval_resamples_subjects(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = database_new();
+    for (char i = 0; i < 20; i++)
+        add_cell(database, i < 10 ? "a" : "b", (const char[]){(char)('a' + i), '\0'}, "coverage", "safe",
+                 i < 10 ? 10 : 30, TRUE, 10);
+    analyse(database);
+    assert_table_says(database, &rts_table_techniques, RTS_FORMAT_CSV,
+                      "coverage,safe,20,0.5,0.25,0.75,20,0.5,0.25,0.75,1,1,1\n");
+    assert_query(database,
+                 "SELECT mean_low > 0.35 AND mean_high < 0.65 FROM estimate WHERE subject IS NULL AND measure = 'size'",
+                 "1");
+}
+
+/* The ordering finds the version with its test number `step` in the last suite, 2 * step in the one before, and so on.
+ */
+static void add_order(sqlite3 *database, const char *subject, const char *version, guint step)
+{
+    RtsFirstRevealing firsts[SUITES];
+    for (guint i = 0; i < SUITES; i++)
+        firsts[i] = (RtsFirstRevealing){step * (SUITES - i), 0.25F};
+    const double id = query_number(database, "INSERT OR IGNORE INTO ordering_detail VALUES ('mine', 0, 0, 0, '');"
+                                             "SELECT 1000 + count(*) FROM order_cell");
+    const RtsTrialCell cell = {(gint64)id, subject, version, "coverage", "mine", .count = SUITES, .firsts = firsts};
+    g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(database, NULL);
+    assert_true(rts_trial_writer_add(writer, &cell, NULL) && rts_trial_writer_commit(writer, NULL));
+}
+
+/*
+ * Minimization detects v1 in no suite, v2 in 2 and v3 in 4, which takes the ordering 2 * 2 and 4 * 3 tests. To match
+ * safe it needs all ten: 10, 20 and 30 tests, against safe's 12, 20 and 25. On average it finds them after 5.5, 11
+ * and 16.5.
+ */
+static void an_ordering_matches_a_technique_as_worked_out(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(sqlite3) database = database_new();
+    add_version(database, "a", "v1", 0, 12);
+    add_version(database, "a", "v2", 2, 20);
+    add_version(database, "b", "v3", 4, 25);
+    assert_query(database, "UPDATE technique SET by_chance = NOT analyses", "");
+    add_order(database, "a", "v1", 1);
+    add_order(database, "a", "v2", 2);
+    add_order(database, "b", "v3", 3);
+    analyse(database);
+    assert_table_says(database, &rts_table_matching, RTS_FORMAT_CSV,
+                      "coverage,minimization,mine,2,1,8,0\ncoverage,safe,mine,3,19,20,1\n");
+    assert_table_says(database, &rts_table_subject_orderings, RTS_FORMAT_CSV, "a,coverage,mine,2,0.20625,0.80625,0.7");
+    assert_table_says(database, &rts_table_orderings, RTS_FORMAT_CSV,
+                      "coverage,mine,3,0.275,0.1375,0.4125,0.703125,0.7");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -283,6 +367,10 @@ int main(void)
         cmocka_unit_test(a_miss_is_put_down_to_undefined_behaviour_only_with_evidence),
         cmocka_unit_test(degenerate_data_is_not_defined_with_the_reason),
         cmocka_unit_test(the_paper_appears_only_beside_its_own_subjects),
+        cmocka_unit_test(an_interval_across_the_threshold_is_undecided),
+        cmocka_unit_test(operators_count_the_mutants_that_a_suite_reveals),
+        cmocka_unit_test(a_general_interval_resamples_subjects),
+        cmocka_unit_test(an_ordering_matches_a_technique_as_worked_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
