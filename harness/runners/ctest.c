@@ -157,23 +157,28 @@ static void add_setups(const RtsLister *lister, const GPtrArray *listed)
     rts_lister_order_setups(lister, (GArray *const *)before->pdata);
 }
 
-gboolean rts_list_ctest(const RtsLister *lister, GError **error)
+gboolean rts_read_ctest_listing(const RtsLister *lister, const json_t *listing, const char *folder, GError **error)
 {
-    g_autofree char *folder = rts_lister_find_folder(lister, "CTestTestfile.cmake", NULL);
-    if (folder == NULL) /* CMake writes it only after enable_testing() */
-        return TRUE;
-    g_autoptr(json_t) listing = rts_lister_run_json(lister, folder, RTS_WORDS("ctest", "--show-only=json-v1"), error);
-    if (listing == NULL)
-        return FALSE;
     const json_t *tests = json_object_get(listing, "tests");
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     for (size_t i = 0; i < json_array_size(tests); i++) {
         json_t *test = json_array_get(tests, i);
         if (json_is_true(property(test, "DISABLED")))
             continue;
+        if (!json_is_string(json_object_get(test, "name")))
+            return rts_fail(error, RTS_ERROR_TOOL, "ctest lists test %zu without a name", i + 1);
         add_test(lister, test, folder);
         g_ptr_array_add(listed, test);
     }
     add_setups(lister, listed);
     return TRUE;
+}
+
+gboolean rts_list_ctest(const RtsLister *lister, GError **error)
+{
+    g_autofree char *folder = rts_lister_find_folder(lister, "CTestTestfile.cmake", NULL);
+    if (folder == NULL) /* CMake writes it only after enable_testing() */
+        return TRUE;
+    g_autoptr(json_t) listing = rts_lister_run_json(lister, folder, RTS_WORDS("ctest", "--show-only=json-v1"), error);
+    return listing != NULL && rts_read_ctest_listing(lister, listing, folder, error);
 }

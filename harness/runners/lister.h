@@ -17,6 +17,10 @@ gboolean rts_list_ctest(const RtsLister *lister, GError **error);
 gboolean rts_list_meson(const RtsLister *lister, GError **error);
 gboolean rts_list_held(const RtsLister *lister, GError **error);
 
+/* Add the tests of what the runner printed in this folder. */
+gboolean rts_read_ctest_listing(const RtsLister *lister, const json_t *listing, const char *folder, GError **error);
+gboolean rts_read_meson_listing(const RtsLister *lister, const json_t *listing, const char *folder, GError **error);
+
 /* Sets the pool's folder to the one nearest the top that holds this file, and returns its whole path. */
 char *rts_lister_find_folder(const RtsLister *lister, const char *file, GError **error);
 

@@ -1,5 +1,6 @@
 /* Meson's tests, by the rules of its manual's page "Unit tests". */
 #include "core/embed.h"
+#include "core/error.h"
 #include "core/files.h"
 #include "core/tool.h"
 #include "harness/runners/lister.h"
@@ -26,6 +27,18 @@ static void add_test(const RtsLister *lister, const json_t *listed, const char *
     };
 }
 
+gboolean rts_read_meson_listing(const RtsLister *lister, const json_t *listing, const char *folder, GError **error)
+{
+    for (size_t i = 0; i < json_array_size(listing); i++) {
+        const json_t *test = json_array_get(listing, i);
+        if (!json_is_string(json_object_get(test, "name")) ||
+            !json_is_string(json_array_get(json_object_get(test, "cmd"), 0)))
+            return rts_fail(error, RTS_ERROR_TOOL, "meson lists test %zu without a name or a command", i + 1);
+        add_test(lister, test, folder);
+    }
+    return TRUE;
+}
+
 gboolean rts_list_meson(const RtsLister *lister, GError **error)
 {
     g_autofree char *folder = rts_lister_find_folder(lister, "meson-info/intro-tests.json", error);
@@ -33,7 +46,5 @@ gboolean rts_list_meson(const RtsLister *lister, GError **error)
         return FALSE;
     g_autoptr(json_t) listing =
         rts_lister_run_json(lister, folder, RTS_WORDS("meson", "runpython", "meson-logs/rtslab.py"), error);
-    for (size_t i = 0; i < json_array_size(listing); i++)
-        add_test(lister, json_array_get(listing, i), folder);
-    return listing != NULL;
+    return listing != NULL && rts_read_meson_listing(lister, listing, folder, error);
 }
