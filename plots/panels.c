@@ -38,7 +38,7 @@ static double top_margin(const RtsPanels *panels)
 
 static double left_margin(const RtsPanels *panels)
 {
-    return EDGE + (panels->y_label != NULL ? LINE : 0) + panels->label_width + GAP;
+    return EDGE + (panels->y_label != NULL ? LINE + EDGE : 0) + panels->label_width + GAP;
 }
 
 static double row_pitch(const RtsPanels *panels)

@@ -53,9 +53,14 @@ static gboolean add_table(sqlite3 *database, RtsPage *page, const RtsNamedTable 
     return TRUE;
 }
 
+static gboolean applies(sqlite3 *database, const RtsReportPiece *piece)
+{
+    return piece->only_if == NULL || rts_results_have(database, piece->only_if);
+}
+
 static gboolean add_piece(sqlite3 *database, RtsPage *page, const RtsReportPiece *piece, GError **error)
 {
-    if (piece->only_if != NULL && !rts_results_have(database, piece->only_if))
+    if (!applies(database, piece))
         return TRUE;
     if (piece->section != NULL)
         rts_page_add_section(page, piece->section);
@@ -107,8 +112,11 @@ gboolean rts_report_write(const RtsResults *results, const RtsOutline *outline, 
         done = add_piece(database, page, &outline->pieces[i++], error);
     if (findings[count] != NULL)
         rts_page_add_list(page, (const char *const *)findings + count);
-    while (done && i < outline->piece_count)
-        done = add_piece(database, page, &outline->pieces[i++], error);
+    for (gboolean is_shown = TRUE; done && i < outline->piece_count; i++) {
+        if (outline->pieces[i].section != NULL)
+            is_shown = applies(database, &outline->pieces[i]);
+        done = !is_shown || add_piece(database, page, &outline->pieces[i], error);
+    }
     return done &&
            add_sentences(database, page, "What failed", RTS_SENTENCES(&rts_failure_details), rts_page_add_code,
                          error) &&

@@ -12,7 +12,7 @@ typedef struct {
     const RtsNamedTable *table; /* left out if it has no rows */
     gboolean (*add)(sqlite3 *database, RtsPage *page, GError **error);
     RtsDraw *draw;       /* beside `table`: shows it as a figure */
-    const char *only_if; /* optional: a query for rts_results_have */
+    const char *only_if; /* optional: a query for rts_results_have. That of a section holds for all of it */
 } RtsReportPiece;
 
 /* What a study shows. */

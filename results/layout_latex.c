@@ -1,9 +1,9 @@
-/* Tables as LaTeX floats that need no package. With graphicx, one that is too wide shrinks to the line. */
+/* Tables as LaTeX floats that need no package. A wide one spans both columns, and with graphicx shrinks to the line. */
 #include <string.h>
 
 #include "results/layout.h"
 
-enum { MOST_ROWS_A_PAGE = 42, LONGEST_UNWRAPPED = 48 };
+enum { MOST_ROWS_A_PAGE = 42, LONGEST_UNWRAPPED = 48, COLUMN_CHARACTERS = 60 };
 
 static void add_escaped(GString *out, const char *text)
 {
@@ -101,12 +101,25 @@ static void add_label(GString *out, const RtsTable *table)
     g_string_append_printf(out, "\\label{tab:%s%s%s}\n", experiment, *experiment != '\0' ? ":" : "", table->name);
 }
 
+static gboolean fits_a_column(const RtsLayout *layout)
+{
+    gsize width = 0;
+    for (guint column = 0; column < layout->columns; column++) {
+        gsize longest = strlen(rts_table_column(layout->table, column)->heading);
+        for (guint row = 0; row < layout->rows; row++)
+            longest = MAX(longest, strlen(rts_layout_text(layout, row, column)));
+        width += longest + 3;
+    }
+    return width <= COLUMN_CHARACTERS;
+}
+
 void rts_layout_write_latex(const RtsLayout *layout, GString *out)
 {
+    const char *environment = fits_a_column(layout) ? "table" : "table*";
     for (guint first = 0; first == 0 || first < layout->rows; first += MOST_ROWS_A_PAGE) {
         const guint end = MIN(first + MOST_ROWS_A_PAGE, layout->rows);
         g_string_append(out, first > 0 ? "\\clearpage\\addtocounter{table}{-1}\n" : "");
-        g_string_append(out, "\\begin{table}[htbp]\n\\centering\n\\caption{");
+        g_string_append_printf(out, "\\begin{%s}[htbp]\n\\centering\n\\caption{", environment);
         add_escaped(out, without_number(layout->table->title));
         g_string_append(out, first > 0 ? " (continued)}\n" : "}\n");
         if (first == 0 && layout->table->name != NULL)
@@ -118,6 +131,6 @@ void rts_layout_write_latex(const RtsLayout *layout, GString *out)
             add_escaped(out, layout->notes->pdata[i]);
             g_string_append(out, "}\n");
         }
-        g_string_append(out, "\\end{table}\n");
+        g_string_append_printf(out, "\\end{%s}\n", environment);
     }
 }

@@ -351,8 +351,7 @@ static void an_ordering_matches_a_technique_as_worked_out(G_GNUC_UNUSED void **s
     assert_table_says(database, &rts_table_matching, RTS_FORMAT_CSV,
                       "coverage,minimization,mine,2,1,8,0\ncoverage,safe,mine,3,19,20,1\n");
     assert_table_says(database, &rts_table_subject_orderings, RTS_FORMAT_CSV, "a,coverage,mine,2,0.20625,0.80625,0.7");
-    assert_table_says(database, &rts_table_orderings, RTS_FORMAT_CSV,
-                      "coverage,mine,3,0.275,0.1375,0.4125,0.703125,0.7");
+    assert_table_says(database, &rts_table_orderings, RTS_FORMAT_CSV, "coverage,mine,3,0.275,0.1375,0.4125,0.7375,0.7");
 }
 
 int main(void)

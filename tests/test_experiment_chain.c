@@ -19,6 +19,7 @@ static int run_chain(void **state)
     experiment_write(*state, "subjects = s\n" TECHNIQUES);
     g_autoptr(Ran) ran = run_in(*state, RTS_WORDS("rtslab", "run"));
     assert_contains(ran->err, "stepped over");
+    assert_contains(ran->out, "3 techniques on 4 commits of s, each set against its parent; with 2 of them");
     return ran->status;
 }
 

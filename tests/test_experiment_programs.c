@@ -189,6 +189,11 @@ static void tables_and_figures_fit_a_paper(void **state)
                     *figure = read_file(*state, "out/x/figures/figure4.gp");
     assert_contains(table, "\\label{tab:x:summary}");
     assert_contains(figure, "size 3.30in");
+    assert_contains(table, "\\begin{table*}");
+    g_autofree char *narrow = output_in(
+        *state, RTS_WORDS("rtslab", "table", "out/x", "techniques", "-f", "latex", "--columns", "technique,detection"));
+    assert_contains(narrow, "\\begin{table}");
+    assert_contains(narrow, "With one subject they say nothing of other programs");
 }
 
 int main(void)

@@ -30,6 +30,9 @@ static void installs_runs_and_uninstalls(G_GNUC_UNUSED void **state)
     g_free(output_in(elsewhere, RTS_WORDS(program, "run")));
     g_autofree char *table = output_in(elsewhere, RTS_WORDS(program, "table", "out/small", "1", "--format", "csv"));
     assert_contains(table, "tcas,9,135,41,1608,");
+    write_file(elsewhere, "experiments.conf", "[own]\nsubjects = subjects/graves/tca*\nsuites = 3\n");
+    g_autofree char *summary = output_in(elsewhere, RTS_WORDS(program, "run"));
+    assert_contains(summary, "41 versions of tcas");
 
     g_autofree char *page = read_file(prefix, "share/man/man1/rtslab.1");
     assert_contains(page, ".SS \"rtslab subject record [OPTION...] SUBJECT DEST\"");

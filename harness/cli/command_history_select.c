@@ -142,7 +142,7 @@ static gboolean run(const RtsCommand *command, char **words, GError **error)
 const RtsCommand rts_command_history_select = {
     .name = "history select",
     .operands = "HISTORY...",
-    .summary = "Print the tests to run tonight, best first.",
+    .summary = "Print the tests to run next, best first.",
     .example = "rtslab history select nightly.db --share 0.4 --format command | (cd build && sh)",
     .run = run,
 };

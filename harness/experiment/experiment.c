@@ -40,11 +40,10 @@ RtsResults *rts_results_open_whole(const char *folder, gboolean exclusive, const
 
 static char *default_path(void)
 {
-    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
-    if (g_file_test(DEFAULT_FILE, G_FILE_TEST_EXISTS) || executable == NULL)
-        return g_strdup(DEFAULT_FILE);
-    g_autofree char *shipped = g_canonicalize_filename("../../share/rtslab/" DEFAULT_FILE, executable);
-    return g_strdup(g_file_test(shipped, G_FILE_TEST_EXISTS) ? shipped : DEFAULT_FILE);
+    g_autofree char *folder = rts_shipped_folder();
+    return folder == NULL || g_file_test(DEFAULT_FILE, G_FILE_TEST_EXISTS)
+               ? g_strdup(DEFAULT_FILE)
+               : g_build_filename(folder, DEFAULT_FILE, NULL);
 }
 
 static void experiment_free(gpointer data)

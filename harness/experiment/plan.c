@@ -8,6 +8,13 @@
 #include "core/text.h"
 #include "suites/generator.h"
 
+char *rts_shipped_folder(void)
+{
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = executable != NULL ? g_canonicalize_filename("../../share/rtslab", executable) : NULL;
+    return folder != NULL && g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&folder) : NULL;
+}
+
 char *rts_given_suites_folder(const char *subject_folder, const char *kind)
 {
     g_autofree char *folder = g_build_filename(subject_folder, "suites", kind, NULL);
@@ -59,6 +66,15 @@ static GPtrArray *match_folders(const char *item, const char *base)
     return folders;
 }
 
+/* So that the manual's examples work outside a checkout. A user's own subjects/ is never mixed with the shipped one. */
+static char *folder_of_item(const char *item, const char *base)
+{
+    g_autofree char *own = g_build_filename(base, "subjects", NULL);
+    char *shipped =
+        g_str_has_prefix(item, "subjects/") && !g_file_test(own, G_FILE_TEST_EXISTS) ? rts_shipped_folder() : NULL;
+    return shipped != NULL ? shipped : g_strdup(base);
+}
+
 static gboolean refuse_subject(const char *item, const char *base, GError **error)
 {
     g_autofree char *path = g_canonicalize_filename(item, base);
@@ -75,9 +91,10 @@ gboolean rts_plan_find_subjects(RtsPlan *plan, char *const *items, const char *b
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (char *const *item = items; *item != NULL; item++) {
-        g_autoptr(GPtrArray) matches = match_folders(*item, base);
+        g_autofree char *folder = folder_of_item(*item, base);
+        g_autoptr(GPtrArray) matches = match_folders(*item, folder);
         if (matches->len == 0)
-            return refuse_subject(*item, base, error);
+            return refuse_subject(*item, folder, error);
         for (guint i = 0; i < matches->len; i++)
             add_once(folders, matches->pdata[i]);
     }

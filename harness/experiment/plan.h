@@ -24,3 +24,6 @@ char *rts_plan_find_kind(const RtsPlan *plan, const char *word, GError **error);
 
 /* The folder in which the subject gives suites of this kind, or NULL. The caller frees it. */
 char *rts_given_suites_folder(const char *subject_folder, const char *kind);
+
+/* Where an installed rtslab has its experiments.conf and subjects/, or NULL. The caller frees it. */
+char *rts_shipped_folder(void);

@@ -4,12 +4,12 @@
 #include "plots/history/figures.h"
 
 static const RtsReportPiece pieces[] = {
-    {.section = "The techniques", .only_if = RTS_HAS_TECHNIQUES},
-    {.paragraph = "Each technique lived through the history session by session. But for the oracles, it saw only the "
-                  "verdicts of the tests that it had selected.",
-     .only_if = RTS_HAS_TECHNIQUES},
     {.table = &rts_history_table3},
     {.table = &rts_history_curve, .draw = rts_curve_figure, .only_if = RTS_HAS_CURVE},
+
+    {.section = "The techniques", .only_if = RTS_HAS_TECHNIQUES},
+    {.paragraph = "Each technique lived through the history session by session. But for the oracles, it saw only the "
+                  "verdicts of the tests that it had selected."},
     {.table = &rts_history_reach, .draw = rts_reach_figure, .only_if = RTS_HAS_CURVE},
     {.table = &rts_history_metrics},
 

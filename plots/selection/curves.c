@@ -3,12 +3,12 @@
 
 #include "plots/selection/figures.h"
 
-enum { PANEL, SERIES, X, Y };
+enum { PANEL, SERIES, X, Y, VERSIONS };
 enum { STYLES = 8 };
 
 typedef struct {
     const char *name, *caption, *x_label, *y_label;
-    const char *title_end; /* after the panel's name */
+    gboolean by_kind; /* of suite; the panels are else of subjects */
     gboolean points, own_x, own_y;
 } Curves;
 
@@ -78,7 +78,8 @@ static RtsFigure *draw(const Curves *curves, const RtsTable *data, gboolean one_
                               curves->points ? NULL : style);
     }
     for (guint i = 0; i < titles->len; i++) {
-        g_autofree char *title = g_strconcat(titles->pdata[i], curves->title_end, NULL);
+        g_autofree char *title =
+            curves->by_kind ? rts_kind_title(data, titles->pdata[i], PANEL, VERSIONS) : g_strdup(titles->pdata[i]);
         rts_panels_enter(&panels, figure, i, title);
         add_panel(figure, curves, data, titles->pdata[i], series);
     }
@@ -88,7 +89,7 @@ static RtsFigure *draw(const Curves *curves, const RtsTable *data, gboolean one_
 RtsFigure *rts_commit_shares_figure(const RtsTable *data, gboolean one_column)
 {
     return draw(&(Curves){"commit-shares", "The share of each commit's tests that is selected.", "Commit",
-                          "Selected tests (%)", "", .points = TRUE, .own_x = TRUE},
+                          "Selected tests (%)", .points = TRUE, .own_x = TRUE},
                 data, one_column);
 }
 
@@ -98,7 +99,7 @@ RtsFigure *rts_commit_times_figure(const RtsTable *data, gboolean one_column)
         &(Curves){"commit-times",
                   "Time spent up to each commit, with building and profiling. A technique starts at the cost of its "
                   "first profile, and pays where it is below retest-all.",
-                  "Commit", "Seconds so far", "", .own_x = TRUE, .own_y = TRUE},
+                  "Commit", "Seconds so far", .own_x = TRUE, .own_y = TRUE},
         data, one_column);
 }
 
@@ -106,7 +107,7 @@ RtsFigure *rts_order_curves_figure(const RtsTable *data, gboolean one_column)
 {
     return draw(
         &(Curves){"order-curves",
-                  "Faults found as a suite runs in each order: the mean over the versions that a suite reveals.",
-                  "Tests run (% of the suite)", "Faults found (%)", .title_end = " suites"},
+                  "Faults found as a suite runs in each order: the mean over the n versions that a suite reveals.",
+                  "Tests run (% of the suite)", "Faults found (%)", .by_kind = TRUE},
         data, one_column);
 }

@@ -64,3 +64,11 @@ void rts_kind_legend_add(const RtsPanels *panels, RtsFigure *figure, const GPtrA
         rts_panels_add_legend(panels, figure, kind, text, point, NULL);
     }
 }
+
+char *rts_kind_title(const RtsTable *data, const char *kind, guint kind_column, guint versions_column)
+{
+    guint row = 0;
+    while (rts_table_cell(data, row, kind_column)->text != kind)
+        row++;
+    return g_strdup_printf("%s suites, n = %.0f", kind, rts_table_cell(data, row, versions_column)->value);
+}

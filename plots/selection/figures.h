@@ -30,4 +30,6 @@ glong rts_data_longest(const GPtrArray *texts);
 /* The suite kinds' looks, which differ in shape or fill as well as in colour. */
 const char *rts_kind_colour(guint kind);
 char *rts_kind_point(guint kind, double size);
+/* "coverage suites, n = 164", for a kind as rts_data_distinct gives it. The caller frees it. */
+char *rts_kind_title(const RtsTable *data, const char *kind, guint kind_column, guint versions_column);
 void rts_kind_legend_add(const RtsPanels *panels, RtsFigure *figure, const GPtrArray *kinds);

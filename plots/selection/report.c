@@ -30,12 +30,12 @@ static gboolean add_subjects(sqlite3 *database, RtsPage *page, GError **error)
 }
 
 static const RtsReportPiece pieces[] = {
-    {.table = &rts_table_techniques},
-    {.table = &rts_data_tradeoff, .draw = rts_tradeoff_figure},
-
-    {.section = "Along the history", .only_if = RTS_HAS_CHAINS},
+    {.table = &rts_table_techniques, .only_if = RTS_HAS_FIXED_BASE},
+    {.table = &rts_data_tradeoff, .draw = rts_tradeoff_figure, .only_if = RTS_HAS_FIXED_BASE},
     {.table = &rts_table_commits},
     {.table = &rts_data_commit_shares, .draw = rts_commit_shares_figure},
+
+    {.section = "Cost along the history", .only_if = RTS_HAS_CHAINS},
     {.table = &rts_table_commit_costs},
     {.table = &rts_data_commit_times, .draw = rts_commit_times_figure},
 
@@ -49,17 +49,16 @@ static const RtsReportPiece pieces[] = {
     {.paragraph =
          "T. L. Graves, M. J. Harrold, J.-M. Kim, A. Porter and G. Rothermel, “An Empirical Study of Regression "
          "Test Selection Techniques”, ACM TOSEM 10(2), 2001. Its ninth subject, player, was never published, so "
-         "its Table 2 has no counterpart here and its pooled figures rest on other versions than ours.",
-     .only_if = RTS_HAS_PAPER},
-    {.table = &rts_table_conclusions, .only_if = RTS_HAS_PAPER},
-    {.table = &rts_table_paper, .only_if = RTS_HAS_PAPER},
+         "its Table 2 has no counterpart here and its pooled figures rest on other versions than ours."},
+    {.table = &rts_table_conclusions},
+    {.table = &rts_table_paper},
 
     {.section = "Subjects"},
     {.table = &rts_table_1},
     {.table = &rts_table_2},
-    {.table = &rts_data_revealing, .draw = rts_revealing_figure},
+    {.table = &rts_data_revealing, .draw = rts_revealing_figure, .only_if = RTS_HAS_FIXED_BASE},
 
-    {.section = "Size and effectiveness"},
+    {.section = "Size and effectiveness", .only_if = RTS_HAS_FIXED_BASE},
     {.paragraph =
          "Size is the share of a suite that a technique selects. Effectiveness is 1 less the share of all suites "
          "in which the suite reveals the fault and the selection does not. Medians are over versions, and "
@@ -76,7 +75,7 @@ static const RtsReportPiece pieces[] = {
     {.table = &rts_table_outcomes},
     {.table = &rts_table_faults, .only_if = RTS_HAS_FAULTS},
 
-    {.section = "Break-even"},
+    {.section = "Break-even", .only_if = RTS_HAS_FIXED_BASE},
     {.paragraph =
          "Random selection needs no analysis, so it can spend a technique's analysis cost on k more tests. The "
          "mixture rule reaches a given mean size by mixing the two neighbouring levels of no tests, random25, "
@@ -94,13 +93,13 @@ static const RtsReportPiece pieces[] = {
 
     {.section = "Cost", .only_if = RTS_HAS_COSTS},
     {.table = &rts_table_cost},
-    {.table = &rts_table_profiling, .only_if = RTS_HAS_COSTS},
+    {.table = &rts_table_profiling},
 
-    {.section = "Prediction", .only_if = RTS_HAS_PREDICTION},
+    {.section = "Prediction", .only_if = RTS_HAS_FIXED_BASE},
     {.sentences = rts_prediction_findings},
-    {.table = &rts_table_prediction, .only_if = RTS_HAS_PREDICTION},
+    {.table = &rts_table_prediction},
 
-    {.section = "What matters most"},
+    {.section = "What matters most", .only_if = RTS_HAS_FIXED_BASE},
     {.paragraph = "The suites of one version share its fault, so they are not independent samples: each version counts "
                   "once, with its mean. Versions of one subject share its code and its pool, so these tests "
                   "speak of further versions of these subjects, not of other programs."},
@@ -109,9 +108,9 @@ static const RtsReportPiece pieces[] = {
     {.table = &rts_table_comparisons},
 
     {.section = "Each subject"},
-    {.add = add_subjects},
+    {.add = add_subjects, .only_if = RTS_HAS_FIXED_BASE},
     {.table = &rts_table_subject_orderings},
-    {.table = &rts_table_break_even_subjects},
+    {.table = &rts_table_break_even_subjects, .only_if = RTS_HAS_FIXED_BASE},
     {.table = &rts_table_origins},
 };
 

@@ -112,20 +112,12 @@ static void set_tradeoff_axes(RtsFigure *figure, const RtsTable *data)
                    least - (100 - least) / 20, 100 + (100 - least) / 20);
 }
 
-static char *title_of(const RtsTable *data, const char *kind)
-{
-    guint row = 0;
-    while (rts_table_cell(data, row, KIND)->text != kind)
-        row++;
-    return g_strdup_printf("%s suites, n = %.0f", kind, rts_table_cell(data, row, VERSIONS)->value);
-}
-
 RtsFigure *rts_tradeoff_figure(const RtsTable *data, gboolean one_column)
 {
     g_autoptr(GPtrArray) all_series = rts_data_distinct(data, SERIES), kinds = rts_data_distinct(data, KIND);
     const RtsPanels panels = rts_panels_fit((RtsPanels){.count = kinds->len,
                                                         .columns = MIN(kinds->len, 2),
-                                                        .panel_height = 2.5,
+                                                        .panel_height = one_column ? 1.7 : 2.5,
                                                         .label_width = rts_panels_text_width(3),
                                                         .x_label = RTS_SIZE_LABEL,
                                                         .y_label = "Detection (%)",
@@ -134,8 +126,9 @@ RtsFigure *rts_tradeoff_figure(const RtsTable *data, gboolean one_column)
                                             one_column);
     RtsFigure *figure = rts_panels_begin(
         &panels, "size-detection",
-        "Size against detection: each technique's mean over the versions that a suite reveals, with 95% intervals for "
-        "programs in general. Up and to the left is better. The line joins the random techniques and retest-all.");
+        "Size against detection: each technique's mean over the n versions that a suite reveals, with the 95% "
+        "intervals of "
+        "the table 'techniques'. Up and to the left is better. The line joins the random techniques and retest-all.");
     for (guint i = 0; i < all_series->len; i++) {
         g_autofree char *style = series_style(all_series->pdata[i], i);
         const gboolean joined = g_str_equal(all_series->pdata[i], "random");
@@ -144,7 +137,7 @@ RtsFigure *rts_tradeoff_figure(const RtsTable *data, gboolean one_column)
     }
     set_tradeoff_axes(figure, data);
     for (guint i = 0; i < kinds->len; i++) {
-        g_autofree char *title = title_of(data, kinds->pdata[i]);
+        g_autofree char *title = rts_kind_title(data, kinds->pdata[i], KIND, VERSIONS);
         rts_panels_enter(&panels, figure, i, title);
         add_tradeoff_panel(figure, data, kinds->pdata[i], all_series);
     }

@@ -8,17 +8,34 @@ static const RtsSentence overview = {
     " (SELECT count(*) AS techniques FROM technique), (SELECT count(*) AS subjects FROM subject_detail),"
     " (SELECT count(*) AS versions, nullif(sum(revealing = 0), 0) AS unrevealed FROM version_detail), suite_kind AS k,"
     " (SELECT min(suites) AS least, coalesce(max(suites), 0) AS most FROM suite_set)"
-    " LEFT JOIN subject_detail ON subjects = 1 ORDER BY k.position",
+    " LEFT JOIN subject_detail ON subjects = 1 WHERE EXISTS (" RTS_HAS_FIXED_BASE
+    ") OR subjects = 0 ORDER BY k.position",
     {"{trials} trial{trials:s}: {techniques} technique{techniques:s} on {versions} version{versions:s} of ",
      "{subject}", " ({note})", "{!subject}{subjects} subjects", ", with ", "{?uneven}up to ",
      "{most} suite{most:s} of each kind (", "{suite_kind}|, ", ")", "; no test reveals {unrevealed} of the versions",
      "."}};
 
+static const RtsSentence chain_overview = {
+    "SELECT count(*) AS commits, sum(revealing > 0) AS revealed, count(DISTINCT subject) AS subjects, subject,"
+    " count(DISTINCT subject) > 1 AS several, (SELECT count(*) FROM technique) AS techniques"
+    " FROM version_detail HAVING commits > 0 AND NOT EXISTS (" RTS_HAS_FIXED_BASE ")",
+    {"{techniques} technique{techniques:s} on {commits} commit{commits:s} of ", "{!several}{subject}",
+     "{?several}{subjects} projects", ", each set against its parent; ",
+     "{!revealed}none changes the result of a test.", "{?revealed}with {revealed} of them a test changes its result."}};
+
 static const RtsSentence few_suites = {
-    "SELECT 1 AS topic, subject, suite_kind, count(DISTINCT members) AS different FROM suite"
-    " GROUP BY subject, suite_kind HAVING 2 * different < count(*)",
-    {"Some suites are mostly repeats: ", "{subject} has {different} different {suite_kind} suite{different:s}|, ",
+    "SELECT 1 AS topic, subject, suite_kind, count(DISTINCT members) AS different, count(*) AS suites,"
+    " nullif(max(count(*) OVER () - 5, 0), 0) AS more FROM suite" RTS_JOIN_KIND " WHERE k.position = 0"
+    " GROUP BY subject HAVING 2 * different < suites ORDER BY different, subject LIMIT 5",
+    {"Most {suite_kind} suites are repeats on ", "{subject} ({different} distinct of {suites})|, ", " and {more} more",
      "."}};
+
+const RtsSentence rts_general_intervals = {
+    "SELECT count(DISTINCT subject) > 1 AS several FROM version_detail",
+    {"In brackets: 95% bootstrap intervals ",
+     "{?several}for programs in general, from resampling subjects. They are rough with few subjects, and never "
+     "narrower than those from resampling versions.",
+     "{!several}from resampling versions. With one subject they say nothing of other programs."}};
 
 static const RtsSentence detection = {
     "SELECT 1 AS topic, suite_kind, technique, y.versions, x.mean AS size, y.mean AS detection"
@@ -114,8 +131,8 @@ static const RtsSentence variation = {
 const RtsSentence rts_subject_notes = {"SELECT " NOTES " GROUP BY note ORDER BY min(position)", {"{names}: {text}."}};
 
 const RtsSentence *const rts_selection_findings[] = {
-    &overview,    &few_suites, &detection, &rts_chain_shares, &rts_chain_costs, &cost, &rts_first_revealing,
-    &conclusions, NULL};
+    &overview,        &chain_overview, &few_suites,          &detection,   &rts_chain_shares,
+    &rts_chain_costs, &cost,           &rts_first_revealing, &conclusions, NULL};
 const RtsSentence *const rts_size_findings[] = {&safe_and_minimization, &further_techniques, NULL};
 const RtsSentence *const rts_break_even_findings[] = {&break_even, &shortfall, NULL};
 const RtsSentence *const rts_prediction_findings[] = {&prediction, NULL};

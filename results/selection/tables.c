@@ -57,8 +57,8 @@ const RtsNamedTable rts_table_techniques = {
     .name = "techniques",
     .title = "What each technique selects and detects",
     .note = "Means over versions. Size is the share of a suite that is selected. Detection is the share of the suites "
-            "that reveal a version whose selection reveals it too. " RTS_GENERAL_NOTE,
-    .more_notes = RTS_SENTENCES(&rts_skipped_tests),
+            "that reveal a version whose selection reveals it too.",
+    .more_notes = RTS_SENTENCES(&rts_general_intervals, &rts_skipped_tests),
     .columns = RTS_COLUMNS(RTS_KIND_COLUMN, RTS_TECHNIQUE_COLUMN(RTS_TEXT),
                            {"versions", "number", RTS_COUNT, .group = "All versions"},
                            {"size", "size", RTS_PERCENT, TRUE, .group = "All versions"},

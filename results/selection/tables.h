@@ -29,7 +29,7 @@ extern const RtsSentence rts_first_revealing, rts_matches;
 
 /* sentences.c; the lists end with NULL. The descriptions are one for each row of rts_table_origins. */
 extern const RtsSentence *const rts_selection_findings[], *const rts_selection_warnings[];
-extern const RtsSentence rts_subject_notes, rts_subject_descriptions, rts_skipped_tests;
+extern const RtsSentence rts_subject_notes, rts_subject_descriptions, rts_general_intervals, rts_skipped_tests;
 extern const RtsSentence *const rts_size_findings[],
     *const rts_break_even_findings[], *const rts_prediction_findings[], *const rts_variation_findings[];
 
@@ -41,7 +41,7 @@ extern const RtsNamedTable rts_data_revealing, rts_data_scatter, rts_data_tradeo
 #define RTS_HAS_PAPER "SELECT 1 FROM paper"
 #define RTS_HAS_CHAINS "SELECT 1 FROM commit_detail"
 #define RTS_HAS_ORDERINGS "SELECT 1 FROM first_revealing"
-#define RTS_HAS_PREDICTION "SELECT 1 FROM subject_detail WHERE is_chain IS NOT 1"
+#define RTS_HAS_FIXED_BASE "SELECT 1 FROM subject_detail WHERE is_chain IS NOT 1" /* a subject that is no chain */
 #define RTS_HAS_COSTS "SELECT 1 FROM cost"
 #define RTS_HAS_FAULTS "SELECT 1 FROM cell WHERE faults_found NOTNULL"
 
@@ -49,9 +49,6 @@ extern const RtsNamedTable rts_data_revealing, rts_data_scatter, rts_data_tradeo
 #define RTS_INTERVAL_NOTE                                                                                           \
     "In brackets: 95% bootstrap intervals from resampling versions. One that has no width is left out, and with a " \
     "single version it is not defined."
-#define RTS_GENERAL_NOTE                                                                                               \
-    "In brackets: 95% bootstrap intervals for programs in general, from resampling subjects. They are rough with few " \
-    "subjects, and never narrower than those from resampling versions."
 #define RTS_PAYS_PROFILED "analysis_seconds + selected_seconds + profile_seconds / versions < suite_seconds"
 /* clang-format off */
 #define RTS_KIND_COLUMN {"suite_kind", "Suites", .style = RTS_ROW_GROUP}

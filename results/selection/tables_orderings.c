@@ -20,12 +20,15 @@
 const RtsNamedTable rts_table_orderings = {
     .name = "orderings",
     .title = "How soon each ordering reveals a version",
-    .note = FIRST_NOTE "both are means over subjects, of the mean over suites. " RTS_GENERAL_NOTE,
+    .note = FIRST_NOTE "both are means over suites, and a subject weighs as much as it has such versions.",
+    .more_notes = RTS_SENTENCES(&rts_general_intervals),
     .columns = RTS_COLUMNS(RTS_KIND_COLUMN, ORDERING_COLUMN, {"versions", "Versions", .style = RTS_COUNT},
                            {"share", "To the first", .style = RTS_PERCENT, .interval = TRUE}, APFD_COLUMNS),
     .sql =
         "SELECT suite_kind, ordering, versions, share, share_low, share_high, avg(apfd), avg(apfdc) FROM order_estimate"
-        " JOIN " BY_SUBJECT " USING (suite_kind, ordering)" RTS_JOIN_KIND JOIN_ORDERING
+        " JOIN (SELECT suite_kind, ordering, apfd, apfdc FROM first_revealing JOIN " BY_SUBJECT
+        " USING (subject, suite_kind, ordering))"
+        " USING (suite_kind, ordering)" RTS_JOIN_KIND JOIN_ORDERING
         " GROUP BY k.position, o.position ORDER BY k.position, o.position",
 };
 
@@ -76,7 +79,7 @@ const RtsSentence rts_first_revealing = {
 
 const RtsNamedTable rts_data_order_curves = {
     .columns = RTS_COLUMNS({.key = "suite_kind"}, {.key = "ordering"}, {"share", .style = RTS_PERCENT},
-                           {"found", .style = RTS_PERCENT}),
-    .sql = "SELECT suite_kind, ordering, share, found FROM order_curve" RTS_JOIN_KIND JOIN_ORDERING
-           " ORDER BY k.position, o.position, share",
+                           {"found", .style = RTS_PERCENT}, {"versions", .style = RTS_COUNT}),
+    .sql = "SELECT suite_kind, ordering, c.share, found, versions FROM order_curve AS c JOIN order_estimate USING "
+           "(suite_kind, ordering)" RTS_JOIN_KIND JOIN_ORDERING " ORDER BY k.position, o.position, c.share",
 };
