@@ -13,6 +13,8 @@
 
 static void each_way_to_build_selects_sharply(G_GNUC_UNUSED void **state)
 {
+    skip_without("g++");
+    skip_without("clang");
     static const char *const scripts[] = {
         "env -i PATH=/usr/bin /usr/bin/gcc -c main.c && gcc-$(gcc -dumpversion) -c f.c && $(gcc -dumpmachine)-gcc *.o "
         "-o p",
@@ -51,6 +53,7 @@ static void a_compiler_cache_in_the_path_is_no_loop(G_GNUC_UNUSED void **state)
 
 static void what_units_do_not_account_for_is_in_the_outline(G_GNUC_UNUSED void **state)
 {
+    skip_without("g++");
     static const struct {
         const char *script, *file, *text, *differences;
     } rows[] = {
@@ -80,6 +83,8 @@ static void what_units_do_not_account_for_is_in_the_outline(G_GNUC_UNUSED void *
 
 static void links_say_what_else_may_use_our_names(G_GNUC_UNUSED void **state)
 {
+    skip_without("g++");
+    skip_without("clang");
     const char *script =
         "cc -c main.c f.c && cc main.o f.o -o p && cc main.o f.o -Wl,--defsym=h=f -o alias && "
         "echo --wrap=g > r && cc main.o f.o -Wl,@r -o wrapped && "

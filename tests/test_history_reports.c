@@ -146,6 +146,7 @@ static void cases_run_through_their_frameworks_filter(G_GNUC_UNUSED void **state
 
 static void ctest_fails_what_it_cannot_start_and_runs_what_is_selected(G_GNUC_UNUSED void **state)
 {
+    skip_without("ctest");
     g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
         "CTestTestfile.cmake", "add_test(a/b true)\nadd_test(a true)\nadd_test(skip false)\nadd_test(lost true)\n"
                                "set_tests_properties(skip PROPERTIES SKIP_RETURN_CODE 1)\n"
@@ -160,6 +161,7 @@ static void ctest_fails_what_it_cannot_start_and_runs_what_is_selected(G_GNUC_UN
 
 static void mesons_tests_have_the_names_that_it_takes(G_GNUC_UNUSED void **state)
 {
+    skip_without("meson");
     g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
         "meson.build",
         "project('my.project')\nsh = find_program('sh')\ntest('plain', sh, args: ['-c', ':'], suite: 'unit')\n"

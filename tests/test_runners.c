@@ -202,6 +202,7 @@ static void tests_are_turned_on_without_a_declared_option(G_GNUC_UNUSED void **s
 
 static void an_example_program_is_not_taken_for_a_test(G_GNUC_UNUSED void **state)
 {
+    skip_without("g++");
     g_autoptr(RtsScratch) folder = scratch_with(
         RTS_WORDS("p/Makefile", "example:\n\t$(CXX) example.cpp -o $@\n", "p/example.cpp", "int main() {}\n"));
     g_autofree char *said = shell_in(folder, "rtslab subject new p s");

@@ -1,15 +1,6 @@
 #include "harness/experiment/contest_parts.h"
 #include "harness/record/origin.h"
 
-double rts_tests_sum(const RtsTestSet *tests, const double *values)
-{
-    double sum = 0;
-    for (guint i = 0; i < tests->word_count; i++)
-        for (guint64 word = tests->words[i]; word != 0; word &= word - 1)
-            sum += values[i * 64 + (guint)__builtin_ctzll(word)];
-    return sum;
-}
-
 /* A program runs once, however many contenders are made of it. */
 static void ask_programs(RtsContest *contest)
 {

@@ -41,6 +41,3 @@ double rts_attempt_selected_seconds(const RtsAttempt *attempt);
 
 /* This machine, if the attempt was timed and the record was measured on another; else NULL. */
 const char *rts_attempt_machine(const RtsAttempt *attempt);
-
-/* The sum of the values of the tests. */
-double rts_tests_sum(const RtsTestSet *tests, const double *values);

@@ -7,6 +7,15 @@
 
 enum { FEW_SUITES = 100 };
 
+double rts_tests_sum(const RtsTestSet *tests, const double *values)
+{
+    double sum = 0;
+    for (guint i = 0; i < tests->word_count; i++)
+        for (guint64 word = tests->words[i]; word != 0; word &= word - 1)
+            sum += values[i * 64 + (guint)__builtin_ctzll(word)];
+    return sum;
+}
+
 /* Returns the subject's suites of a kind, which `made` keeps by name, since random suites follow coverage suites. */
 static GPtrArray *find_suites(const RtsSubjectWork *work, const RtsRecord *record, const char *kind, GHashTable *made,
                               GError **error)

@@ -20,3 +20,6 @@ GPtrArray *rts_suite_sets_make(const RtsSubjectWork *work, const RtsRecord *reco
 /* `tests` holds an RtsTestSet for each suite. */
 RtsSuiteSet *rts_suite_set_new(const RtsRecord *record, const char *kind, GPtrArray *tests);
 void rts_suite_set_free(gpointer data);
+
+/* The sum of the values of the tests. */
+double rts_tests_sum(const RtsTestSet *tests, const double *values);

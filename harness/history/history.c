@@ -275,7 +275,7 @@ static gboolean differ_only_in_numbers(const char *a, const char *b)
     return *b == '\0';
 }
 
-RtsOrder rts_sessions_order(const GPtrArray *sessions, const char **odd)
+RtsSessionOrder rts_sessions_order(const GPtrArray *sessions, const char **odd)
 {
     g_autoptr(GRegex) year_last = g_regex_new("^\\D*(\\d\\d?/\\d\\d?/\\d\\d|\\d\\d?[-._ ]\\d\\d?[-._ ]\\d{4}|"
                                               "\\d\\d[-.]\\d\\d[-.]\\d\\d(?!\\d))",

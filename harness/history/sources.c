@@ -110,7 +110,7 @@ static gboolean put_in_order(const Sources *sources, const char *path, GError **
     if (sources->reading->keep_order || sources->stored)
         return TRUE;
     const char *odd = NULL;
-    const RtsOrder order = rts_sessions_order(sources->intake->sessions, &odd);
+    const RtsSessionOrder order = rts_sessions_order(sources->intake->sessions, &odd);
     if (order == RTS_ORDER_NUMBERED)
         g_ptr_array_sort(sources->intake->sessions, rts_sessions_compare);
     else if (order == RTS_ORDER_AMBIGUOUS && !sources->laid_out)

@@ -10,7 +10,10 @@ GArray *rts_troubles(const RtsRecord *record)
         {"are flaky", "their outcome varies on the base, so they never count as revealing", record->flaky},
         {"time out on the base", "time-limit in subject.conf allows more", record->timed_out},
         {"crash on the base", "they test nothing past that point", profile->crashed},
-        {"fail on the base", "under the oracle 'verdict' they reveal nothing", record->failing},
+        {"fail on the base",
+         record->by_verdict ? "under the oracle 'verdict' they reveal nothing"
+                            : "they are compared like any other, so check that this is meant",
+         record->failing},
         {"left no trusted trace", "safe techniques select them for any change", profile->untraced},
         {"could not be watched", "safe techniques select them for any change", profile->unwatched},
     };

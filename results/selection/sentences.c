@@ -1,4 +1,4 @@
-/* What a selection experiment says in words: its findings, its warnings and its notes. */
+/* What a selection experiment says in words: its findings and its warnings. */
 #include "results/selection/tables.h"
 
 static const RtsSentence overview = {
@@ -30,13 +30,6 @@ static const RtsSentence few_suites = {
     {"Most {suite_kind} suites are repeats on ", "{subject} ({different} distinct of {suites})|, ", " and {more} more",
      "."}};
 
-const RtsSentence rts_general_intervals = {
-    "SELECT count(DISTINCT subject) > 1 AS several FROM version_detail",
-    {"In brackets: 95% bootstrap intervals ",
-     "{?several}for programs in general, from resampling subjects. They are rough with few subjects, and never "
-     "narrower than those from resampling versions.",
-     "{!several}from resampling versions. With one subject they say nothing of other programs."}};
-
 static const RtsSentence detection = {
     "SELECT 1 AS topic, suite_kind, technique, y.versions, x.mean AS size, y.mean AS detection"
     " FROM estimate AS x JOIN estimate AS y USING (technique, suite_kind)" RTS_JOIN_KIND RTS_JOIN_TECHNIQUE
@@ -44,11 +37,6 @@ static const RtsSentence detection = {
     " AND k.position = 0 AND NOT EXISTS (" RTS_HAS_CHAINS ") ORDER BY t.position LIMIT 4",
     {"On the {versions} version{versions:s} that a {suite_kind} suite reveals, on average ",
      "{technique} selects {size:percent} and detects {detection:percent}|; ", "."}};
-
-const RtsSentence rts_skipped_tests = {
-    "SELECT sum(skipped) AS skipped, count(skipped) AS versions FROM version_detail HAVING count(skipped) > 0",
-    {"On {versions} mutant{versions:s}, {skipped} run{skipped:s} of a test were left out as unable to reveal them. ",
-     "Those mutants are no evidence that a technique is safe."}};
 
 #define FIGURES_OF(techniques)                                                                                     \
     "SELECT technique AS topic, suite_kind, x.median AS size, y.median AS effectiveness, lost, revealed, proven, " \
@@ -125,10 +113,6 @@ static const RtsSentence variation = {
     "SELECT 1 AS topic, measure, source, max(share) AS share FROM variation WHERE share NOTNULL"
     " GROUP BY measure ORDER BY measure DESC",
     {"Of the variation in {measure}, the largest part ({share:percent}) is due to {source}.| "}};
-
-#define NOTES "group_concat(subject, ', ') AS names, rtrim(note, '.') AS text FROM subject_detail WHERE note != ''"
-
-const RtsSentence rts_subject_notes = {"SELECT " NOTES " GROUP BY note ORDER BY min(position)", {"{names}: {text}."}};
 
 const RtsSentence *const rts_selection_findings[] = {
     &overview,        &chain_overview, &few_suites,          &detection,   &rts_chain_shares,
