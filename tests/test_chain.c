@@ -67,7 +67,7 @@ static void each_commit_is_set_against_its_parent(G_GNUC_UNUSED void **state)
     assert_chain(folder, "r", 0, all);
     assert_chain(folder, "r", 4, "1/c /b 2/b ");
     assert_prints(folder, "rtslab select r $(git -C p rev-parse --short=10 c) -f names", "c\n");
-    assert_prints(folder, "rtslab subject export r out; ls out | xargs; cut -d, -f2- out/7/verdicts.csv",
+    assert_prints(folder, "rtslab subject export r out; ls out | xargs; cut -d, -f2,3 out/7/verdicts.csv",
                   "1 2 3 5 6 7\ntest,outcome\n2,output\n");
     g_autofree char *checked = shell_in(folder, "rtslab subject check r");
     assert_contains(checked, "Commits that do not build: 1 ");

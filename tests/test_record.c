@@ -159,7 +159,7 @@ static void format_2_opens(G_GNUC_UNUSED void **state)
     assert_true(rts_tree_copy("tests/data/record-format-2", folder, NULL));
     assert_prints(folder,
                   "rtslab subject export . out; cd out; ls | xargs; cut -d, -f2 7/tests.csv | xargs;"
-                  "tail -qn +2 [157]/verdicts.csv | cut -d, -f2- | xargs; grep -c '^p,' 1/touches.csv",
+                  "tail -qn +2 [157]/verdicts.csv | cut -d, -f2,3 | xargs; grep -c '^p,' 1/touches.csv",
                   "1 2 3 5 6 7\nname c b a\n1,output 1,output 2,output\n2\n");
     assert_prints(folder, "rtslab select . $(tail -n 1 out/6/versions.csv | cut -d, -f1) -t safe-fine -f names", "b\n");
 }

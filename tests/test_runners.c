@@ -108,7 +108,7 @@ static void a_makefile_gives_the_lines_that_run_tests(G_GNUC_UNUSED void **state
     assert_prints(folder, "rtslab select s e -f command", "true\n");
     assert_prints(folder, "sed -i /two/s/1/0/ e/lib.in; rtslab select s e", "2\n3\n");
     assert_prints(folder, "cp -r e s/versions/v; rtslab subject export s out; cat out/verdicts.csv",
-                  "version,test,outcome\nv,2,status\nv,3,status\n");
+                  "version,test,outcome,by_steps\nv,2,status,0\nv,3,status,0\n");
     assert_prints(folder,
                   "line=$(rtslab select s e -f command); make -C p check >&2; make -i -C e check >&2;"
                   "for tree in p e; do (cd $tree; sh -c \"$line\") && echo passes || echo fails; done",
@@ -130,7 +130,7 @@ static void each_version_has_its_own_pool(G_GNUC_UNUSED void **state)
         assert_contains(ran->err, "test 1 is new; it is new\ntest 2 is changed; its command or properties changed\n");
     }
     assert_prints(folder, "rtslab subject export r out; cat out/verdicts.csv out/other_changes.csv",
-                  "version,test,outcome\nv,3,output\nversion,test\nv,3\n");
+                  "version,test,outcome,by_steps\nv,3,output,0\nversion,test\nv,3\n");
     assert_prints(folder, "line=$(rtslab select s v -f command); cd p; cc main.c; sh -c \"$line\"", "0\n4\n");
 }
 

@@ -145,6 +145,7 @@ static void write_verdicts(const Csv *csv, G_GNUC_UNUSED const RtsChange *change
         add_text(csv, version->name);
         add_number(csv, tests[i] + 1);
         add_text(csv, i < version->symptoms->len ? rts_symptom_name(version->symptoms->data[i]) : NULL);
+        add_number(csv, i < version->symptoms->len && version->symptoms->data[i] == RTS_SYMPTOM_STEP_BUDGET);
         end_row(csv, 0);
     }
 }
@@ -163,7 +164,7 @@ static const Table tables[] = {
     {"versions.csv", "version,origin,operator,file,line,commit", NULL, write_origin},
     {"changes.csv", "version,edge", NULL, write_changes},
     {"other_changes.csv", "version,test", NULL, write_other_changes},
-    {"verdicts.csv", "version,test,outcome", NULL, write_verdicts},
+    {"verdicts.csv", "version,test,outcome,by_steps", NULL, write_verdicts},
 };
 
 static gboolean close_file(const Csv *csv, const char *path, GError **error)

@@ -179,7 +179,8 @@ static gboolean skip_if_present(const Seeder *seeder, Candidate *candidate, GErr
 /* Tries the next candidates that fit: as many as are likely to be needed. */
 static gboolean try_ahead(Seeder *seeder, guint from, const GPtrArray *chosen, guint needed, GError **error)
 {
-    const double likely = 1.25 * needed * (seeder->tried + 1.0) / (seeder->qualified + 1.0);
+    const gboolean takes_any = seeder->options->least_revealing == 0; /* then few fail: those that do not build */
+    const double likely = (takes_any ? 1.1 : 1.25) * needed * (seeder->tried + 1.0) / (seeder->qualified + 1.0);
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
     for (guint i = from; i < seeder->candidates->len && batch->len < CLAMP(likely, LEAST_AHEAD, MOST_AHEAD); i++) {
         Candidate *candidate = &g_array_index(seeder->candidates, Candidate, i);

@@ -77,14 +77,15 @@ RtsTestSet *rts_runner_compare(RtsRunner *runner, const RtsBuild *version, GErro
 typedef struct {
     guint32 mutant;          /* its number in the schemata */
     const RtsTestSet *tests; /* to run */
+    guint alarm;             /* a byte of the trace: the run came to the mutant's place, and found no mutant there */
     RtsTestSet *revealing;   /* gets those that do, */
     GByteArray *symptoms;    /* and this their RtsSymptom */
-    gboolean is_doubtful;    /* a process did not learn of the mutant, or a test ended in two ways */
+    gboolean is_doubtful;    /* the alarm was set, a process did not learn of the mutant, or a test ended in two ways */
 } RtsMatrixRow;
 
-/* Fills the rows on a build with schemata, whose trace has this size. `budgets` has the steps for each test. */
-gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, gsize trace_size, const gint64 *budgets,
-                                  RtsMatrixRow *rows, guint count, GError **error);
+/* Fills the rows on a build with schemata. `budgets` has the steps for each test. */
+gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, const RtsTraceShape *shape,
+                                  const gint64 *budgets, RtsMatrixRow *rows, guint count, GError **error);
 
 /* Runs each test of the pool once, in a fresh process, and adds to `failed` those that fail by their rules. */
 gboolean rts_run_once(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *build, RtsJobs jobs,

@@ -14,11 +14,18 @@
 /* Low enough for an instruction to name. */
 #define RTS_TRACE_ADDRESS 0x60000000UL
 
+/*
+ * On x86-64 a program asks whether the trace is mapped with just these instructions, so that a server can answer once
+ * for all tests: mov $RTS_TRACE_ADDRESS, %edi; mov $SYS_mincore, %eax; syscall.
+ */
+#define RTS_TRACE_QUESTION 0xbf, 0, 0, 0, 0x60, 0xb8, 27, 0, 0, 0, 0x0f, 0x05
+
 /* The trace of a build with mutant schemata begins with this. rtslab sets it before each run. */
 typedef struct {
-    unsigned mutant;   /* 0 marks what a test reaches */
-    unsigned is_spent; /* a process ended because no step was left */
-    long steps;        /* are counted down; from 0 they never run out */
+    unsigned mutant;                 /* 0 marks what a test reaches */
+    unsigned char is_spent;          /* a process ended because no step was left */
+    unsigned char is_crash_expected; /* the test crashes on the base, perhaps on memory that is not its own */
+    long steps;                      /* are counted down; from 0 they never run out */
 } RtsControl;
 
 /* A trace is a head, and after it perhaps items, whose number the head holds as a uint32_t. The rest stays zero. */

@@ -147,6 +147,7 @@ void rts_function_read(RtsNames *names, RtsEdits *edits, const RtsDefinition *de
         if (rts_token_is_one_of(tokens, i,
                                 RTS_WORDS("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "__builtin_FUNCTION")))
             tokens->at[i].hash += tokens->at[definition->name].word;
+    g_hash_table_remove_all(names->statics); /* a function may be defined again */
     RtsHash pragmas = 0;
     const RtsSpan whole = {definition->header.first, definition->braces.end};
     const gboolean readable =

@@ -82,6 +82,8 @@ static void add_function(RtsProgram *program, RtsLinker *linker, guint unit, con
     while (rts_program_find(program, function.key) != NULL) /* gcc lets `extern inline` be defined again */
         function.key = rts_hash_number(function.key, 0);
     const RtsFunction *before = linker->base != NULL ? rts_program_find(linker->base, function.key) : NULL;
+    if (linker->base != NULL && g_str_has_prefix(draft->name, RTS_AGAIN))
+        before = rts_program_find(linker->base, vertex->key);
     if (before != NULL && before->graph->identity == graph->identity) {
         function.graph = before->graph;
     } else if (before != NULL) {

@@ -6,6 +6,13 @@
 
 #include "core/program.h"
 
+/*
+ * A unit may define a function again, as for a mutant, with this, a number and `_` before the name. Only libclang and
+ * the draft's name see those. The draft belongs to the same entity, and linking gives it a key of its own.
+ */
+#define RTS_AGAIN "__rts_again"
+enum { RTS_AGAIN_DIGITS = 8 };
+
 typedef enum {
     RTS_ENTITY_UNLINKED = 1 << 0, /* other units cannot name it */
     RTS_ENTITY_FUNCTION = 1 << 1,

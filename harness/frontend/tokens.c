@@ -8,6 +8,7 @@
 
 #include "core/tool.h"
 #include "harness/build/flags.h"
+#include "harness/frontend/parsed_unit.h"
 
 /* What the directives say about the lines from an offset on. */
 typedef struct {
@@ -96,10 +97,18 @@ static RtsParse *parse_text(const char *text, gsize size, const char *standard, 
     return rts_parse("/unit.c", text, size, (const char *const *)flags, error);
 }
 
+/* The length of what stands before the name of a function that is defined again, or 0. */
+static guint again_length(const char *name, gsize length)
+{
+    const guint prefix = sizeof RTS_AGAIN + RTS_AGAIN_DIGITS;
+    return length > prefix && memcmp(name, RTS_AGAIN, strlen(RTS_AGAIN)) == 0 ? prefix : 0;
+}
+
 static void add_token(RtsTokens *tokens, CXToken token, CXSourceRange extent, const Directive *line)
 {
-    const guint offset = rts_location_offset(clang_getRangeStart(extent)), number = tokens->count++;
-    const guint length = rts_location_offset(clang_getRangeEnd(extent)) - offset;
+    const guint start = rts_location_offset(clang_getRangeStart(extent)), number = tokens->count++;
+    const guint end = rts_location_offset(clang_getRangeEnd(extent));
+    const guint offset = start + again_length(tokens->text + start, end - start), length = end - offset;
     const RtsHash word = rts_hash_bytes(0, tokens->text + offset, length);
     RtsToken *at = &tokens->at[number];
     *at = (RtsToken){word, word, offset, length, number, line->line, line->file, .role = RTS_TOKEN_PLAIN};
@@ -371,5 +380,6 @@ gboolean rts_cursor_has_name(const RtsTokens *tokens, CXCursor cursor)
     g_autofree char *name = rts_string_take(clang_getCursorSpelling(cursor));
     /* gcc writes letters outside ASCII as escapes. */
     const gboolean is_escaped = memchr(tokens->text + tokens->at[token].offset, '\\', tokens->at[token].length) != NULL;
-    return rts_token_is(tokens, token, name) || (is_escaped && !g_str_is_ascii(name));
+    return rts_token_is(tokens, token, name + again_length(name, strlen(name))) ||
+           (is_escaped && !g_str_is_ascii(name));
 }

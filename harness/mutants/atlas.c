@@ -21,6 +21,7 @@ struct RtsAtlas {
     GHashTable *blocks;    /* from the real path of a file to its Block in all units */
     GHashTable *sources;   /* from a path within the sources to its RtsLexemes */
     GHashTable *functions; /* from a file and an offset to its RtsCopy, or NULL */
+    GHashTable *defined;   /* from a definition_key to its RtsFunction in the base */
 };
 
 static void unref_copies(gpointer copies)
@@ -60,13 +61,24 @@ static void find_blocks(RtsAtlas *atlas, guint unit, const RtsLexemes *text)
     }
 }
 
-RtsAtlas *rts_atlas_new(const RtsBuilder *builder)
+static gpointer definition_key(RtsHash unit, const char *name, guint line)
+{
+    return RTS_HASH_KEY(rts_hash_number(rts_hash_text(unit, name), line));
+}
+
+RtsAtlas *rts_atlas_new(const RtsBuilder *builder, const RtsProgram *base)
 {
     RtsAtlas *atlas = g_new(RtsAtlas, 1);
-    *atlas = (RtsAtlas){builder, g_ptr_array_new_with_free_func((GDestroyNotify)rts_lexemes_free),
+    *atlas = (RtsAtlas){builder,
+                        g_ptr_array_new_with_free_func((GDestroyNotify)rts_lexemes_free),
                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_copies),
                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)rts_lexemes_free),
-                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_copies)};
+                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_copies),
+                        g_hash_table_new(NULL, NULL)};
+    for (guint i = 0; i < base->functions->len; i++) {
+        RtsFunction *function = RTS_FUNCTION(base, i);
+        g_hash_table_insert(atlas->defined, definition_key(function->unit, function->name, function->line), function);
+    }
     const GPtrArray *units = rts_builder_base(builder)->units;
     for (guint i = 0; i < units->len; i++) {
         g_ptr_array_add(atlas->units, rts_lexemes_new(((const RtsUnit *)units->pdata[i])->text));
@@ -77,6 +89,7 @@ RtsAtlas *rts_atlas_new(const RtsBuilder *builder)
 
 void rts_atlas_free(RtsAtlas *atlas)
 {
+    g_hash_table_unref(atlas->defined);
     g_hash_table_unref(atlas->functions);
     g_hash_table_unref(atlas->sources);
     g_hash_table_unref(atlas->blocks);
@@ -246,7 +259,7 @@ static GArray *find_copies(RtsAtlas *atlas, const RtsMutation *mutation)
     g_array_set_clear_func(copies, clear_copy);
     for (const Block *block = &g_array_index(blocks, Block, 0); block < &g_array_index(blocks, Block, blocks->len);
          block++) {
-        RtsCopy copy = {block->unit, atlas->units->pdata[block->unit], source, .open = block->open,
+        RtsCopy copy = {block->unit,        NULL, atlas->units->pdata[block->unit], source, .open = block->open,
                         .source_open = open};
         const RtsLexeme *first = &copy.text->at[block->open], *last = &copy.text->at[first->partner];
         if (first->line > source->at[close].line || last->line < source->at[open].line)
@@ -255,8 +268,12 @@ static GArray *find_copies(RtsAtlas *atlas, const RtsMutation *mutation)
         const gboolean is_neighbour = first->line == source->at[close].line || last->line == source->at[open].line;
         if (!is_named && !fits && is_neighbour)
             continue;
+        const RtsUnit *unit = rts_builder_base(atlas->builder)->units->pdata[copy.unit];
+        copy.function =
+            g_hash_table_lookup(atlas->defined, definition_key(rts_hash_text(0, unit->name), mutation->function,
+                                                               copy.text->at[copy.name].line));
         g_array_append_val(copies, copy);
-        if (!is_named || !fits || last->stretch != copy.text->at[copy.header].stretch)
+        if (copy.function == NULL || !is_named || !fits || last->stretch != copy.text->at[copy.header].stretch)
             return NULL;
     }
     return copies->len > 0 ? g_steal_pointer(&copies) : NULL;

@@ -11,15 +11,22 @@
 /* A function's definition in one unit. Its members count lexemes. */
 typedef struct {
     guint unit;
+    const RtsFunction *function; /* of the base */
     const RtsLexemes *text, *source;
     guint header, name, open; /* in the unit: where it starts, its name, and its opening brace */
     guint source_open;        /* that brace in the source */
     guint *places;            /* for each lexeme of the source's body: where it starts in the unit, or RTS_NONE */
 } RtsCopy;
 
+/* In lexemes. */
+static inline guint rts_copy_size(const RtsCopy *copy)
+{
+    return copy->text->at[copy->open].partner + 1 - copy->header;
+}
+
 typedef struct RtsAtlas RtsAtlas;
 
-RtsAtlas *rts_atlas_new(const RtsBuilder *builder);
+RtsAtlas *rts_atlas_new(const RtsBuilder *builder, const RtsProgram *base);
 void rts_atlas_free(RtsAtlas *atlas);
 
 /* The text of a unit of the base. */

@@ -2,6 +2,7 @@
 
 #include "harness/build/flags.h"
 #include "harness/execution/trace.h"
+#include "harness/mutants/reach.h"
 
 #define CONTROL "0x60000000"
 _Static_assert(RTS_TRACE_ADDRESS == 0x60000000 && offsetof(RtsControl, is_spent) == 4 &&
@@ -214,16 +215,30 @@ static void write_marking_clone(const Writer *writer, const RtsSchema *schema)
     }
 }
 
+static gboolean has_plain_clone(const RtsSchema *schema)
+{
+    return schema->profile == NULL || rts_copy_may_be_entered(schema->copy, schema->profile);
+}
+
+static gboolean has_clone(const RtsSchema *schema, guint index)
+{
+    return schema->profile == NULL ||
+           rts_gate_may_be_reached(schema->copy, schema->mutants[index]->mutation, schema->profile);
+}
+
 static void write_jumps(const Writer *writer, const RtsSchema *schema)
 {
     const guint first = schema->mutants[0]->number, id = schema->copy->name;
     g_string_append_printf(writer->out,
                            "__asm__(\"movl " CONTROL ",%%r11d;subl $%u,%%r11d;cmpl $%u,%%r11d;jb 1f;"
-                           "cmpl $0," CONTROL ";jne __rts_o%u_%u;jmp __rts_p%u_%u;"
+                           "cmpl $0," CONTROL ";jne __rts_%c%u_%u;jmp __rts_p%u_%u;"
                            "1:leaq 2f(%%rip),%%r10;leaq (%%r10,%%r11,8),%%r10;jmp *%%r10;.balign 8;2:",
-                           first, schema->count, first, id, first, id);
-    for (guint i = 0; i < schema->count; i++)
-        g_string_append_printf(writer->out, "jmp __rts_m%u_%u;.balign 8;", first + i, id);
+                           first, schema->count, has_plain_clone(schema) ? 'o' : 'p', first, id, first, id);
+    for (guint i = 0; i < schema->count; i++) {
+        const gboolean is_cloned = has_clone(schema, i);
+        g_string_append_printf(writer->out, "jmp __rts_%c%u_%u;.balign 8;", is_cloned ? 'm' : 'p',
+                               is_cloned ? first + i : first, id);
+    }
     g_string_append(writer->out, "\");");
 }
 
@@ -265,10 +280,14 @@ static void write_schema(const Writer *writer, const RtsSchema *schema)
     write_as_it_is(writer, copy->header, writer->text->at[copy->open].partner + 1, writer->is_check);
     if (!writer->is_check)
         write_stub(writer, schema);
-    write_header(writer, copy, 'o', schema->mutants[0]->number);
-    write_clone(writer, copy, &(RtsSplice){0}, NULL);
+    if (has_plain_clone(schema)) {
+        write_header(writer, copy, 'o', schema->mutants[0]->number);
+        write_clone(writer, copy, &(RtsSplice){0}, NULL);
+    }
     write_marking_clone(writer, schema);
     for (guint i = 0; i < schema->count; i++) {
+        if (!has_clone(schema, i))
+            continue;
         const RtsSplice splice = rts_copy_splice(copy, schema->mutants[i]->mutation);
         write_header(writer, copy, 'm', schema->mutants[i]->number);
         write_clone(writer, copy, &splice, NULL);

@@ -3,6 +3,9 @@
  * its own, with the same grouping of operators and the same frame on the stack. The function's name goes to a stub,
  * which jumps to the chosen mutant's clone, or else to one without a change. With no mutant chosen, it jumps to a clone
  * that marks what a test reaches and infects. Every loop of the unit counts its steps.
+ *
+ * Where the profile says that no test comes to a mutant's place in some copy of its function, that copy gets no clone
+ * of it. There the stub jumps to the clone that marks, so a run that comes there after all gives itself away.
  */
 #pragma once
 
@@ -14,6 +17,7 @@ typedef struct {
     const RtsCopy *copy;
     RtsMutant *const *mutants;
     guint count;
+    const RtsProfile *profile; /* or NULL, to clone them all */
 } RtsSchema;
 
 /* Whether the function does the same under another name. */

@@ -1,113 +1,130 @@
 /*
- * A mutation changes the graph of its function alone, so one parse of a unit serves a mutant in each of its functions.
+ * A mutation changes the graph of its function alone. So each function is followed by all its mutants, as definitions
+ * that the front end reads under the same name, and one parse of a unit serves hundreds.
+ *
  * Only two facts cross from one function's body to another's graph: whether a function has an effect, and whether a
- * variable's address is taken. A mutation can remove either but adds neither, so they are put back as in the base. A
- * graph then does not depend on which other mutants were parsed with it, and errs at most towards selecting more.
- * For the same reason the bodies of all other functions can be left out.
+ * variable's address is taken. A mutation can remove either but adds neither, and with the original still there both
+ * stay as in the base. So a graph does not depend on which mutants were parsed with it, and errs at most towards
+ * selecting more.
  */
 #include "harness/mutants/graphs.h"
+
+#include <stdlib.h>
 
 #include "core/clock.h"
 #include "core/error.h"
 #include "harness/frontend/frontend.h"
 
+/* The lexemes of the mutants that are parsed together, in one unit and in all; for the sake of memory. */
+enum { UNIT_ROOM = 200000, GROUP_ROOM = 3000000 };
+
+/* A mutant in one copy of its function. */
+typedef struct {
+    RtsMutant *mutant;
+    const RtsCopy *copy;
+} Definition;
+
 typedef struct {
     const RtsWorkbench *bench;
-    RtsAtlas *atlas;
-    GPtrArray *groups; /* of RtsMutant, no two in one function */
-    double *seconds;   /* for each unit that has mutants */
-} Parsing;
+    GPtrArray *definitions; /* for each unit, an array of Definition */
+    RtsParsedUnit **parsed; /* for each unit that has some */
+    double *seconds;        /* of a whole parse, for each unit that has had some */
+} Group;
 
-static int compare_splices(gconstpointer a, gconstpointer b)
+static void append_text(GString *out, const RtsLexemes *text, guint start, guint end)
 {
-    const guint first = ((const RtsSplice *)a)->first, second = ((const RtsSplice *)b)->first;
-    return (first > second) - (first < second);
+    g_string_append_len(out, text->text + start, end - start);
 }
 
-static void blank(GString *out, const RtsLexeme *first, const RtsLexeme *last)
+static void append_line_marker(GString *out, const RtsLexemes *text, guint lexeme)
 {
-    for (; first <= last; first++)
-        memset(out->str + first->offset, ' ', first->length);
+    g_autofree char *file = g_strescape(text->files->pdata[text->at[lexeme].file], NULL);
+    g_string_append_printf(out, "\n# %u \"%s\"\n", text->at[lexeme].line, file);
 }
 
-/* The splices are in order. Only the bodies that follow a plain `name(...)` are known for such. */
-static void blank_other_bodies(GString *out, const RtsLexemes *text, const GArray *splices, const RtsParsedUnit *base)
+static guint end_of(const RtsLexeme *lexeme)
 {
-    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < base->drafts->len; i++) {
-        const char *name = ((const RtsDraft *)base->drafts->pdata[i])->name;
-        g_hash_table_add(functions, RTS_HASH_KEY(rts_hash_bytes(0, name, strlen(name))));
-    }
-    for (guint i = 0, next = 0; i + 1 < text->count; i = text->at[i].partner + 1) {
-        const guint open = text->at[i + 1].partner + 1;
-        if (!rts_lexeme_is(text, i + 1, "(") || !rts_lexeme_is(text, open, "{"))
-            continue;
-        while (next < splices->len && g_array_index(splices, RtsSplice, next).first < open)
-            next++;
-        const guint close = text->at[open].partner;
-        const gboolean is_mutated = next < splices->len && g_array_index(splices, RtsSplice, next).first < close;
-        if (!is_mutated && g_hash_table_contains(functions, RTS_HASH_KEY(rts_lexeme_hash(text, i))))
-            blank(out, &text->at[open + 1], &text->at[close - 1]);
-    }
+    return lexeme->offset + lexeme->length;
 }
 
 /* Lines and line markers stay as they are. */
-static GBytes *apply_splices(const RtsLexemes *text, GArray *splices, const RtsParsedUnit *base)
+static void append_definition(GString *out, const Definition *definition, guint number)
 {
-    GString *out = g_string_new_len(text->text, text->at[text->count].offset);
-    g_array_sort(splices, compare_splices);
-    blank_other_bodies(out, text, splices, base);
-    for (guint i = splices->len; i-- > 0;) {
-        const RtsSplice *splice = &g_array_index(splices, RtsSplice, i);
-        const RtsLexeme *first = &text->at[splice->first], *last = &text->at[splice->end - 1];
-        if (!splice->keeps)
-            blank(out, first, last);
-        g_autofree char *before = g_strdup_printf(" %.*s ", (int)splice->before_length, splice->before);
-        g_string_insert(out, last->offset + last->length, splice->after);
-        g_string_insert(out, first->offset, before);
+    const RtsCopy *copy = definition->copy;
+    const RtsLexemes *text = copy->text;
+    const RtsLexeme *at = text->at;
+    const RtsSplice splice = rts_copy_splice(copy, definition->mutant->mutation);
+    append_line_marker(out, text, copy->header);
+    append_text(out, text, at[copy->header].offset, at[copy->name].offset);
+    g_string_append_printf(out, RTS_AGAIN "%0*u_", RTS_AGAIN_DIGITS, number);
+    append_text(out, text, at[copy->name].offset, at[splice.first].offset);
+    g_string_append_printf(out, " %.*s ", (int)splice.before_length, splice.before);
+    for (guint i = splice.first; i < splice.end; i++) {
+        append_text(out, text, i > splice.first ? end_of(&at[i - 1]) : at[i].offset, at[i].offset);
+        append_text(out, text, at[i].offset, splice.keeps ? end_of(&at[i]) : at[i].offset);
     }
+    g_string_append(out, splice.after);
+    append_text(out, text, end_of(&at[splice.end - 1]), end_of(&at[at[copy->open].partner]));
+    append_line_marker(out, text, at[copy->open].partner);
+}
+
+static int compare_definitions(gconstpointer a, gconstpointer b)
+{
+    const guint first = ((const Definition *)a)->copy->open, second = ((const Definition *)b)->copy->open;
+    return (first > second) - (first < second);
+}
+
+static GBytes *write_unit(GArray *definitions)
+{
+    g_array_sort(definitions, compare_definitions);
+    const RtsLexemes *text = g_array_index(definitions, Definition, 0).copy->text;
+    GString *out = g_string_new(NULL);
+    guint written = 0;
+    for (guint i = 0; i < definitions->len; i++) {
+        const Definition *definition = &g_array_index(definitions, Definition, i);
+        const guint end = end_of(&text->at[text->at[definition->copy->open].partner]);
+        append_text(out, text, written, end);
+        written = end;
+        append_definition(out, definition, i);
+    }
+    append_text(out, text, written, text->at[text->count].offset);
     return g_string_free_to_bytes(out);
 }
 
-static void restore_facts(RtsParsedUnit *parsed, const RtsParsedUnit *base)
+/* Takes back what the repeated declarations have added to the names at file scope. */
+static void restore_declarations(RtsParsedUnit *parsed, const RtsParsedUnit *base)
 {
-    parsed->ordinary = base->ordinary;
-    parsed->looks_up_names = base->looks_up_names;
-    parsed->sets_float_mode = base->sets_float_mode;
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < parsed->entities->len; i++)
-        if (!(RTS_ENTITY(parsed, i)->flags & RTS_ENTITY_AUTOMATIC))
-            g_hash_table_insert(numbers, RTS_HASH_KEY(RTS_ENTITY(parsed, i)->symbol), GUINT_TO_POINTER(i + 1));
-    for (guint i = 0; i < base->entities->len; i++) {
-        const RtsEntity *before = RTS_ENTITY(base, i);
-        const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, RTS_HASH_KEY(before->symbol)));
-        if (number == 0 || (before->flags & RTS_ENTITY_AUTOMATIC))
-            continue;
-        RtsEntity *entity = RTS_ENTITY(parsed, number - 1);
-        entity->flags |= before->flags & (RTS_ENTITY_EFFECT | RTS_ENTITY_ESCAPES);
-        for (guint item = before->first_call; item != RTS_NONE; item = RTS_LIST_ITEM(base, item)->next) {
-            const RtsHash symbol = RTS_ENTITY(base, RTS_LIST_ITEM(base, item)->entity)->symbol;
-            const guint callee = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, RTS_HASH_KEY(symbol)));
-            if (callee > 0)
-                rts_unit_prepend(parsed, &entity->first_call, callee - 1);
-            else
-                entity->flags |= RTS_ENTITY_EFFECT;
+    g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < base->entities->len; i++)
+        if (!(RTS_ENTITY(base, i)->flags & RTS_ENTITY_LOCAL))
+            g_hash_table_insert(originals, RTS_HASH_KEY(RTS_ENTITY(base, i)->symbol), RTS_ENTITY(base, i));
+    for (guint i = 0; i < parsed->entities->len; i++) {
+        RtsEntity *entity = RTS_ENTITY(parsed, i);
+        const RtsEntity *original = g_hash_table_lookup(originals, RTS_HASH_KEY(entity->symbol));
+        if (original != NULL) {
+            entity->own = original->own;
+            entity->type = original->type;
         }
     }
 }
 
-static GArray *splices_in(const GPtrArray *group, guint unit)
+static gboolean parse_unit(guint number, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
-    GArray *splices = g_array_new(FALSE, FALSE, sizeof(RtsSplice));
-    for (guint i = 0; i < group->len; i++) {
-        const RtsMutant *mutant = group->pdata[i];
-        for (guint j = 0; j < mutant->copies->len; j++) {
-            const RtsCopy *copy = &g_array_index(mutant->copies, RtsCopy, j);
-            if (copy->unit == unit)
-                g_array_append_vals(splices, (RtsSplice[]){rts_copy_splice(copy, mutant->mutation)}, 1);
-        }
+    const Group *group = data;
+    GArray *definitions = group->definitions->pdata[number];
+    if (definitions->len == 0)
+        return TRUE;
+    RtsUnit unit = *(const RtsUnit *)rts_builder_base(group->bench->builder)->units->pdata[number];
+    if (group->seconds[number] == 0) {
+        const double start = rts_thread_seconds();
+        g_autoptr(RtsParsedUnit) whole = rts_unit_read(&unit, NULL, NULL);
+        group->seconds[number] = rts_thread_seconds() - start;
     }
-    return splices;
+    g_autoptr(GBytes) text = unit.text = write_unit(definitions);
+    group->parsed[number] = rts_unit_read(&unit, NULL, error);
+    if (group->parsed[number] != NULL)
+        restore_declarations(group->parsed[number], group->bench->parsed->units->pdata[number]);
+    return group->parsed[number] != NULL;
 }
 
 static void clear_function(gpointer function)
@@ -115,89 +132,87 @@ static void clear_function(gpointer function)
     rts_graph_unref(((RtsFunction *)function)->graph);
 }
 
-static gboolean is_copy(const RtsBuild *base, const RtsCopy *copy, const RtsFunction *function)
+/* A mutant's analysis is charged what a version with a build of its own would have paid: its units' whole parse. */
+static void take_function(const Group *group, const Definition *definition, const RtsFunction *function)
 {
-    return function->line == copy->text->at[copy->name].line && rts_lexeme_is(copy->text, copy->name, function->name) &&
-           function->unit == rts_hash_text(0, ((const RtsUnit *)base->units->pdata[copy->unit])->name);
+    const RtsBuild *base = rts_builder_base(group->bench->builder);
+    RtsMutant *mutant = definition->mutant;
+    const RtsFunction own = {definition->copy->function->key, .text = function->text,
+                             .graph = rts_graph_ref(function->graph)};
+    g_array_append_val(mutant->functions, own);
+    mutant->version->graph_seconds +=
+        group->seconds[definition->copy->unit] + base->preprocess_seconds / base->units->len;
 }
 
-/* A mutant's analysis is charged what a version with a build of its own would have paid: its units' whole parse. */
-static void take_functions(const RtsWorkbench *bench, RtsMutant *mutant, const RtsProgram *program,
-                           const double *seconds)
+/* A program has the functions of its units in their order. */
+static void link_group(const Group *group)
 {
-    const RtsBuild *base = rts_builder_base(bench->builder);
-    mutant->functions = g_array_new(FALSE, FALSE, sizeof(RtsFunction));
-    g_array_set_clear_func(mutant->functions, clear_function);
-    for (guint i = 0; i < mutant->copies->len; i++) {
-        const RtsCopy *copy = &g_array_index(mutant->copies, RtsCopy, i);
-        mutant->version->graph_seconds += seconds[copy->unit] + base->preprocess_seconds / base->units->len;
-        for (guint j = 0; j < program->functions->len; j++) {
-            const RtsFunction *function = RTS_FUNCTION(program, j);
-            if (is_copy(base, copy, function))
-                g_array_append_val(mutant->functions, ((RtsFunction){function->key, .text = function->text,
-                                                                     .graph = rts_graph_ref(function->graph)}));
+    const RtsBuild *base = rts_builder_base(group->bench->builder);
+    g_autofree const RtsParsedUnit **units = g_new(const RtsParsedUnit *, base->units->len);
+    for (guint i = 0; i < base->units->len; i++)
+        units[i] = group->parsed[i] != NULL ? group->parsed[i] : group->bench->parsed->units->pdata[i];
+    g_autoptr(RtsProgram) program = rts_link(base, units, group->bench->record->base);
+    for (guint unit = 0, next = 0; unit < base->units->len; unit++) {
+        const GArray *definitions = group->definitions->pdata[unit];
+        for (guint i = 0; i < units[unit]->drafts->len; i++) {
+            const RtsFunction *function = RTS_FUNCTION(program, next++);
+            const gulong number = g_str_has_prefix(function->name, RTS_AGAIN)
+                                      ? strtoul(function->name + strlen(RTS_AGAIN), NULL, 10)
+                                      : G_MAXULONG;
+            if (number < definitions->len)
+                take_function(group, &g_array_index(definitions, Definition, number), function);
         }
     }
-    mutant->version->functions_modified = !rts_subject_is_test_code(bench->subject, mutant->mutation->file);
 }
 
-static gboolean parse_group(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+/* Leaves the group empty. */
+static gboolean read_group(Group *group, GError **error)
 {
-    const Parsing *parsing = data;
-    const GPtrArray *group = parsing->groups->pdata[index];
-    const RtsBuild *base = rts_builder_base(parsing->bench->builder);
-    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func((GDestroyNotify)rts_parsed_unit_free);
-    g_autofree const RtsParsedUnit **units =
-        g_memdup2(parsing->bench->parsed->units->pdata, base->units->len * sizeof(gpointer));
-    for (guint i = 0; i < base->units->len; i++) {
-        g_autoptr(GArray) splices = splices_in(group, i);
-        if (splices->len == 0)
-            continue;
-        RtsUnit unit = *(const RtsUnit *)base->units->pdata[i];
-        g_autoptr(GBytes) text = unit.text = apply_splices(rts_atlas_unit(parsing->atlas, i), splices, units[i]);
-        RtsParsedUnit *parsed = rts_unit_read(&unit, NULL, error);
-        if (parsed == NULL)
-            return FALSE;
-        restore_facts(parsed, units[i]);
-        g_ptr_array_add(own, parsed);
-        units[i] = parsed;
+    const gboolean parsed = rts_parallel_for(group->bench->jobs, group->definitions->len, parse_unit, group, error);
+    if (parsed)
+        link_group(group);
+    for (guint i = 0; i < group->definitions->len; i++) {
+        g_clear_pointer(&group->parsed[i], rts_parsed_unit_free);
+        g_array_set_size(group->definitions->pdata[i], 0);
     }
-    g_autoptr(RtsProgram) program = rts_link(base, units, parsing->bench->record->base);
-    for (guint i = 0; i < group->len; i++)
-        take_functions(parsing->bench, group->pdata[i], program, parsing->seconds);
-    return TRUE;
+    return parsed;
 }
 
-static gboolean time_unit(guint unit, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
+/* `sizes` has the lexemes of each unit, and then of all. Returns whether there is room for more. */
+static gboolean add_mutant(const Group *group, RtsMutant *mutant, gsize *sizes)
 {
-    const Parsing *parsing = data;
-    g_autoptr(GArray) splices = splices_in(parsing->groups->pdata[0], unit);
-    if (splices->len == 0)
-        return TRUE;
-    const double start = rts_thread_seconds();
-    g_autoptr(RtsParsedUnit) parsed =
-        rts_unit_read(rts_builder_base(parsing->bench->builder)->units->pdata[unit], NULL, error);
-    parsing->seconds[unit] = rts_thread_seconds() - start;
-    return parsed != NULL;
-}
-
-gboolean rts_mutants_read_graphs(const RtsWorkbench *bench, RtsAtlas *atlas, const GPtrArray *mutants, GError **error)
-{
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < mutants->len; i++) {
-        const gpointer function = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(((const RtsMutant *)mutants->pdata[i])->copies));
-        const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, function));
-        g_hash_table_insert(counts, function, GUINT_TO_POINTER(count + 1));
-        if (count == groups->len)
-            g_ptr_array_add(groups, g_ptr_array_new());
-        g_ptr_array_add(groups->pdata[count], mutants->pdata[i]);
+    mutant->functions = g_array_new(FALSE, FALSE, sizeof(RtsFunction));
+    g_array_set_clear_func(mutant->functions, clear_function);
+    mutant->version->functions_modified = !rts_subject_is_test_code(group->bench->subject, mutant->mutation->file);
+    gboolean has_room = TRUE;
+    for (guint i = 0; i < mutant->copies->len; i++) {
+        const RtsCopy *copy = &g_array_index(mutant->copies, RtsCopy, i);
+        g_array_append_val(group->definitions->pdata[copy->unit], ((Definition){mutant, copy}));
+        sizes[copy->unit] += rts_copy_size(copy);
+        sizes[group->definitions->len] += rts_copy_size(copy);
+        has_room &= sizes[copy->unit] < UNIT_ROOM;
     }
-    const guint unit_count = groups->len > 0 ? rts_builder_base(bench->builder)->units->len : 0;
+    return has_room && sizes[group->definitions->len] < GROUP_ROOM;
+}
+
+gboolean rts_mutants_read_graphs(const RtsWorkbench *bench, const GPtrArray *mutants, GError **error)
+{
+    const guint unit_count = rts_builder_base(bench->builder)->units->len;
+    g_autoptr(GPtrArray) definitions = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < unit_count; i++)
+        g_ptr_array_add(definitions, g_array_new(FALSE, FALSE, sizeof(Definition)));
+    g_autofree RtsParsedUnit **parsed = g_new0(RtsParsedUnit *, unit_count);
     g_autofree double *seconds = g_new0(double, unit_count);
-    Parsing parsing = {bench, atlas, groups, seconds};
-    return rts_parallel_for(bench->jobs, unit_count, time_unit, &parsing, error) &&
-           rts_parallel_for(bench->jobs, groups->len, parse_group, &parsing, error);
+    g_autofree gsize *sizes = g_new0(gsize, unit_count + 1);
+    Group group = {bench, definitions, parsed, seconds};
+    for (guint i = 0; i < mutants->len; i++) {
+        if (add_mutant(&group, mutants->pdata[i], sizes) && i + 1 < mutants->len)
+            continue;
+        if (!read_group(&group, error))
+            return FALSE;
+        memset(sizes, 0, (unit_count + 1) * sizeof *sizes);
+    }
+    return TRUE;
 }
 
 RtsProgram *rts_mutant_program(const RtsWorkbench *bench, const RtsMutant *mutant)

@@ -110,6 +110,12 @@ static gboolean measure_alone(guint index, guint worker, gpointer data, GError *
     return measured;
 }
 
+static void reopen(RtsMutant *mutant)
+{
+    g_clear_pointer(&mutant->version, rts_version_free);
+    mutant->fate = RTS_FATE_OPEN;
+}
+
 /* A mutant that differs when it is built for real and runs in fresh processes is open again. */
 static gboolean check_mutant(guint index, guint worker, gpointer data, GError **error)
 {
@@ -125,10 +131,8 @@ static gboolean check_mutant(guint index, guint worker, gpointer data, GError **
     rts_version_leave_out_flaky(mutant->version, flaky);
     const RtsTestSet *revealing = mutant->version->revealing;
     if (differing == NULL ||
-        memcmp(differing->words, revealing->words, rts_test_set_byte_count(revealing->pool_size)) != 0) {
-        g_clear_pointer(&mutant->version, rts_version_free);
-        mutant->fate = RTS_FATE_OPEN;
-    }
+        memcmp(differing->words, revealing->words, rts_test_set_byte_count(revealing->pool_size)) != 0)
+        reopen(mutant);
     return forgive_build(cause, error);
 }
 
@@ -148,7 +152,8 @@ static gboolean check_sample(RtsMatrix *matrix, const GPtrArray *mutants, GError
             g_ptr_array_add(order, mutants->pdata[i]);
     if (order->len > 0)
         gsl_ran_shuffle(matrix->random, order->pdata, order->len, sizeof(gpointer));
-    for (guint next = 0, size = LEAST_SAMPLE + order->len / MUTANTS_PER_FURTHER_SAMPLE; next < MIN(size, order->len);) {
+    const guint first_size = (matrix->counts.checked == 0 ? LEAST_SAMPLE : 1) + order->len / MUTANTS_PER_FURTHER_SAMPLE;
+    for (guint next = 0, size = first_size; next < MIN(size, order->len);) {
         g_autoptr(GPtrArray) sample = g_ptr_array_new();
         while (next < MIN(size, order->len))
             g_ptr_array_add(sample, order->pdata[next++]);
@@ -180,46 +185,80 @@ static int compare_places(gconstpointer a, gconstpointer b)
 
 static gboolean measure_in_schemata(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)
 {
-    if (mutants->len < LEAST_FOR_SCHEMATA || !allows_schemata())
-        return TRUE;
     if (matrix->atlas == NULL)
-        matrix->atlas = rts_atlas_new(matrix->bench->builder);
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    for (guint i = 0; i < mutants->len; i++)
-        g_ptr_array_add(sorted, mutants->pdata[i]);
-    g_ptr_array_sort(sorted, compare_places);
-    return rts_schemata_measure(matrix->bench, matrix->atlas, matrix->scratch, sorted, error) &&
-           check_sample(matrix, sorted, error);
+        matrix->atlas = rts_atlas_new(matrix->bench->builder, matrix->bench->record->base);
+    return rts_schemata_measure(matrix->bench, matrix->atlas, matrix->scratch, mutants, error) &&
+           check_sample(matrix, mutants, error);
 }
 
-gboolean rts_matrix_measure(RtsMatrix *matrix, const GPtrArray *mutants, guint least, guint most, GError **error)
+static guint count_revealing(const RtsMutant *mutant, const RtsTestSet *flaky)
 {
-    if (!for_each(matrix, mutants, find_diff, error) || !measure_in_schemata(matrix, mutants, error))
+    rts_version_leave_out_flaky(mutant->version, flaky);
+    return rts_test_set_count(mutant->version->revealing);
+}
+
+/* Of the mutants that have been through schemata, and may be wanted. */
+static gboolean read_graphs(const RtsMatrix *matrix, const GPtrArray *mutants, guint least, guint most, GError **error)
+{
+    g_autoptr(RtsTestSet) flaky = rts_runner_flaky(matrix->bench->runner);
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    for (guint i = 0; i < mutants->len; i++) {
+        RtsMutant *mutant = mutants->pdata[i];
+        if (mutant->version != NULL && count_revealing(mutant, flaky) >= least &&
+            count_revealing(mutant, flaky) <= most)
+            g_ptr_array_add(wanted, mutant);
+    }
+    if (!rts_mutants_read_graphs(matrix->bench, wanted, error))
         return FALSE;
-    g_autoptr(GPtrArray) open = g_ptr_array_new(), wanted = g_ptr_array_new();
+    for (guint i = 0; i < wanted->len; i++) {
+        RtsMutant *mutant = wanted->pdata[i];
+        if (mutant->functions->len < mutant->copies->len)
+            reopen(mutant);
+    }
+    return TRUE;
+}
+
+static gboolean measure_open(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
     for (guint i = 0; i < mutants->len; i++)
         if (((const RtsMutant *)mutants->pdata[i])->fate == RTS_FATE_OPEN)
             g_ptr_array_add(open, mutants->pdata[i]);
-    if (!for_each(matrix, open, measure_alone, error))
-        return FALSE;
     matrix->counts.built_alone += open->len;
+    return for_each(matrix, open, measure_alone, error);
+}
+
+static void settle_fates(RtsMatrix *matrix, const GPtrArray *mutants)
+{
     g_autoptr(RtsTestSet) flaky = rts_runner_flaky(matrix->bench->runner);
     for (guint i = 0; i < mutants->len; i++) {
         RtsMutant *mutant = mutants->pdata[i];
         if (mutant->version == NULL)
             continue;
-        rts_version_leave_out_flaky(mutant->version, flaky);
-        const guint revealing = rts_test_set_count(mutant->version->revealing);
-        mutant->fate = revealing > 0 ? RTS_FATE_KILLED : mutant->fate;
+        mutant->fate = count_revealing(mutant, flaky) > 0 ? RTS_FATE_KILLED : mutant->fate;
         matrix->counts.cells += flaky->pool_size;
         if (mutant->version->skipped == NULL)
             continue;
         matrix->counts.in_schemata++;
         matrix->counts.skipped_cells += rts_test_set_count(mutant->version->skipped);
-        if (revealing >= least && revealing <= most)
-            g_ptr_array_add(wanted, mutant);
     }
-    return rts_mutants_read_graphs(matrix->bench, matrix->atlas, wanted, error);
+}
+
+gboolean rts_matrix_measure(RtsMatrix *matrix, const GPtrArray *mutants, guint least, guint most, GError **error)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (guint i = 0; i < mutants->len; i++)
+        g_ptr_array_add(sorted, mutants->pdata[i]);
+    g_ptr_array_sort(sorted, compare_places);
+    if (!for_each(matrix, sorted, find_diff, error))
+        return FALSE;
+    if (mutants->len >= LEAST_FOR_SCHEMATA && allows_schemata() &&
+        (!measure_in_schemata(matrix, sorted, error) || !read_graphs(matrix, sorted, least, most, error)))
+        return FALSE;
+    if (!measure_open(matrix, sorted, error))
+        return FALSE;
+    settle_fates(matrix, sorted);
+    return TRUE;
 }
 
 /* As a build counts them, a line that is replaced counts once. */

@@ -23,11 +23,7 @@
 
 RTS_EMBED(control_object, RTS_BUILD "/harness/mutants/runtime/control.o");
 
-/*
- * In lexemes: what one unit's clones may have, for the compiler's memory; and for the build's time limit, what all may
- * have for each second that the base takes to build, and one more. To optimise a lexeme takes longer.
- */
-enum { UNIT_ROOM = 600000, ROOM_PER_SECOND = 1200000, OPTIMISED_WEIGHT = 10 };
+enum { UNIT_ROOM = 600000 }; /* the lexemes that one unit's clones may have, for the compiler's memory */
 enum { MARKS_PER_MUTANT = 5, NO_MUTANT = G_MAXINT32 };
 enum { MOST_BATCH_MUTANTS = (RTS_SCHEMATA_TRACE_BYTES - sizeof(RtsControl)) / MARKS_PER_MUTANT };
 
@@ -38,6 +34,7 @@ typedef struct {
     GPtrArray *mutants; /* those that are still meant for schemata, which are those with copies */
     GPtrArray *schemas; /* for each unit, an array of RtsSchema */
     guint mark_count;
+    const RtsProfile *profile; /* which spares clones, or NULL */
 
     GMutex lock;
     RtsTestSet **marks; /* the tests that set each, or NULL */
@@ -184,7 +181,8 @@ static void arrange(Batch *batch, gboolean for_check)
             end++;
         give_marks(batch, mutants + first, end - first);
         for (guint i = 0; i < (for_check ? 1 : mutants[first]->copies->len); i++) {
-            const RtsSchema schema = {COPY(mutants[first], i), mutants + first, end - first};
+            const RtsSchema schema = {COPY(mutants[first], i), mutants + first, end - first,
+                                      for_check ? NULL : batch->profile};
             if (for_check || !is_idle(schema.copy))
                 g_array_append_val(batch->schemas->pdata[schema.copy->unit], schema);
         }
@@ -298,18 +296,18 @@ static void read_marks(guint test, guint8 *trace, gboolean faithful, gpointer da
     memset(trace, 0, batch->mark_count);
 }
 
-static gboolean is_entered(const RtsRecord *record, const RtsMutation *mutation, const RtsTestSet *tests)
+static gboolean is_entered(const RtsProfile *profile, const RtsMutant *mutant, const RtsTestSet *tests)
 {
-    gboolean is_found = FALSE, is_entered = rts_test_set_count_common(record->profile->untraced, tests) > 0;
-    for (guint i = 0; i < record->base->functions->len; i++) {
-        const RtsFunction *function = RTS_FUNCTION(record->base, i);
-        if (g_str_equal(function->name, mutation->function)) {
-            is_found = TRUE;
-            is_entered |=
-                rts_test_set_count_common(rts_profile_took(record->profile, function, RTS_ENTRY_EDGE), tests) > 0;
-        }
-    }
-    return is_entered || !is_found;
+    gboolean is_entered = rts_test_set_count_common(profile->untraced, tests) > 0;
+    for (guint i = 0; i < mutant->copies->len; i++)
+        is_entered |=
+            rts_test_set_count_common(rts_profile_took(profile, COPY(mutant, i)->function, RTS_ENTRY_EDGE), tests) > 0;
+    return is_entered;
+}
+
+static RtsTraceShape shape_of(const Batch *batch)
+{
+    return (RtsTraceShape){.size = RTS_SCHEMATA_TRACE_BYTES, .head_size = batch->mark_count};
 }
 
 /* A test that only the marks disturb then runs with every mutant. One that differs with no mutant is of no use. */
@@ -319,16 +317,16 @@ static gboolean sort_out_unfaithful(Batch *batch, const RtsBuild *build, GError 
         return TRUE;
     g_autoptr(RtsTestSet) useless = rts_test_set_new(batch->unfaithful->pool_size);
     g_autoptr(GByteArray) symptoms = g_byte_array_new();
-    RtsMatrixRow row = {NO_MUTANT, batch->unfaithful, useless, symptoms, FALSE};
-    if (!rts_runner_judge_mutants(batch->bench->runner, build, RTS_SCHEMATA_TRACE_BYTES, batch->budgets, &row, 1,
-                                  error))
+    RtsMatrixRow row = {NO_MUTANT, batch->unfaithful, 0, useless, symptoms, FALSE};
+    const RtsTraceShape shape = shape_of(batch);
+    if (!rts_runner_judge_mutants(batch->bench->runner, build, &shape, batch->budgets, &row, 1, error))
         return FALSE;
     if (row.is_doubtful)
         rts_test_set_add_all(useless, batch->unfaithful);
     rts_test_set_remove_all(batch->unfaithful, useless);
     for (guint i = 0; rts_test_set_count(useless) > 0 && i < batch->mutants->len; i++) {
         RtsMutant *mutant = batch->mutants->pdata[i];
-        if (is_entered(batch->bench->record, mutant->mutation, useless))
+        if (mutant->copies != NULL && is_entered(batch->bench->record->profile, mutant, useless))
             mutant->copies = NULL;
     }
     return TRUE;
@@ -355,12 +353,12 @@ static gboolean run_mutants(Batch *batch, const RtsBuild *build, const RtsTestSe
         RtsVersion *version = mutant->version = rts_version_new("");
         version->revealing = rts_test_set_new(able->pool_size);
         version->skipped = infecting_tests(batch, mutant); /* for now, those that run */
-        g_array_append_val(
-            rows, ((RtsMatrixRow){mutant->number, version->skipped, version->revealing, version->symptoms, FALSE}));
+        g_array_append_val(rows, ((RtsMatrixRow){mutant->number, version->skipped, mutant->gate_mark,
+                                                 version->revealing, version->symptoms, FALSE}));
     }
+    const RtsTraceShape shape = shape_of(batch);
     RtsMatrixRow *first = &g_array_index(rows, RtsMatrixRow, 0);
-    if (!rts_runner_judge_mutants(batch->bench->runner, build, RTS_SCHEMATA_TRACE_BYTES, batch->budgets, first,
-                                  rows->len, error))
+    if (!rts_runner_judge_mutants(batch->bench->runner, build, &shape, batch->budgets, first, rows->len, error))
         return FALSE;
     g_autoptr(GBytes) dependencies = rts_dependencies_save(build->dependencies, batch->bench->known);
     for (const RtsMatrixRow *row = first; row < first + rows->len; row++) {
@@ -381,10 +379,8 @@ static gboolean run_mutants(Batch *batch, const RtsBuild *build, const RtsTestSe
     return TRUE;
 }
 
-static gboolean measure_batch(Batch *batch, GError **error)
+static gboolean build_and_run(Batch *batch, GError **error)
 {
-    if (!check_clones(batch, FALSE, error) || !check_clones(batch, TRUE, error))
-        return FALSE;
     arrange(batch, FALSE);
     g_autoptr(GError) cause = NULL;
     g_autoptr(RtsBuild) build = batch->mutants->len > 0 ? build_schemata(batch, &cause) : NULL;
@@ -399,27 +395,26 @@ static gboolean measure_batch(Batch *batch, GError **error)
     g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(marks, (int)batch->mark_count);
     batch->marks = (RtsTestSet **)marks->pdata;
-    const RtsTraceShape shape = {.size = RTS_SCHEMATA_TRACE_BYTES, .head_size = batch->mark_count};
-    return rts_runner_trace(batch->bench->runner, build, able, &shape, read_marks, batch, error) &&
-           sort_out_unfaithful(batch, build, error) && run_mutants(batch, build, able, error);
+    const RtsTraceShape shape = shape_of(batch);
+    if (!rts_runner_trace(batch->bench->runner, build, able, &shape, read_marks, batch, error) ||
+        !sort_out_unfaithful(batch, build, error))
+        return FALSE;
+    if (batch->profile == NULL || rts_test_set_count(unfaithful) == 0)
+        return run_mutants(batch, build, able, error);
+    batch->profile = NULL; /* the marks disturb some test, so they cannot stand in for a mutant */
+    return build_and_run(batch, error);
 }
 
-/* Adds the mutant's clones to the lexemes of each unit, and then of all. Returns whether there is room for more. */
-static gboolean add_size(const Batch *batch, const RtsMutant *mutant, double *sizes)
+/* Adds the mutant's clones to the lexemes of each unit. Returns whether there is room for more. */
+static gboolean add_size(const Batch *batch, const RtsMutant *mutant, gsize *sizes)
 {
-    const RtsBuild *base = rts_builder_base(batch->bench->builder);
     gboolean has_room = batch->mutants->len < MOST_BATCH_MUTANTS;
     for (guint i = 0; mutant->copies != NULL && i < mutant->copies->len; i++) {
         const RtsCopy *copy = COPY(mutant, i);
-        const guint size = copy->text->at[copy->open].partner - copy->header;
-        gboolean is_optimised = FALSE;
-        for (char **flag = unit_of(batch, copy->unit)->code_flags; *flag != NULL; flag++)
-            is_optimised = g_str_has_prefix(*flag, "-O") ? !g_str_equal(*flag, "-O0") : is_optimised;
-        sizes[copy->unit] += size;
-        sizes[base->units->len] += is_optimised ? OPTIMISED_WEIGHT * size : size;
+        sizes[copy->unit] += rts_copy_size(copy);
         has_room &= sizes[copy->unit] < UNIT_ROOM;
     }
-    return has_room && sizes[base->units->len] < ROOM_PER_SECOND * (1 + base->seconds);
+    return has_room;
 }
 
 gboolean rts_schemata_measure(const RtsWorkbench *bench, RtsAtlas *atlas, const char *scratch, const GPtrArray *mutants,
@@ -427,16 +422,16 @@ gboolean rts_schemata_measure(const RtsWorkbench *bench, RtsAtlas *atlas, const 
 {
     g_autoptr(GPtrArray) members = g_ptr_array_new(),
                          schemas = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    Batch batch = {bench, atlas, scratch, members, schemas, .mark_count = 0};
-    const guint size_count = rts_builder_base(bench->builder)->units->len + 1;
-    g_autofree double *sizes = g_new0(double, size_count);
+    Batch batch = {bench, atlas, scratch, members, schemas, .profile = bench->record->profile};
+    const guint size_count = rts_builder_base(bench->builder)->units->len;
+    g_autofree gsize *sizes = g_new0(gsize, size_count);
     for (guint i = is_code_read(bench) ? mutants->len : 0; i < mutants->len; i++) {
         RtsMutant *mutant = mutants->pdata[i];
         mutant->copies = find_copies(&batch, mutant->mutation);
         g_ptr_array_add(members, mutant);
         if (add_size(&batch, mutant, sizes) && i + 1 < mutants->len)
             continue;
-        if (!measure_batch(&batch, error))
+        if (!check_clones(&batch, FALSE, error) || !check_clones(&batch, TRUE, error) || !build_and_run(&batch, error))
             return FALSE;
         g_ptr_array_set_size(members, 0);
         memset(sizes, 0, size_count * sizeof *sizes);

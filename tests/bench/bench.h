@@ -10,6 +10,7 @@ typedef struct {
     char *large;
     guint sample; /* how many versions of a subject the slow baselines run */
     guint jobs;
+    char *project; /* a CMake project to mutate, or NULL */
 } Bench;
 
 typedef struct {

@@ -35,11 +35,12 @@ static void run_part(Bench *bench, guint part)
 int main(int argc, char **argv)
 {
     g_auto(GStrv) chosen = NULL, subjects = NULL;
-    g_autofree char *sample = NULL, *large = NULL;
+    g_autofree char *sample = NULL, *large = NULL, *project = NULL;
     const GOptionEntry options[] = {
         {"part", 0, 0, G_OPTION_ARG_STRING_ARRAY, &chosen, "Run this part; may be repeated", "NAME"},
         {"sample", 0, 0, G_OPTION_ARG_STRING, &sample, "Versions that slow baselines run (default: 2)", "N|all"},
         {"large", 0, 0, G_OPTION_ARG_FILENAME, &large, "The subject of the part 'large'", "FOLDER"},
+        {"project", 0, 0, G_OPTION_ARG_FILENAME, &project, "A CMake project for the part 'mutants'", "FOLDER"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &subjects, NULL, "[SUBJECT...]"},
         G_OPTION_ENTRY_NULL,
     };
@@ -57,7 +58,7 @@ int main(int argc, char **argv)
                                                   : part_names;
     if (!are_parts(names))
         return 2;
-    Bench bench = {NULL, subjects, large, (guint)sample_size, g_get_num_processors()};
+    Bench bench = {NULL, subjects, large, (guint)sample_size, g_get_num_processors(), project};
     print_heading();
     for (guint part = 0; part_names[part] != NULL; part++)
         if (g_strv_contains(names, part_names[part]))

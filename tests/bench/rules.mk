@@ -1,4 +1,4 @@
-# `make bench` prints the table of docs/performance.md, which describes PARTS, SUBJECTS, SAMPLE and LARGE.
+# `make bench` prints the table of docs/performance.md, which describes PARTS, SUBJECTS, SAMPLE, LARGE and PROJECT.
 .PHONY: bench
 BENCH := $(BUILD)/tests/bench/bench
 
@@ -7,7 +7,8 @@ $(BENCH): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(BUILD)/libr
 
 bench: packages
 	@$(MAKE) --no-print-directory -s -j$(JOBS) all $(BENCH)
-	@$(BENCH) $(addprefix --part=,$(PARTS)) $(addprefix --sample=,$(SAMPLE)) $(if $(LARGE),--large="$(LARGE)") $(SUBJECTS)
+	@$(BENCH) $(addprefix --part=,$(PARTS)) $(addprefix --sample=,$(SAMPLE)) $(if $(LARGE),--large="$(LARGE)") \
+	    $(if $(PROJECT),--project="$(PROJECT)") $(SUBJECTS)
 
 # The tests keep it compiling.
 run-tests: $(BENCH)

@@ -14,7 +14,7 @@ enum { OUTPUT_FACTOR = 4, SPARE_OUTPUT = 16 << 10 };
 typedef struct {
     RtsRunner *runner;
     RtsTestBed *bed;
-    gsize trace_size;
+    RtsTraceShape shape;
     guint count;
     guint tests[STRETCH];
     RtsMatrixRow *rows[STRETCH];
@@ -22,15 +22,15 @@ typedef struct {
     RtsUsage limits[STRETCH];
     RtsControl controls[STRETCH];
     RtsOutcome outcomes[STRETCH], later[STRETCH];
-    gboolean is_spent[STRETCH];
+    gboolean is_spent[STRETCH], is_alarmed[STRETCH];
 } Cells;
 
 static gboolean read_control(guint cell, guint8 *trace, gpointer data)
 {
-    RtsControl control;
-    memcpy(&control, trace, sizeof control);
-    ((Cells *)data)->is_spent[cell] = control.is_spent != 0;
-    memset(trace, 0, sizeof control);
+    Cells *cells = data;
+    cells->is_spent[cell] = trace[offsetof(RtsControl, is_spent)] != 0;
+    cells->is_alarmed[cell] |= cells->rows[cell]->alarm != 0 && trace[cells->rows[cell]->alarm] != 0;
+    memset(trace, 0, cells->shape.head_size);
     return TRUE;
 }
 
@@ -83,7 +83,7 @@ static void fill_rows(const Cells *cells, const RtsTestSet *wavering)
         RtsMatrixRow *row = cells->rows[cell];
         if (rts_test_set_contains(flaky, test))
             continue;
-        row->is_doubtful |= rts_test_set_contains(wavering, cell);
+        row->is_doubtful |= rts_test_set_contains(wavering, cell) || cells->is_alarmed[cell];
         if (!differs(cells, cells->outcomes, cell))
             continue;
         const RtsSymptom symptom =
@@ -106,7 +106,7 @@ static gboolean run_cells(Cells *cells, GError **error)
     dispatch.pass.invocations = &invocations;
     dispatch.pass.limits = cells->limits;
     dispatch.pass.scrutiny = RTS_RUN_WATCHED;
-    dispatch.pass.trace_shape = (RtsTraceShape){.size = cells->trace_size, .head_size = sizeof(RtsControl)};
+    dispatch.pass.trace_shape = cells->shape;
     dispatch.pass.traced = read_control;
     dispatch.pass.data = cells;
     dispatch.pass.controls = cells->controls;
@@ -123,8 +123,8 @@ static gboolean run_cells(Cells *cells, GError **error)
     return TRUE;
 }
 
-gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, gsize trace_size, const gint64 *budgets,
-                                  RtsMatrixRow *rows, guint count, GError **error)
+gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, const RtsTraceShape *shape,
+                                  const gint64 *budgets, RtsMatrixRow *rows, guint count, GError **error)
 {
     g_autoptr(RtsTestBed) bed = rts_test_bed_new(runner, schemata, runner->pool, error);
     if (bed == NULL)
@@ -132,8 +132,9 @@ gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, g
     g_autofree Cells *cells = g_new0(Cells, 1);
     cells->runner = runner;
     cells->bed = bed;
-    cells->trace_size = trace_size;
+    cells->shape = *shape;
     for (guint test = 0; test < runner->pool_size; test++) {
+        const gboolean crashes = rts_test_set_contains(runner->baseline.crashed, test);
         RtsUsage limits = runner->limits[test];
         if (!runner->subject->oracle.verdict && !rts_outcome_is_cut_short(&runner->expected[test]))
             limits.output = SPARE_OUTPUT + OUTPUT_FACTOR * runner->expected[test].used.output;
@@ -144,7 +145,9 @@ gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, g
             cells->tests[cell] = test;
             cells->rows[cell] = row;
             cells->limits[cell] = limits;
-            cells->controls[cell] = (RtsControl){.mutant = row->mutant, .steps = budgets[test]};
+            cells->controls[cell] =
+                (RtsControl){row->mutant, .is_crash_expected = crashes != 0, .steps = budgets[test]};
+            cells->is_alarmed[cell] = FALSE;
             if (cells->count == STRETCH && !run_cells(cells, error))
                 return FALSE;
         }

@@ -5,16 +5,10 @@
  *
  * For each byte of memory, a shadow holds the site that last wrote it.
  */
-#include <fcntl.h>
-#include <stddef.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include "core/bucket.h"
-#include "harness/execution/trace.h"
-#include "harness/probes/layout.h"
 #include "harness/probes/runtime/hooks.h"
+#include "core/bucket.h"
+#include "harness/probes/layout.h"
+#include "harness/probes/runtime/attach.h"
 
 #define HOOK __attribute__((weak))
 
@@ -36,68 +30,18 @@ typedef struct {
 #define STATE ((State *)(RTS_TRACE_ADDRESS - 0x10000))
 #define TRACE ((uint8_t *)RTS_TRACE_ADDRESS)
 
-static long call_system(long number, long a, long b, long c, long d, long e)
-{
-#if defined(__x86_64__)
-    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = 0;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
-#else
-    return syscall(number, a, b, c, d, e, 0L);
-#endif
-}
-
-static long map(const void *address, uint64_t size, int flags, long descriptor)
-{
-    return call_system(SYS_mmap, (long)address, (long)size, PROT_READ | PROT_WRITE,
-                       flags | (address != NULL ? MAP_FIXED_NOREPLACE : 0), descriptor);
-}
-
 static long map_private(const void *address, uint64_t size)
 {
     return map(address, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 }
 
-static const char *find_variable(char **environment)
-{
-    for (; environment != NULL && *environment != NULL; environment++) {
-        const char *wanted = RTS_TRACE_VARIABLE "=", *text = *environment;
-        while (*wanted != '\0' && *wanted == *text) {
-            wanted++;
-            text++;
-        }
-        if (*wanted == '\0')
-            return text;
-    }
-    return NULL;
-}
-
-/* A program that finds no trace, like one that the build runs, says so to the watch and gets one that nobody reads. */
-static void map_trace(char **environment, uint64_t size)
-{
-    const char *path = find_variable(environment);
-    const long opened = path != NULL ? call_system(SYS_openat, AT_FDCWD, (long)path, O_RDWR, 0, 0) : -1;
-    const long descriptor = opened >= 0 ? opened : RTS_TRACE_DESCRIPTOR;
-    const int is_trace = opened >= 0 || (call_system(SYS_fcntl, descriptor, F_GET_SEALS, 0, 0, 0) >= 0 &&
-                                         call_system(SYS_lseek, descriptor, 0, SEEK_END, 0, 0) >= (long)size);
-    if (!is_trace || map(TRACE, size, MAP_SHARED, descriptor) < 0) {
-        call_system(SYS_faccessat, AT_FDCWD, (long)RTS_TRACE_LOST, F_OK, 0, 0);
-        map_private(TRACE, size);
-    }
-    if (opened >= 0)
-        call_system(SYS_close, opened, 0, 0, 0, 0);
-}
-
 static void start(__attribute__((unused)) int argc, __attribute__((unused)) char **argv, char **environment)
 {
-    unsigned char resident = 0;
     if (__rts_shape == NULL)
         return;
-    if (call_system(SYS_mincore, (long)TRACE, 1, (long)&resident, 0, 0) != 0)
-        map_trace(environment, rts_trace_shape(__rts_shape[0], (int)__rts_shape[1]).size);
+    const uint64_t size = rts_trace_shape(__rts_shape[0], (int)__rts_shape[1]).size;
+    if (!attach_trace(environment, size))
+        map_private(TRACE, size); /* which nobody reads */
     if (&__rts_host == NULL)
         TRACE[__rts_shape[0] - 1] = 1;
     if (__rts_shape[1] && map_private(STATE, sizeof *STATE) > 0)

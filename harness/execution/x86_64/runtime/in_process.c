@@ -59,6 +59,8 @@ static _Noreturn void start_next(bool goes_on)
     *EFFORT = (Effort){0};
     if (current_job()->control.mutant != 0)
         *(RtsControl *)RTS_TRACE_ADDRESS = current_job()->control;
+    if (current_job()->control.mutant == 0 || current_job()->control.is_crash_expected || PROCESS->heap_key > 0)
+        close_heap();
     __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
     enter(current_job());
 }

@@ -67,6 +67,7 @@ typedef struct {
 
     long first_break, real_break;
     long heap_key;
+    bool is_heap_open;
     uint64_t malloc_key;
     size_t used_heap_pages;
     Mapping mappings[MOST_MAPPINGS];
@@ -137,6 +138,7 @@ long call_on_stream(const SystemCall *call, int file);
 void take_over_heap(void);
 long call_on_memory(const SystemCall *call);
 void undo_memory_calls(bool has_new_pages);
+void close_heap(void);
 
 /* The running test's, which a signal handler may then read too. */
 RtsRegion reach_heap(void);

@@ -1,6 +1,7 @@
 /*
  * The memory that a test in process asks for. Mappings are taken back. A small heap is kept, since page faults would
  * cost more than the test; but it is wiped, and out of reach until the next test asks for it, as in a fresh process.
+ * Between two mutants of schemata, whose memory is not laid out as in their real builds anyway, it stays within reach.
  */
 #include "harness/execution/x86_64/runtime/in_process.h"
 
@@ -22,9 +23,11 @@ static void open_heap(bool is_open)
         unsigned denied;
         __asm__ volatile("rdpkru" : "=a"(denied) : "c"(0) : "rdx");
         __asm__ volatile("wrpkru" : : "a"(is_open ? denied & ~bit : denied | bit), "c"(0), "d"(0) : "memory");
-    } else if (KERNEL(mprotect, heap.start, heap.end - heap.start, is_open ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) {
+    } else if (is_open != PROCESS->is_heap_open &&
+               KERNEL(mprotect, heap.start, heap.end - heap.start, is_open ? PROT_READ | PROT_WRITE : PROT_NONE) != 0) {
         give_up();
     }
+    PROCESS->is_heap_open = is_open;
 }
 
 static void set_real_break(long address)
@@ -124,12 +127,9 @@ long call_on_memory(const SystemCall *call)
     case SYS_madvise:
         require(call->arguments[2] == MADV_NOHUGEPAGE); /* the server has no huge pages */
         return 0;
-    case SYS_munmap:
-        return unmap(call);
     default:
-        /* Probes ask whether their trace is there. */
-        require(call->number == SYS_mincore && call->arguments[0] == RTS_TRACE_ADDRESS);
-        return pass_on(call);
+        require(call->number == SYS_munmap);
+        return unmap(call);
     }
 }
 
@@ -154,14 +154,19 @@ static void wipe_heap(bool has_new_pages)
         PROCESS->used_heap_pages = count;
     }
     memset((void *)heap.start, 0, PROCESS->used_heap_pages * PAGE_BYTES);
-    open_heap(false);
+}
+
+void close_heap(void)
+{
+    if (PROCESS->is_heap_open)
+        open_heap(false);
 }
 
 void undo_memory_calls(bool has_new_pages)
 {
     for (const Mapping *mapping = PROCESS->mappings; mapping < PROCESS->mappings + TEST->mapping_count; mapping++)
         KERNEL(munmap, mapping->start, mapping->size);
-    if (TEST->has_heap)
+    if (TEST->has_heap || PROCESS->is_heap_open)
         wipe_heap(has_new_pages);
 }
 

@@ -95,8 +95,30 @@ static unsigned char *make_shortcut(unsigned char *next, long number)
     return next;
 }
 
+/* Every test of a probed build asks for its trace, which is there. So the call gives way to its result, which is 0. */
+static bool answer_for_good(unsigned char *next)
+{
+    const unsigned char question[] = {RTS_TRACE_QUESTION};
+    if (!MAILBOX->entry.is_probed || (uint64_t)next % PAGE_BYTES < sizeof question ||
+        !starts_with(next - sizeof question, (const char *)question, sizeof question))
+        return false;
+    bool is_writable = false; /* the filter of cases makes some code so */
+    for (const RtsRegion *region = SERVER->regions; region < SERVER->regions + SERVER->region_count; region++)
+        is_writable |= (uint64_t)next - region->start < region->end - region->start;
+    if (is_writable)
+        return true; /* the snapshot would undo a change */
+    protect(next, PROT_READ | PROT_WRITE);
+    put(next - SYSCALL_BYTES, "\x31\xc0", SYSCALL_BYTES); /* xor %eax, %eax */
+    protect(next, PROT_READ | PROT_EXEC);
+    return true;
+}
+
 void redirect_call(greg_t *registers, long number)
 {
+    if (answer_for_good((unsigned char *)registers[REG_RIP])) {
+        registers[REG_RAX] = 0;
+        return;
+    }
     registers[REG_RCX] = (greg_t)make_shortcut((unsigned char *)registers[REG_RIP], number);
     registers[REG_RAX] = number;
     registers[REG_RIP] = (greg_t)take_call;
