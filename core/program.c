@@ -107,6 +107,52 @@ void rts_program_add_ambient(RtsProgram *program, RtsAmbientKind kind, const cha
     g_array_append_val(program->ambients, ambient);
 }
 
+#define AMBIENT(program, index) (&g_array_index((program)->ambients, RtsAmbient, (index)))
+
+static gboolean is_same_function(const RtsFunction *a, const RtsFunction *b)
+{
+    return a->symbol == b->symbol && a->unit == b->unit && a->text == b->text && a->line == b->line &&
+           a->graph->identity == b->graph->identity && g_str_equal(a->name, b->name) && g_str_equal(a->file, b->file);
+}
+
+RtsProgram *rts_program_changes(const RtsProgram *base, const RtsProgram *version)
+{
+    if (version->functions->len != base->functions->len || version->ambients->len != base->ambients->len)
+        return NULL;
+    g_autoptr(RtsProgram) changes = rts_program_new();
+    for (guint i = 0; i < base->functions->len; i++) {
+        if (RTS_FUNCTION(version, i)->key != RTS_FUNCTION(base, i)->key)
+            return NULL;
+        if (!is_same_function(RTS_FUNCTION(version, i), RTS_FUNCTION(base, i)))
+            rts_program_add_function(changes, RTS_FUNCTION(version, i));
+    }
+    for (guint i = 0; i < base->ambients->len; i++) {
+        const RtsAmbient *before = AMBIENT(base, i), *after = AMBIENT(version, i);
+        if (after->kind != before->kind || !g_str_equal(after->path, before->path) ||
+            (after->hash != before->hash && after->kind != RTS_AMBIENT_UNIT))
+            return NULL;
+        if (after->hash != before->hash)
+            rts_program_add_ambient(changes, after->kind, after->path, after->hash);
+    }
+    return g_steal_pointer(&changes);
+}
+
+RtsProgram *rts_program_apply(const RtsProgram *base, const RtsProgram *changes)
+{
+    RtsProgram *program = rts_program_new();
+    for (guint i = 0; i < base->functions->len; i++) {
+        const RtsFunction *changed = rts_program_find(changes, RTS_FUNCTION(base, i)->key);
+        rts_program_add_function(program, changed != NULL ? changed : RTS_FUNCTION(base, i));
+    }
+    for (guint i = 0; i < base->ambients->len; i++) {
+        const RtsAmbient *ambient = AMBIENT(base, i);
+        for (guint j = 0; ambient->kind == RTS_AMBIENT_UNIT && j < changes->ambients->len; j++)
+            ambient = g_str_equal(AMBIENT(changes, j)->path, ambient->path) ? AMBIENT(changes, j) : ambient;
+        rts_program_add_ambient(program, ambient->kind, ambient->path, ambient->hash);
+    }
+    return program;
+}
+
 const RtsFunction *rts_program_find(const RtsProgram *program, RtsHash key)
 {
     const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(program->by_key, RTS_HASH_KEY(key)));

@@ -181,6 +181,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RtsProgram, rts_program_free)
 void rts_program_add_function(RtsProgram *program, const RtsFunction *function);
 void rts_program_add_ambient(RtsProgram *program, RtsAmbientKind kind, const char *path, RtsHash hash);
 
+/*
+ * A program of just the functions and units' tokens in which the version differs from the base; or NULL if it differs
+ * in anything else, such as in which functions it has.
+ */
+RtsProgram *rts_program_changes(const RtsProgram *base, const RtsProgram *version);
+
+/* The version that has these changes. */
+RtsProgram *rts_program_apply(const RtsProgram *base, const RtsProgram *changes);
+
 /* NULL if there is none. */
 const RtsFunction *rts_program_find(const RtsProgram *program, RtsHash key);
 

@@ -104,7 +104,7 @@ static char *diff_of(const Seeder *seeder, const GPtrArray *candidates, GError *
     for (guint i = 0; i < candidates->len; i++)
         g_ptr_array_add(mutations,
                         GSIZE_TO_POINTER(GPOINTER_TO_SIZE(((Candidate *)candidates->pdata[i])->mutant.mutation)));
-    return rts_matrix_diff(seeder->matrix, mutations, 0, error);
+    return rts_matrix_diff(seeder->matrix, mutations, error);
 }
 
 /* A version that is to be written. */

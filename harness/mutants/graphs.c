@@ -14,6 +14,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "harness/frontend/frontend.h"
+#include "harness/mutants/atlas.h"
 
 /* The lexemes of the mutants that are parsed together, in one unit and in all; for the sake of memory. */
 enum { UNIT_ROOM = 200000, GROUP_ROOM = 3000000 };
@@ -127,19 +128,17 @@ static gboolean parse_unit(guint number, G_GNUC_UNUSED guint worker, gpointer da
     return group->parsed[number] != NULL;
 }
 
-static void clear_function(gpointer function)
-{
-    rts_graph_unref(((RtsFunction *)function)->graph);
-}
-
 /* A mutant's analysis is charged what a version with a build of its own would have paid: its units' whole parse. */
 static void take_function(const Group *group, const Definition *definition, const RtsFunction *function)
 {
     const RtsBuild *base = rts_builder_base(group->bench->builder);
     RtsMutant *mutant = definition->mutant;
-    const RtsFunction own = {definition->copy->function->key, .text = function->text,
-                             .graph = rts_graph_ref(function->graph)};
-    g_array_append_val(mutant->functions, own);
+    RtsFunction own = *definition->copy->function;
+    own.text = function->text;
+    own.graph = function->graph;
+    rts_program_add_function(mutant->changes, &own);
+    const RtsParsedUnit *unit = group->bench->parsed->units->pdata[definition->copy->unit];
+    rts_program_add_ambient(mutant->changes, RTS_AMBIENT_UNIT, unit->name, unit->tokens + own.text);
     mutant->version->graph_seconds +=
         group->seconds[definition->copy->unit] + base->preprocess_seconds / base->units->len;
 }
@@ -181,8 +180,7 @@ static gboolean read_group(Group *group, GError **error)
 /* `sizes` has the lexemes of each unit, and then of all. Returns whether there is room for more. */
 static gboolean add_mutant(const Group *group, RtsMutant *mutant, gsize *sizes)
 {
-    mutant->functions = g_array_new(FALSE, FALSE, sizeof(RtsFunction));
-    g_array_set_clear_func(mutant->functions, clear_function);
+    mutant->changes = rts_program_new();
     mutant->version->functions_modified = !rts_subject_is_test_code(group->bench->subject, mutant->mutation->file);
     gboolean has_room = TRUE;
     for (guint i = 0; i < mutant->copies->len; i++) {
@@ -213,31 +211,4 @@ gboolean rts_mutants_read_graphs(const RtsWorkbench *bench, const GPtrArray *mut
         memset(sizes, 0, (unit_count + 1) * sizeof *sizes);
     }
     return TRUE;
-}
-
-RtsProgram *rts_mutant_program(const RtsWorkbench *bench, const RtsMutant *mutant)
-{
-    const RtsProgram *base = bench->record->base;
-    RtsProgram *program = rts_program_new();
-    g_autoptr(GHashTable) changed_units = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < base->functions->len; i++) {
-        RtsFunction function = *RTS_FUNCTION(base, i);
-        for (guint j = 0; j < mutant->functions->len; j++) {
-            const RtsFunction *own = &g_array_index(mutant->functions, RtsFunction, j);
-            if (own->key == function.key) {
-                function.text = own->text;
-                function.graph = own->graph;
-                g_hash_table_insert(changed_units, RTS_HASH_KEY(function.unit), RTS_HASH_KEY(own->text));
-            }
-        }
-        rts_program_add_function(program, &function);
-    }
-    for (guint i = 0; i < base->ambients->len; i++) {
-        const RtsAmbient *ambient = &g_array_index(base->ambients, RtsAmbient, i);
-        const gpointer change = ambient->kind == RTS_AMBIENT_UNIT
-                                    ? g_hash_table_lookup(changed_units, RTS_HASH_KEY(rts_hash_text(0, ambient->path)))
-                                    : NULL;
-        rts_program_add_ambient(program, ambient->kind, ambient->path, ambient->hash + GPOINTER_TO_SIZE(change));
-    }
-    return program;
 }

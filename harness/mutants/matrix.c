@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/random.h"
+#include "harness/mutants/diff.h"
 #include "harness/mutants/graphs.h"
 #include "harness/mutants/schemata.h"
 
@@ -46,10 +47,9 @@ RtsMatrixCounts rts_matrix_counts(const RtsMatrix *matrix)
     return matrix->counts;
 }
 
-char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, guint worker, GError **error)
+char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, GError **error)
 {
-    g_autofree char *file = g_strdup_printf("%s/%u.c", matrix->scratch, worker);
-    return rts_mutations_diff(mutations, rts_builder_sources(matrix->bench->builder), file, error);
+    return rts_mutations_diff(mutations, rts_builder_sources(matrix->bench->builder), error);
 }
 
 /* Some mutants, for a loop over them. */
@@ -63,14 +63,14 @@ static gboolean for_each(RtsMatrix *matrix, const GPtrArray *mutants, RtsTurn tu
     return rts_parallel_for(matrix->bench->jobs, mutants->len, turn, &(Loop){matrix, mutants}, error);
 }
 
-static gboolean find_diff(guint index, guint worker, gpointer data, GError **error)
+static gboolean find_diff(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
 {
     const Loop *loop = data;
     RtsMutant *mutant = loop->mutants->pdata[index];
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(mutant->mutation)));
     if (mutant->diff == NULL)
-        mutant->diff = rts_matrix_diff(loop->matrix, alone, worker, error);
+        mutant->diff = rts_matrix_diff(loop->matrix, alone, error);
     return mutant->diff != NULL;
 }
 
@@ -212,7 +212,7 @@ static gboolean read_graphs(const RtsMatrix *matrix, const GPtrArray *mutants, g
         return FALSE;
     for (guint i = 0; i < wanted->len; i++) {
         RtsMutant *mutant = wanted->pdata[i];
-        if (mutant->functions->len < mutant->copies->len)
+        if (mutant->changes->functions->len < mutant->copies->len)
             reopen(mutant);
     }
     return TRUE;
@@ -273,7 +273,7 @@ static guint count_changed_lines(const char *diff)
 RtsVersion *rts_mutant_complete(const RtsMatrix *matrix, RtsMutant *mutant)
 {
     if (mutant->version->program == NULL) {
-        mutant->version->program = rts_mutant_program(matrix->bench, mutant);
+        mutant->version->program = rts_program_apply(matrix->bench->record->base, mutant->changes);
         mutant->version->lines_changed = count_changed_lines(mutant->diff);
     }
     return g_steal_pointer(&mutant->version);
@@ -283,5 +283,5 @@ void rts_mutant_clear(RtsMutant *mutant)
 {
     g_clear_pointer(&mutant->diff, g_free);
     g_clear_pointer(&mutant->version, rts_version_free);
-    g_clear_pointer(&mutant->functions, g_array_unref);
+    g_clear_pointer(&mutant->changes, rts_program_free);
 }

@@ -21,7 +21,7 @@ gboolean rts_matrix_measure_diff(const RtsMatrix *matrix, const char *diff, guin
                                  GError **error);
 
 /* The diff of these RtsMutation together. */
-char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, guint worker, GError **error);
+char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, GError **error);
 
 /* Hands over the mutant's version, with its program. */
 RtsVersion *rts_mutant_complete(const RtsMatrix *matrix, RtsMutant *mutant);

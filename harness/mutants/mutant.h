@@ -17,8 +17,8 @@ typedef struct {
     const RtsMutation *mutation;
     char *diff;
     RtsFate fate;
-    RtsVersion *version; /* once it is built; from schemata it has no program, but perhaps `functions` */
-    GArray *functions;   /* RtsFunction: the base's that it changes, with its own text and graph */
+    RtsVersion *version; /* once it is built; from schemata it has no program, but perhaps `changes` */
+    RtsProgram *changes; /* see rts_program_apply */
 
     /* While it is meant for schemata. The numbers are those of its batch. */
     const GArray *copies; /* RtsCopy */

@@ -36,6 +36,3 @@ GPtrArray *rts_mutations_find(const RtsSubject *subject, const RtsBuilder *build
 
 /* For sorting pointers to them by their places. */
 int rts_mutations_compare(gconstpointer first, gconstpointer second);
-
-/* A unified diff of the sources with these mutations, of which no two are in one function. */
-char *rts_mutations_diff(const GPtrArray *mutations, const char *sources, const char *scratch_file, GError **error);

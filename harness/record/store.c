@@ -266,6 +266,22 @@ gboolean rts_store_read_base(RtsStore *store, const char *name, RtsRecord **reco
            (*record != NULL || store->use == RTS_STORE_CACHE || fail_damaged(store, error));
 }
 
+/* A cache of thousands of mutants would mostly repeat the base, so it holds just the changes if it can, and says so. */
+#define CACHED_PROGRAM_TYPE "(b" RTS_PROGRAM_TYPE ")"
+
+static RtsProgram *read_program(RtsStore *store, sqlite3_stmt *row, const RtsProgram *base, GVariant *like)
+{
+    const gboolean is_cached = store->use == RTS_STORE_CACHE;
+    g_autoptr(GVariant) packed = read_packed(row, "program", is_cached ? CACHED_PROGRAM_TYPE : RTS_PROGRAM_TYPE, like);
+    if (packed == NULL || !is_cached)
+        return packed != NULL ? rts_program_unpack(packed, find_graph, store) : NULL;
+    gboolean is_changes = FALSE;
+    g_autoptr(GVariant) inner = NULL;
+    g_variant_get(packed, "(b@" RTS_PROGRAM_TYPE ")", &is_changes, &inner);
+    g_autoptr(RtsProgram) program = rts_program_unpack(inner, find_graph, store);
+    return program != NULL && is_changes ? rts_program_apply(base, program) : g_steal_pointer(&program);
+}
+
 static gboolean unpack_version(RtsStore *store, sqlite3_stmt *row, const RtsRecord *record, RtsVersion *version,
                                GError **error)
 {
@@ -289,7 +305,6 @@ static gboolean unpack_version(RtsStore *store, sqlite3_stmt *row, const RtsReco
         if (!read_base(store, version->name, record->name, base, &version->as_base, error))
             return FALSE;
     }
-    g_autoptr(GVariant) program = read_packed(row, "program", RTS_PROGRAM_TYPE, base->parts[PROGRAM]);
     g_autoptr(GVariant) verdicts = read_packed(row, "verdicts", RTS_VERDICTS_TYPE, NULL);
     g_autoptr(GVariant) listing = read_packed(row, "listing", RTS_LISTING_TYPE, like_listing(base));
     version->tests = listing != NULL ? rts_listing_unpack(listing) : NULL;
@@ -300,8 +315,8 @@ static gboolean unpack_version(RtsStore *store, sqlite3_stmt *row, const RtsReco
         version->program = version->as_base->base;
         ((Packed *)g_hash_table_lookup(store->bases, version->as_base))->listing = g_steal_pointer(&listing);
         is_whole &= version->as_base->pool_size == (version->tests != NULL ? version->tests->len : record->pool_size);
-    } else if (program != NULL && version->parent == NULL) {
-        version->program = rts_program_unpack(program, find_graph, store);
+    } else if (version->parent == NULL) {
+        version->program = read_program(store, row, record->base, base->parts[PROGRAM]);
     }
     return (is_whole && version->program != NULL) || fail_damaged(store, error);
 }
@@ -325,6 +340,16 @@ static GBytes *compress(const RtsStore *store, GVariant *value, GVariant *like)
 {
     return value != NULL ? rts_compress(value, like, store->use == RTS_STORE_ARCHIVE ? SMALL_LEVEL : QUICK_LEVEL)
                          : NULL;
+}
+
+static GBytes *compress_program(const RtsStore *store, const RtsProgram *program, const RtsProgram *base, GVariant *like)
+{
+    if (store->use != RTS_STORE_CACHE)
+        return compress(store, rts_program_pack(program), like);
+    g_autoptr(RtsProgram) changes = rts_program_changes(base, program);
+    GVariant *packed = rts_program_pack(changes != NULL ? changes : program);
+    return compress(store, g_variant_new("(b@" RTS_PROGRAM_TYPE ")", changes != NULL, packed),
+                    changes != NULL ? NULL : like);
 }
 
 static RtsValue blob(const char *column, GBytes *bytes)
@@ -425,7 +450,7 @@ static gboolean write_version(RtsStore *store, const RtsRecord *record, const ch
         version->tests != NULL ? g_variant_ref_sink(rts_listing_pack(version->tests, store->use == RTS_STORE_CACHE))
                                : NULL;
     g_autoptr(GBytes) program =
-        is_commit ? NULL : compress(store, rts_program_pack(version->program), base->parts[PROGRAM]);
+        is_commit ? NULL : compress_program(store, version->program, record->base, base->parts[PROGRAM]);
     g_autoptr(GBytes) verdicts = compress(store, rts_verdicts_pack(version), NULL);
     g_autoptr(GBytes) listing = compress(store, tests, like_listing(base));
     const RtsVersionOrigin *origin = &version->origin;
