@@ -14,6 +14,15 @@ static char *mutate_all(const char *folder)
     return output_in(folder, RTS_WORDS("rtslab", "subject", "mutate", ".", "--all", "--min-revealing", "0", "-j", "2"));
 }
 
+/* Against GNU diff, which may align a change of several lines otherwise. */
+static void assert_ordinary_patches(const char *folder)
+{
+    assert_prints(folder,
+                  "for p in versions/*.patch; do rm -rf b; cp -r src b; patch -s -F0 -d b -p1 < $p; "
+                  "diff -ru src b | sed -n '/^@@/,$p' > theirs; sed -n '/^@@/,$p' $p | cmp - theirs; done",
+                  "");
+}
+
 static RtsRecord *load(const char *folder)
 {
     g_autoptr(GError) error = NULL;
@@ -73,6 +82,9 @@ static void all_forms_of_functions_fit(G_GNUC_UNUSED void **state)
     assert_contains(said, " 1 were never reached");
     assert_null(strstr(said, " 0 did not build")); /* a second `case 1`, and % on a double */
     assert_in_range(assert_as_when_built(folder), 50, 100);
+    assert_ordinary_patches(folder);
+    g_free(output_in(folder, RTS_WORDS("rtslab", "subject", "export", ".", "out")));
+    assert_prints(folder, "grep timeout out/verdicts.csv | cut -d, -f4 | uniq", "1\n");
     g_autofree char *again = mutate_all(folder);
     assert_true(g_str_has_suffix(said, again)); /* the same score, and no new version */
 }
@@ -100,12 +112,57 @@ static void the_projects_own_build_has_its_say(G_GNUC_UNUSED void **state)
     assert_in_range(assert_as_when_built(folder), 15, 100);
 }
 
+/* No test calls `sign` in other.c, which so has no clones of it, until a mutant in main.c's copy leads there. */
+static void a_mutant_that_strays_from_its_clones_is_built(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder = scratch_with(
+        RTS_WORDS("pool.txt", "5\n", "src/sign.h",
+                  "__attribute__((noinline)) static int sign(int n) {\nreturn n > 0;\n}\nint other(int);\n",
+                  "src/other.c", "#include \"sign.h\"\nint other(int n) { return sign(n); }\n", "src/main.c",
+                  ("#include <stdlib.h>\n#include \"sign.h\"\nint main(int c, char **v) { int n = atoi(v[1]);\n"
+                   "c = c + 2 * 3 - 4;\nreturn sign(n) ? 1 : other(n); }")));
+    g_autofree char *said = mutate_all(folder);
+    assert_contains(said, " 3 had a build of their own"); /* <, <= and == */
+    assert_contains(said, " 0 disagreed");
+    assert_in_range(assert_as_when_built(folder), 24, 100);
+}
+
+/* The output is 40 KB, and a wrong total gives another status in the end. */
+static void a_long_output_ends_where_it_differs(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+        "pool.txt", "$PROGRAM\n", "src/a.c",
+        ("#include <stdio.h>\n#define EACH for (int i = 0; i < 5000; i++)\n#define SHOW(n) printf(\"%07d\\n\", n)\n"
+         "int first(void) { return 2 * 3 + 4; }\nint last(void) { return 1 * 5 - 3; }\n"
+         "int main(void) { EACH SHOW(first());\nSHOW(last()); return first() % 10; }\n")));
+    g_free(mutate_all(folder));
+    g_autoptr(RtsRecord) found = load(folder);
+    g_setenv("RTSLAB_LAUNCH", "fresh", TRUE);
+    g_autoptr(RtsRecord) built = load(folder);
+    g_unsetenv("RTSLAB_LAUNCH");
+    guint stopped = 0, survivors = 0;
+    for (guint i = 0; i < built->versions->len; i++) {
+        const RtsVersion *a = found->versions->pdata[i], *b = built->versions->pdata[i];
+        assert_int_equal(a->revealing->words[0], b->revealing->words[0]);
+        survivors += b->symptoms->len == 0;
+        if (b->origin.line == 4 && b->symptoms->len > 0 && b->symptoms->data[0] == RTS_SYMPTOM_STATUS) {
+            assert_int_equal(a->symptoms->data[0], RTS_SYMPTOM_OUTPUT);
+            stopped++;
+        }
+    }
+    assert_true(stopped > 0 && survivors > 0);
+}
+
 int main(void)
 {
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE); /* as the command does, whose cache depends on its variables */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_forms_of_functions_fit),
         cmocka_unit_test(the_projects_own_build_has_its_say),
+        cmocka_unit_test(a_mutant_that_strays_from_its_clones_is_built),
+        cmocka_unit_test(a_long_output_ends_where_it_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "core/record.h"
 #include "tests/support/rig.h"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 /* A letter for each revealing test: output, status, crash or time-out. */
@@ -50,6 +51,20 @@ static void limit_is_the_subjects(G_GNUC_UNUSED void **state)
     g_autoptr(Rig) strict = rig_new(
         &(RigPlan){.source = "endings.c", .pool = "0 linger\n0 0\n", .settings = "version-time-limit = 0.05\n"});
     assert_reveals(strict, &strict->version, "1");
+}
+
+static void a_few_plain_runs_confirm_many_loops(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *loops = repeat_lines("0 loop\n", 8), *shy = repeat_lines("0 shy\n", 8);
+    RigPlan plan = {.source = "endings.c", .pool = loops, .settings = "version-time-limit = 0.05\n", .mode = "fresh"};
+    g_autoptr(Rig) looping = rig_new(&plan);
+    assert_reveals(looping, &looping->version, "1 2 3 4 5 6 7 8");
+    assert_in_range(rts_runner_counts(looping->runner).stopped_runs, 8 + 5, 8 + 7);
+    if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1)
+        return; /* then it loops in any run */
+    plan.pool = shy;
+    g_autoptr(Rig) disturbed = rig_new(&plan);
+    assert_reveals(disturbed, &disturbed->version, "");
 }
 
 /* With such a limit only a proof ends a loop; and one that is found in a test that ends would reveal the version. */
@@ -196,6 +211,7 @@ int main(void)
         cmocka_unit_test_prestate(endings_are_distinct, "in-process"),
         cmocka_unit_test(hoarding_and_hanging_cost_one_test),
         cmocka_unit_test(limit_is_the_subjects),
+        cmocka_unit_test(a_few_plain_runs_confirm_many_loops),
         cmocka_unit_test(loops_end_on_proof_alone),
         cmocka_unit_test(crashes_are_seen_at_any_depth),
         cmocka_unit_test(base_may_time_out),

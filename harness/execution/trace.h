@@ -28,6 +28,8 @@ typedef struct {
     long steps;                      /* are counted down; from 0 they never run out */
 } RtsControl;
 
+enum { RTS_NO_MUTANT = 0x7fffffff }; /* runs the code as it is */
+
 /* A trace is a head, and after it perhaps items, whose number the head holds as a uint32_t. The rest stays zero. */
 typedef struct {
     unsigned long size; /* of the whole */

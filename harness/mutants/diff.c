@@ -40,7 +40,8 @@ static void write_lines(GString *diff, char sign, const GArray *lines, guint fir
 
 static void write_hunk(GString *diff, const GArray *old, const GArray *new, guint first, guint end)
 {
-    g_autofree char *range = end - first == 1 ? g_strdup_printf("%u", end) : g_strdup_printf("%u,%u", first + 1, end - first);
+    g_autofree char *range =
+        end - first == 1 ? g_strdup_printf("%u", end) : g_strdup_printf("%u,%u", first + 1, end - first);
     g_string_append_printf(diff, "@@ -%s +%s @@\n", range, range);
     for (guint next = first; first < end; first = next) {
         const gboolean is_changed = differs(old, new, first);

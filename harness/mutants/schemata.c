@@ -24,7 +24,7 @@
 RTS_EMBED(control_object, RTS_BUILD "/harness/mutants/runtime/control.o");
 
 enum { UNIT_ROOM = 600000 }; /* the lexemes that one unit's clones may have, for the compiler's memory */
-enum { MARKS_PER_MUTANT = 5, NO_MUTANT = G_MAXINT32 };
+enum { MARKS_PER_MUTANT = 5 };
 enum { MOST_BATCH_MUTANTS = (RTS_SCHEMATA_TRACE_BYTES - sizeof(RtsControl)) / MARKS_PER_MUTANT };
 
 typedef struct {
@@ -317,7 +317,7 @@ static gboolean sort_out_unfaithful(Batch *batch, const RtsBuild *build, GError 
         return TRUE;
     g_autoptr(RtsTestSet) useless = rts_test_set_new(batch->unfaithful->pool_size);
     g_autoptr(GByteArray) symptoms = g_byte_array_new();
-    RtsMatrixRow row = {NO_MUTANT, batch->unfaithful, 0, useless, symptoms, FALSE};
+    RtsMatrixRow row = {RTS_NO_MUTANT, batch->unfaithful, 0, useless, symptoms, FALSE};
     const RtsTraceShape shape = shape_of(batch);
     if (!rts_runner_judge_mutants(batch->bench->runner, build, &shape, batch->budgets, &row, 1, error))
         return FALSE;

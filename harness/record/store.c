@@ -342,7 +342,8 @@ static GBytes *compress(const RtsStore *store, GVariant *value, GVariant *like)
                          : NULL;
 }
 
-static GBytes *compress_program(const RtsStore *store, const RtsProgram *program, const RtsProgram *base, GVariant *like)
+static GBytes *compress_program(const RtsStore *store, const RtsProgram *program, const RtsProgram *base,
+                                GVariant *like)
 {
     if (store->use != RTS_STORE_CACHE)
         return compress(store, rts_program_pack(program), like);

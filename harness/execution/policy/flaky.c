@@ -6,10 +6,15 @@ enum {
     MOST_RERUNS = 4,         /* of a version, on a test that differs each time */
     INTERMITTENT_RERUNS = 8, /* and on one that does not, */
     INTERMITTENT_QUORUM = 3, /* which must differ in so many of them */
+    CONFIRMED_LOOPS = 5,     /* of the tests on which a watched version computes until its limit */
 };
 
 /* What may be spent on a version beyond the runs that are a must. */
 #define SPARE_SECONDS 0.1
+
+/* More than what the watch adds to a test's time for each use of a file, and the share of it that does not matter. */
+#define WATCHING_SECONDS 20e-6
+#define SLIGHT_SHARE 0.05
 
 gboolean rts_is_deterministic(const RtsRunner *runner, guint test)
 {
@@ -127,11 +132,10 @@ static RtsTestSet *worth_rerunning(const RtsDispatch *dispatch, const RtsTestSet
     return tests;
 }
 
-/* Runs the version again, and adds to `intermittent` the tests that now end as on the base. */
-static gboolean find_intermittent(const RtsDispatch *dispatch, const RtsDispatch *again, const RtsTestSet *revealing,
-                                  RtsTestSet *intermittent, GError **error)
+/* Runs the version again, and adds to `intermittent` the tests that now end as on the base. Spoils the set. */
+static gboolean rerun(const RtsDispatch *dispatch, const RtsDispatch *again, RtsTestSet *tests,
+                      RtsTestSet *intermittent, GError **error)
 {
-    g_autoptr(RtsTestSet) tests = worth_rerunning(dispatch, revealing);
     const double cost = rts_base_seconds(dispatch->runner, tests);
     for (guint turn = 0; turn == 0 || (turn < MOST_RERUNS && turn * cost < SPARE_SECONDS); turn++) {
         if (!rts_dispatch_run(again, tests, error))
@@ -150,6 +154,32 @@ static gboolean find_intermittent(const RtsDispatch *dispatch, const RtsDispatch
                 rts_test_set_remove(tests, test);
         }
     }
+    return TRUE;
+}
+
+/* Whether the run had its whole limit, and neither sleep nor the watch took more than a trifle of that. */
+static gboolean has_looped(const RtsOutcome *outcome)
+{
+    return outcome->end == RTS_END_TIME &&
+           outcome->used.asleep + outcome->file_uses * WATCHING_SECONDS < SLIGHT_SHARE * outcome->used.cpu;
+}
+
+/* A version that loops would pay its limit twice on each test. So if a few loop in plain runs too, all others stand. */
+static gboolean find_intermittent(const RtsDispatch *dispatch, const RtsDispatch *again, const RtsTestSet *revealing,
+                                  RtsTestSet *intermittent, GError **error)
+{
+    g_autoptr(RtsTestSet) tests = worth_rerunning(dispatch, revealing);
+    g_autoptr(RtsTestSet) sample = rts_test_set_new(tests->pool_size), spared = rts_test_set_new(tests->pool_size);
+    guint loops = 0;
+    for (RTS_EACH_TEST(test, tests))
+        if (has_looped(&dispatch->pass.outcomes[test]))
+            rts_test_set_add(loops++ < CONFIRMED_LOOPS ? sample : spared, test);
+    rts_test_set_remove_all(tests, spared);
+    if (!rerun(dispatch, again, tests, intermittent, error))
+        return FALSE;
+    for (RTS_EACH_TEST(test, sample))
+        if (again->pass.outcomes[test].end != RTS_END_TIME)
+            return rerun(dispatch, again, spared, intermittent, error);
     return TRUE;
 }
 

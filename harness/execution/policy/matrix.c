@@ -2,6 +2,9 @@
  * Running the cells of a kill matrix on a build with schemata. A cell is a test with a mutant chosen, and the cells of
  * one test follow one another, so that they share a server whatever the test's program. To the workers, a stretch of
  * cells is a pool of its own.
+ *
+ * First each test runs with no mutant chosen, in just the way that its cells will. That must end as the base does, and
+ * gives the bytes that its cells are held to.
  */
 #include "harness/execution/policy/baseline.h"
 #include "harness/execution/policy/flaky.h"
@@ -9,18 +12,23 @@
 enum { STRETCH = 1 << 14 };
 
 /* With more output than this, a run is ended, since its output is not the base's. */
-enum { OUTPUT_FACTOR = 4, SPARE_OUTPUT = 16 << 10 };
+enum { OUTPUT_FACTOR = 4 };
+
+enum { TRANSCRIPT_ROOM = 256 << 20 }; /* bytes */
 
 typedef struct {
     RtsRunner *runner;
     RtsTestBed *bed;
     RtsTraceShape shape;
+    const gint64 *budgets;
+    gboolean is_rehearsal;
     guint count;
     guint tests[STRETCH];
     RtsMatrixRow *rows[STRETCH];
     RtsInvocation *invocations[STRETCH];
     RtsUsage limits[STRETCH];
     RtsControl controls[STRETCH];
+    RtsTranscript *transcripts[STRETCH];
     RtsOutcome outcomes[STRETCH], later[STRETCH];
     gboolean is_spent[STRETCH], is_alarmed[STRETCH];
 } Cells;
@@ -110,6 +118,8 @@ static gboolean run_cells(Cells *cells, GError **error)
     dispatch.pass.traced = read_control;
     dispatch.pass.data = cells;
     dispatch.pass.controls = cells->controls;
+    dispatch.pass.transcripts = cells->transcripts;
+    dispatch.pass.keeps_transcripts = cells->is_rehearsal;
     g_autoptr(RtsTestSet) due = rts_test_set_new(cells->count);
     rts_test_set_fill(due);
     if (!rts_dispatch_run(&dispatch, due, error))
@@ -123,6 +133,56 @@ static gboolean run_cells(Cells *cells, GError **error)
     return TRUE;
 }
 
+static gboolean run_rows(Cells *cells, RtsMatrixRow *rows, guint count, const GPtrArray *transcripts, GError **error)
+{
+    RtsRunner *runner = cells->runner;
+    for (guint test = 0; test < runner->pool_size; test++) {
+        const gboolean crashes = rts_test_set_contains(runner->baseline.crashed, test);
+        RtsUsage limits = runner->limits[test];
+        if (!runner->subject->oracle.verdict && !rts_outcome_is_cut_short(&runner->expected[test]))
+            limits.output = RTS_LONG_OUTPUT_BYTES + OUTPUT_FACTOR * runner->expected[test].used.output;
+        for (RtsMatrixRow *row = rows; row < rows + count; row++) {
+            if (row->is_doubtful || !rts_test_set_contains(row->tests, test))
+                continue;
+            const guint cell = cells->count++;
+            cells->tests[cell] = test;
+            cells->rows[cell] = row;
+            cells->limits[cell] = limits;
+            cells->controls[cell] =
+                (RtsControl){row->mutant, .is_crash_expected = crashes != 0, .steps = cells->budgets[test]};
+            cells->transcripts[cell] = transcripts->pdata[test];
+            cells->is_alarmed[cell] = FALSE;
+            if (cells->count == STRETCH && !run_cells(cells, error))
+                return FALSE;
+        }
+    }
+    return cells->count == 0 || run_cells(cells, error);
+}
+
+static void transcript_free(gpointer data)
+{
+    RtsTranscript *transcript = data;
+    for (guint i = 0; transcript != NULL && i < G_N_ELEMENTS(transcript->streams); i++)
+        g_clear_pointer(&transcript->streams[i], g_bytes_unref);
+    g_free(transcript);
+}
+
+/* An empty one for each test whose output is long enough to matter, and else NULL. */
+static GPtrArray *transcripts_new(const RtsRunner *runner)
+{
+    GPtrArray *transcripts = g_ptr_array_new_full(runner->pool_size, transcript_free);
+    gsize total = 0;
+    for (guint test = 0; test < runner->pool_size; test++) {
+        const RtsOutcome *expected = &runner->expected[test];
+        const gboolean matters = !runner->subject->oracle.verdict && runner->modes[test] == RTS_LAUNCH_IN_PROCESS &&
+                                 expected->used.output > RTS_LONG_OUTPUT_BYTES &&
+                                 expected->used.output <= RTS_JOB_OUTPUT_BYTES && total < TRANSCRIPT_ROOM;
+        total += matters ? expected->used.output : 0;
+        g_ptr_array_add(transcripts, matters ? g_new0(RtsTranscript, 1) : NULL);
+    }
+    return transcripts;
+}
+
 gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, const RtsTraceShape *shape,
                                   const gint64 *budgets, RtsMatrixRow *rows, guint count, GError **error)
 {
@@ -133,24 +193,20 @@ gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, c
     cells->runner = runner;
     cells->bed = bed;
     cells->shape = *shape;
-    for (guint test = 0; test < runner->pool_size; test++) {
-        const gboolean crashes = rts_test_set_contains(runner->baseline.crashed, test);
-        RtsUsage limits = runner->limits[test];
-        if (!runner->subject->oracle.verdict && !rts_outcome_is_cut_short(&runner->expected[test]))
-            limits.output = SPARE_OUTPUT + OUTPUT_FACTOR * runner->expected[test].used.output;
-        for (RtsMatrixRow *row = rows; row < rows + count; row++) {
-            if (!rts_test_set_contains(row->tests, test))
-                continue;
-            const guint cell = cells->count++;
-            cells->tests[cell] = test;
-            cells->rows[cell] = row;
-            cells->limits[cell] = limits;
-            cells->controls[cell] =
-                (RtsControl){row->mutant, .is_crash_expected = crashes != 0, .steps = budgets[test]};
-            cells->is_alarmed[cell] = FALSE;
-            if (cells->count == STRETCH && !run_cells(cells, error))
-                return FALSE;
-        }
-    }
-    return cells->count == 0 || run_cells(cells, error);
+    cells->budgets = budgets;
+    g_autoptr(RtsTestSet) tests = rts_test_set_new(runner->pool_size), useless = rts_test_set_new(runner->pool_size);
+    for (guint i = 0; i < count; i++)
+        rts_test_set_add_all(tests, rows[i].tests);
+    g_autoptr(GByteArray) symptoms = g_byte_array_new();
+    g_autoptr(GPtrArray) transcripts = transcripts_new(runner);
+    RtsMatrixRow rehearsal = {RTS_NO_MUTANT, tests, 0, useless, symptoms, FALSE};
+    cells->is_rehearsal = TRUE;
+    if (count == 1 && rows->mutant == RTS_NO_MUTANT)
+        return run_rows(cells, rows, 1, transcripts, error);
+    if (!run_rows(cells, &rehearsal, 1, transcripts, error))
+        return FALSE;
+    for (guint i = 0; i < count; i++)
+        rows[i].is_doubtful = rts_test_set_count_common(rows[i].tests, useless) > 0;
+    cells->is_rehearsal = FALSE;
+    return run_rows(cells, rows, count, transcripts, error);
 }

@@ -66,6 +66,8 @@ void rts_file_use_note(const RtsEvent *event, gpointer data)
         return;
     RtsOutcome *outcome = use->mailbox != NULL ? &pass->outcomes[running_test(use)] : NULL;
     const char *in_build = rts_path_within(event->path, pass->build->folder);
+    if (outcome != NULL)
+        outcome->file_uses++;
     if (event->kind == RTS_EVENT_BLIND)
         *(outcome != NULL ? &outcome->blind_spot : &use->blind_spot) = g_intern_string(event->path);
     else if (outcome != NULL && g_str_equal(event->path, RTS_TRACE_LOST))

@@ -25,6 +25,11 @@ static RtsHash hash_output(RtsHash hash, const RtsRunFolders *run, const void *b
     return hash_without(hash, bytes, size, (const char *const[]){run->worker, run->build, NULL});
 }
 
+gboolean rts_output_names_folder(const RtsOutput *output, const RtsRunFolders *run)
+{
+    return hash_output(0, run, output->bytes, output->size) != rts_hash_bytes(0, output->bytes, output->size);
+}
+
 /* A framework prints where a case stands, as in test.c:12, and that moves with every edit above it. */
 static RtsHash hash_case_output(RtsHash hash, const RtsRunFolders *run, const char *bytes, gsize size)
 {

@@ -41,6 +41,7 @@ typedef struct {
     guint32 left_files;     /* bit i % 32: the oracle's file i was there in the end */
     gboolean is_watched;    /* in a process of its own, where that may have disturbed it */
     gboolean has_crashed;   /* it was followed, and a signal ended a process with code of the build */
+    guint file_uses;        /* that the watch saw */
     gboolean lost_trace;    /* it was watched, and a probed program could not find the trace */
     const char *blind_spot; /* it was watched, but could use files unseen after this call; or NULL */
 } RtsOutcome;
@@ -60,6 +61,9 @@ typedef struct {
         *build;            /* these differ between runs that are otherwise the same, so in output they do not count */
     const char *directory; /* the test's, if that is not the worker's inputs */
 } RtsRunFolders;
+
+/* Whether the output may be another in other folders. */
+gboolean rts_output_names_folder(const RtsOutput *output, const RtsRunFolders *run);
 
 /* Of an outcome whose end and code are known. */
 RtsVerdict rts_outcome_verdict(const RtsOutcome *outcome, const RtsTest *test, const RtsOutput *output);

@@ -10,6 +10,11 @@ typedef enum {
     RTS_RUN_FOLLOWED, /* watched too; for fresh processes. See runtime/follow.h. */
 } RtsScrutiny;
 
+/* What a test printed in process, on the streams that the oracle compares; or NULL for both. */
+typedef struct {
+    GBytes *streams[2];
+} RtsTranscript;
+
 typedef struct {
     const RtsBuild *build;
     const RtsInvocations *invocations;
@@ -26,5 +31,7 @@ typedef struct {
     RtsTraceShape trace_shape;
     gboolean (*traced)(guint test, guint8 *trace, gpointer data);
     gpointer data;
-    const RtsControl *controls; /* for each test, if the build has schemata and they run mutants */
+    const RtsControl *controls;        /* for each test, if the build has schemata and they run mutants */
+    RtsTranscript *const *transcripts; /* if given, for each test or NULL; see keeps_transcripts */
+    gboolean keeps_transcripts; /* they get filled; or else a test in process ends once it departs from its own */
 } RtsPass;

@@ -309,6 +309,23 @@ RtsJob *rts_supervisor_add_in_process(RtsSupervisor *supervisor, const RtsInvoca
     return job;
 }
 
+void rts_supervisor_expect(RtsSupervisor *supervisor, RtsJob *job, GBytes *const *streams)
+{
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        gsize size = 0;
+        const void *bytes = g_bytes_get_data(streams[i], &size);
+        if (size > RTS_TEXT_BYTES - supervisor->text_size) {
+            memset(job->expected_sizes, 0, sizeof job->expected_sizes);
+            return;
+        }
+        job->expected[i] = (guint32)supervisor->text_size;
+        job->expected_sizes[i] = (guint32)size;
+        if (size > 0)
+            memcpy(supervisor->mailbox->text + supervisor->text_size, bytes, size);
+        supervisor->text_size += size;
+    }
+}
+
 /* A server runs the constructors of the subject's libraries before it is ready, and they may hang or print. */
 static gboolean await_start(RtsSupervisor *supervisor, GError **error)
 {

@@ -46,6 +46,9 @@ void rts_supervisor_clear(RtsSupervisor *supervisor, const RtsInvocation *test, 
 gboolean rts_supervisor_add(RtsSupervisor *supervisor, const RtsInvocation *test);
 RtsJob *rts_supervisor_add_in_process(RtsSupervisor *supervisor, const RtsInvocation *test, const RtsFeed *input);
 
+/* Tells the last such job what it is to print on each stream, if there is room. */
+void rts_supervisor_expect(RtsSupervisor *supervisor, RtsJob *job, GBytes *const *streams);
+
 /*
  * Starts the jobs. If they get a process each, this returns the number of the last that will run, which is the first
  * that takes long or leaves something behind. Those before it have ended, with their output in the streams.

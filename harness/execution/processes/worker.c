@@ -178,6 +178,16 @@ static void read_status(const RtsJob *job, RtsOutcome *outcome)
     outcome->seconds = MIN((double)job->wall_time / 1e9, outcome->used.cpu + outcome->used.asleep);
 }
 
+static void keep_transcript(RtsTranscript *transcript, const RtsOutput *streams, const RtsRunFolders *folders)
+{
+    const gboolean is_portable =
+        !rts_output_names_folder(&streams[0], folders) && !rts_output_names_folder(&streams[1], folders);
+    for (guint i = 0; i < RTS_STREAM_COUNT; i++) {
+        g_clear_pointer(&transcript->streams[i], g_bytes_unref);
+        transcript->streams[i] = is_portable ? g_bytes_new(streams[i].bytes, streams[i].size) : NULL;
+    }
+}
+
 /* Unless it was moved, the trace is the worker's. */
 static void conclude(RtsWorker *worker, const RtsPass *pass, guint test, const RtsOutput *streams, guint8 *moved_trace)
 {
@@ -190,6 +200,8 @@ static void conclude(RtsWorker *worker, const RtsPass *pass, guint test, const R
     const RtsRunFolders folders = {worker->folder, pass->build->folder, invocation->directory};
     if (outcome->end != RTS_END_NONE)
         rts_oracle_digest(&pass->oracle, invocation->test, &folders, streams, outcome);
+    if (pass->keeps_transcripts && pass->transcripts[test] != NULL && outcome->end != RTS_END_NONE)
+        keep_transcript(pass->transcripts[test], streams, &folders);
     if (pass->traced != NULL &&
         !pass->traced(test, moved_trace != NULL ? moved_trace : worker->trace->bytes, pass->data))
         clear_trace(worker);
@@ -363,6 +375,21 @@ static void read_job(RtsWorker *worker, const RtsPass *pass, guint test, const R
     conclude(worker, pass, test, streams, moved_trace);
 }
 
+/* Jobs of one test follow one another, and share its transcript. */
+static void post_transcript(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint index, RtsJob *job)
+{
+    const RtsTranscript *transcript =
+        pass->transcripts != NULL && !pass->keeps_transcripts ? pass->transcripts[tests[index]] : NULL;
+    if (transcript == NULL || transcript->streams[0] == NULL)
+        return;
+    if (index == 0 || pass->transcripts[tests[index - 1]] != transcript) {
+        rts_supervisor_expect(worker->launcher->supervisor, job, transcript->streams);
+        return;
+    }
+    memcpy(job->expected, job[-1].expected, sizeof job->expected);
+    memcpy(job->expected_sizes, job[-1].expected_sizes, sizeof job->expected_sizes);
+}
+
 /* Posts the first few tests, and adds the time that they may take to the limits. Returns how many. */
 static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *tests, guint count, RtsUsage *limits)
 {
@@ -378,6 +405,7 @@ static guint post_jobs(RtsWorker *worker, const RtsPass *pass, const guint *test
         job->cpu_limit = (gint64)(cpu * 1e9);
         job->output_limit = (guint32)MIN(own->output, G_MAXUINT32);
         job->control = pass->controls != NULL ? pass->controls[tests[i]] : (RtsControl){0};
+        post_transcript(worker, pass, tests, i, job);
         if (test->directory != NULL && pass->scrutiny != RTS_RUN_PLAIN) {
             g_autofree char *input = g_canonicalize_filename(test->input, test->directory);
             rts_file_use_note_input(&worker->launcher->use, tests[i], input);

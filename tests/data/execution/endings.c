@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,6 +38,8 @@ int main(int argc, char **argv)
         return main(argc, argv);
     while (strcmp(how, "loop") == 0)
         continue;
+    while (strcmp(how, "shy") == 0 && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1) /* only under a watch */
+        compute(clock() + 1000);
     while (strcmp(how, "flood") == 0)
         puts(how);
     while (strcmp(how, "hoard") == 0)

@@ -53,6 +53,7 @@ enum {
     RTS_JOB_INPUT_BYTES = 256 << 10, /* a test with more input or output than this does not run in process */
     RTS_JOB_OUTPUT_BYTES = 1 << 20,
     RTS_OUTPUT_BYTES = 2 << 20,
+    RTS_LONG_OUTPUT_BYTES = 8 << 10, /* with less, a test is as good as over, and may show how it ends */
     RTS_MOVED_TRACE_BYTES = 512 << 10,
     RTS_STACK_BYTES = 8 << 20,
     RTS_FILE_BYTES = 1 << 30, /* of any file that a test writes */
@@ -64,7 +65,7 @@ typedef enum {
     RTS_JOB_DECLINED,  /* it needs a process of its own */
     RTS_JOB_CRASHED,   /* in process */
     RTS_JOB_TIMED_OUT, /* it used up its time in process, or was proved to loop */
-    RTS_JOB_FLOODED,   /* it passed its limit on output in process */
+    RTS_JOB_FLOODED,   /* it passed its limit on output in process, or printed what was not expected */
     RTS_JOB_UNLOADED,  /* it was followed, and the loader gave up the mailbox's `unloaded` program */
 } RtsJobState;
 
@@ -79,7 +80,8 @@ typedef struct {
     int64_t cpu_limit;        /* in nanoseconds, as the other times; for a test in process */
     struct stat input_status; /* likewise, as the next two */
     uint32_t output_limit;
-    RtsControl control; /* if it names a mutant */
+    RtsControl control;                      /* if it names a mutant */
+    uint32_t expected[2], expected_sizes[2]; /* where in the text each stream of the base is, if either has a size */
 
     RtsJobState state;
     int32_t status;

@@ -33,6 +33,7 @@ typedef struct {
     bool is_running;
     bool has_heap;
     bool has_key;
+    bool has_misprinted;
     unsigned closed_streams; /* these have a bit each */
     uint64_t open_files;
     uint64_t handled_signals; /* for them `actions` counts, rather than `first_actions` */

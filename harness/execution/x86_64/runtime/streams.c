@@ -29,6 +29,32 @@ static long seek_input(long offset, int whence)
     return TEST->input_position = origin + offset;
 }
 
+static bool is_expected(const RtsJob *job, int stream, const char *bytes, size_t size)
+{
+    const uint32_t written = job->output_sizes[stream];
+    if (written + size > job->expected_sizes[stream])
+        return false;
+    const char *expected = MAILBOX->text + job->expected[stream] + written;
+    uint64_t differences = 0;
+    size_t i = 0;
+    for (uint64_t a, b; i + sizeof a <= size; i += sizeof a) {
+        __builtin_memcpy(&a, bytes + i, sizeof a);
+        __builtin_memcpy(&b, expected + i, sizeof b);
+        differences |= a ^ b;
+    }
+    for (; i < size; i++)
+        differences |= bytes[i] != expected[i];
+    return differences == 0;
+}
+
+static bool has_printed_enough(const RtsJob *job, int stream, const char *bytes, size_t size)
+{
+    const size_t total = job->output_sizes[stream] + size;
+    if (job->expected_sizes[0] + job->expected_sizes[1] > 0 && !TEST->has_misprinted)
+        TEST->has_misprinted = !is_expected(job, stream, bytes, size);
+    return total > job->output_limit || (TEST->has_misprinted && total >= RTS_LONG_OUTPUT_BYTES);
+}
+
 static long write_output(int file, const char *from, size_t size)
 {
     const int stream = MAILBOX->streams[file - STDOUT_FILENO] - RTS_FD_STDOUT;
@@ -36,7 +62,7 @@ static long write_output(int file, const char *from, size_t size)
         return (long)size;
     uint32_t *written = &current_job()->output_sizes[stream];
     require(size <= RTS_JOB_OUTPUT_BYTES - *written);
-    if (*written + size > current_job()->output_limit)
+    if (has_printed_enough(current_job(), stream, from, size))
         conclude(RTS_JOB_FLOODED, 0);
     memcpy(MAILBOX->outputs[stream] + PROCESS->output_sizes[stream], from, size);
     PROCESS->output_sizes[stream] += (uint32_t)size;
