@@ -200,6 +200,19 @@ static void tests_are_turned_on_without_a_declared_option(G_GNUC_UNUSED void **s
                   "2\n");
 }
 
+/* As a part of `run`, the test `build` would make that touch t.c. */
+static void a_test_that_builds_a_finished_program_is_no_setup(G_GNUC_UNUSED void **state)
+{
+    skip_without("cmake");
+    g_autoptr(RtsScratch) folder =
+        scratch_with(RTS_WORDS("p/CMakeLists.txt",
+                               ("project(p C)\nenable_testing()\nadd_executable(t t.c)\nadd_test(run t)\n"
+                                "add_test(build ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target t)\n"
+                                "set_tests_properties(run PROPERTIES DEPENDS build)\n"),
+                               "p/t.c", "int unused(void) { return 1; }\nint main(void) { return 0; }\n"));
+    assert_prints(folder, "rtslab subject new p s >&2; sed -i s/1/2/ p/t.c; rtslab select s p -f names", "build\n");
+}
+
 static void an_example_program_is_not_taken_for_a_test(G_GNUC_UNUSED void **state)
 {
     skip_without("g++");
@@ -226,6 +239,7 @@ int main(void)
         cmocka_unit_test(a_command_keeps_a_pool_line_as_it_is),
         cmocka_unit_test(test_code_is_neither_mutated_nor_counted),
         cmocka_unit_test(tests_are_turned_on_without_a_declared_option),
+        cmocka_unit_test(a_test_that_builds_a_finished_program_is_no_setup),
         cmocka_unit_test(an_example_program_is_not_taken_for_a_test),
     };
     return cmocka_run_group_tests_name("runners", tests, NULL, NULL);

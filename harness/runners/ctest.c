@@ -139,6 +139,19 @@ static gboolean sets_up_for(const json_t *setup, const json_t *test)
     return FALSE;
 }
 
+/* Whether the setup only asks CMake for the test's program, which the build has made already. */
+static gboolean is_redundant_build(const json_t *setup, const json_t *test)
+{
+    g_auto(GStrv) building = rts_json_words(json_object_get(setup, "command"));
+    g_auto(GStrv) command = rts_json_words(json_object_get(test, "command")); /* none if the program is missing */
+    if (g_strv_length(building) != 5 || command[0] == NULL)
+        return FALSE;
+    g_autofree char *program = g_path_get_basename(command[0]);
+    return g_str_has_suffix(building[0], "/cmake") &&
+           g_strv_equal((const char *const *)building + 1, RTS_WORDS("--build", building[2], "--target", program)) &&
+           g_file_test(command[0], G_FILE_TEST_IS_EXECUTABLE);
+}
+
 /* The listing has already added the setups of a test's fixtures to DEPENDS. */
 static void add_setups(const RtsLister *lister, const GPtrArray *listed)
 {
@@ -149,7 +162,7 @@ static void add_setups(const RtsLister *lister, const GPtrArray *listed)
         g_ptr_array_add(before, g_array_new(FALSE, FALSE, sizeof(RtsSetup)));
         for (char **name = names; *name != NULL; name++) {
             const guint number = GPOINTER_TO_UINT(g_hash_table_lookup(index, *name));
-            if (number > 0)
+            if (number > 0 && !is_redundant_build(listed->pdata[number - 1], listed->pdata[i]))
                 g_array_append_val(before->pdata[i],
                                    ((RtsSetup){number - 1, sets_up_for(listed->pdata[number - 1], listed->pdata[i])}));
         }
