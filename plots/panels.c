@@ -59,9 +59,11 @@ RtsFigure *rts_panels_begin(const RtsPanels *panels, const char *name, const cha
     RtsFigure *figure = rts_figure_new(name, caption, panels->width, height);
     rts_figure_add(figure, "set multiplot\nset xtics offset 0, lift\nset ytics offset 0.4, 0\n");
     if (panels->x_label != NULL) {
+        const double half = rts_panels_text_width((glong)rts_figure_measure(panels->x_label)) / 2;
         rts_figure_add(figure, "set label ");
         rts_figure_quote(figure, panels->x_label, 0);
-        rts_figure_add(figure, " center at screen %.4f, %.4f\n", (left + panels->width) / 2 / panels->width,
+        rts_figure_add(figure, " center at screen %.4f, %.4f\n",
+                       MIN((left + panels->width) / 2, panels->width - half - EDGE) / panels->width,
                        (EDGE + LINE / 2) / height);
     }
     if (panels->y_label != NULL) {

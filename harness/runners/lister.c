@@ -120,8 +120,10 @@ void rts_lister_order_setups(const RtsLister *lister, GArray *const *before)
         g_hash_table_add(seen, GUINT_TO_POINTER(i));
         add_setups(before, i, seen, setups);
         require_setups(before, i, required);
-        for (RtsSetup *setup = (RtsSetup *)(void *)setups->data, *end = setup + setups->len; setup < end; setup++)
+        for (guint j = 0; j < setups->len; j++) {
+            RtsSetup *setup = &g_array_index(setups, RtsSetup, j);
             setup->required = g_hash_table_contains(required, GUINT_TO_POINTER(setup->test));
+        }
         ((RtsTest *)lister->pool->tests->pdata[i])->setups = setups;
     }
 }
