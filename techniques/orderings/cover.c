@@ -31,6 +31,7 @@ typedef struct Candidate {
 typedef struct {
     Candidate *classes[CLASSES];
     guint64 top; /* the highest gain of all */
+    guint row_words;
     Edges uncovered, last_covered;
 } Round;
 
@@ -77,10 +78,15 @@ static inline void refile(Round *round, Candidate *list, gboolean are_exact)
 {
     const Edges edges = are_exact ? round->last_covered : round->uncovered;
     for (Candidate *candidate = list, *next; candidate != NULL; candidate = next) {
+        next = candidate->next;
+        if (next != NULL) { /* the rows of a shuffled suite lie scattered */
+            __builtin_prefetch(next->row);
+            __builtin_prefetch(next->row + round->row_words / 2);
+            __builtin_prefetch(next->row + round->row_words - 1);
+        }
         const guint taken = count_taken(candidate->row, edges);
         candidate->edges = are_exact ? candidate->edges - taken : taken;
         Candidate **class = &round->classes[class_of(round, gain_of(candidate))];
-        next = candidate->next;
         candidate->next = *class;
         *class = candidate;
     }
@@ -137,7 +143,9 @@ guint rts_coverage_cover(const RtsCoverage *coverage, const double *seconds, gui
         candidates[i] = (Candidate){coverage->rows + (gsize)tests[i] * coverage->word_count,
                                     seconds != NULL ? MAX(seconds[tests[i]], LEAST_SECONDS) : 1,
                                     i + 1 < count ? &candidates[i + 1] : NULL, (guint)coverage->totals[tests[i]]};
-    Round round = {.uncovered = {words, coverage->word_count}, .last_covered = {words + coverage->word_count, 0}};
+    Round round = {.row_words = coverage->word_count,
+                   .uncovered = {words, coverage->word_count},
+                   .last_covered = {words + coverage->word_count, 0}};
     const guint chosen_count = choose(&round, candidates, chosen);
     rts_tests_move_up(tests, count, chosen, chosen_count);
     return chosen_count;
