@@ -62,6 +62,7 @@ static void each_follows_its_definition(G_GNUC_UNUSED void **state)
 {
     g_autoptr(RtsRecord) record = rts_record_load(
         "subjects/graves/replace", &(RtsLoadOptions){.jobs = RTS_JOBS(1), .parts = RTS_PROFILE_EDGES}, NULL);
+    g_assert(record->pool_size > MOST);
     for (guint test = 0; test < record->pool_size; test += 5) /* times that lie very far apart */
         record->test_seconds[test] *= test % 2 == 0 ? 1e12 : 1e-3;
     const RtsOrderingInput input = {
