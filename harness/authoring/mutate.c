@@ -313,12 +313,12 @@ static void print_summary(const Seeder *seeder, FILE *stream)
             seeder->tried, fates[RTS_FATE_UNBUILT], fates[RTS_FATE_UNREACHED], fates[RTS_FATE_KILLED],
             fates[RTS_FATE_SURVIVED]);
     if (built > 0)
-        fprintf(stream, "The mutation score is %.1f%%: %u killed of %u that build.\n",
+        fprintf(stream, "The mutation score is %.1f%%: %u killed of %u that build, reached or not.\n",
                 100.0 * fates[RTS_FATE_KILLED] / built, fates[RTS_FATE_KILLED], built);
     const RtsMatrixCounts counts = rts_matrix_counts(seeder->matrix);
     if (counts.in_schemata + counts.checked > 0)
         fprintf(stream,
-                "%u ran in schemata, and %u had a build of their own. Of %" G_GUINT64_FORMAT
+                "Of those, %u ran in schemata, and %u had a build of their own. Of %" G_GUINT64_FORMAT
                 " cells, %" G_GUINT64_FORMAT " were not run, as the test does not infect the mutant.\nOf a sample of "
                 "%u that were also built for real, %u disagreed.\n",
                 counts.in_schemata, counts.built_alone, counts.cells, counts.skipped_cells, counts.checked,

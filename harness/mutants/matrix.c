@@ -224,7 +224,6 @@ static gboolean measure_open(RtsMatrix *matrix, const GPtrArray *mutants, GError
     for (guint i = 0; i < mutants->len; i++)
         if (((const RtsMutant *)mutants->pdata[i])->fate == RTS_FATE_OPEN)
             g_ptr_array_add(open, mutants->pdata[i]);
-    matrix->counts.built_alone += open->len;
     return for_each(matrix, open, measure_alone, error);
 }
 
@@ -237,6 +236,7 @@ static void settle_fates(RtsMatrix *matrix, const GPtrArray *mutants)
             continue;
         mutant->fate = count_revealing(mutant, flaky) > 0 ? RTS_FATE_KILLED : mutant->fate;
         matrix->counts.cells += flaky->pool_size;
+        matrix->counts.built_alone += mutant->version->skipped == NULL;
         if (mutant->version->skipped == NULL)
             continue;
         matrix->counts.in_schemata++;

@@ -30,8 +30,8 @@ RtsVersion *rts_mutant_complete(const RtsMatrix *matrix, RtsMutant *mutant);
 void rts_mutant_clear(RtsMutant *mutant);
 
 typedef struct {
-    guint in_schemata, built_alone;
-    guint checked, disagreeing; /* mutants from schemata that were built for real too */
+    guint in_schemata, built_alone; /* of those that build */
+    guint checked, disagreeing;     /* mutants from schemata that were built for real too */
     guint64 cells, skipped_cells;
 } RtsMatrixCounts;
 
