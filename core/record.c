@@ -131,7 +131,7 @@ void rts_record_free(RtsRecord *record)
 
 const char *rts_symptom_name(RtsSymptom symptom)
 {
-    static const char *const names[RTS_SYMPTOMS] = {NULL, "output", "status", "crash", "timeout", "timeout"};
+    static const char *const names[RTS_SYMPTOMS] = {NULL, "output", "status", "crash", "timeout", "timeout", "crash"};
     return names[symptom];
 }
 

@@ -22,12 +22,19 @@ typedef enum {
     RTS_SYMPTOM_STATUS,
     RTS_SYMPTOM_CRASH,
     RTS_SYMPTOM_TIME_OUT,
-    RTS_SYMPTOM_STEP_BUDGET, /* a time-out in schemata, by the count of steps rather than by the clock */
+    RTS_SYMPTOM_STEP_BUDGET,  /* a time-out in schemata, by the count of steps rather than by the clock */
+    RTS_SYMPTOM_DEPTH_BUDGET, /* a crash in schemata, by the depth of the stack before it had overflowed */
     RTS_SYMPTOMS,
 } RtsSymptom;
 
 /* "output", "status", "crash" or "timeout"; NULL if it is not known. */
 const char *rts_symptom_name(RtsSymptom symptom);
+
+/* Whether schemata ended the run at a budget. */
+static inline gboolean rts_symptom_is_by_steps(RtsSymptom symptom)
+{
+    return symptom == RTS_SYMPTOM_STEP_BUDGET || symptom == RTS_SYMPTOM_DEPTH_BUDGET;
+}
 
 /* Where a version comes from. What is not known is NULL or 0. */
 typedef struct {

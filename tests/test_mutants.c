@@ -128,6 +128,41 @@ static void a_mutant_that_strays_from_its_clones_is_built(G_GNUC_UNUSED void **s
     assert_in_range(assert_as_when_built(folder), 24, 100);
 }
 
+/* The program prints a checksum of a source, which no test reads. A script also reads the other source, to no effect.
+ */
+static void a_source_that_the_build_embeds_is_built(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+        "pool.txt", "$PROGRAM\n", "subject.conf",
+        ("[subject]\nprogram = p\nbuild = cat b.c > /dev/null; echo \"long sum = $(cksum < a.c | cut -c-9);\" > sum.c; "
+         "cc a.c b.c sum.c -o p\n"),
+        "src/a.c", "int idle(int n) { return !n; }\n", "src/b.c",
+        ("#include <stdio.h>\nextern long sum;\nint main(void) { printf(\"%ld\", sum);\n"
+         "return 2 * 3 + 4 - 5; }\n")));
+    g_autofree char *said = mutate_all(folder);
+    assert_contains(said, "m1\t1\ta.c:1");
+    assert_contains(said, " 1 had a build of their own");
+    assert_contains(said, " 0 disagreed");
+}
+
+/* Some mutants call themselves for ever. Others read past an array, where a heap would lie if there were one yet. */
+static void overflows_crash_as_when_built(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+        "pool.txt", "2\n3\n", "src/a.c",
+        ("#include <stdio.h>\n#include <stdlib.h>\n#define FAR 10000\n#define ONE 1\nchar table[1];\n"
+         "int depth(int n) { return n ? depth(n - ONE) : n; }\n"
+         "int look(int n) { return table[n == n ? 0 : FAR]; }\n"
+         "int main(int c, char **v) { int n = atoi(*++v), found = look(n); printf(\"%d\", found + 2 * depth(n) - 1); }\n")));
+    g_autofree char *said = mutate_all(folder);
+    assert_contains(said, " 0 had a build of their own");
+    g_free(output_in(folder, RTS_WORDS("rtslab", "subject", "export", ".", "out")));
+    assert_prints(folder, "grep crash out/verdicts.csv | cut -d, -f4 | sort -u", "0\n1\n");
+    assert_in_range(assert_as_when_built(folder), 20, 100);
+}
+
 /* The output is 40 KB, and a wrong total gives another status in the end. */
 static void a_long_output_ends_where_it_differs(G_GNUC_UNUSED void **state)
 {
@@ -162,6 +197,8 @@ int main(void)
         cmocka_unit_test(all_forms_of_functions_fit),
         cmocka_unit_test(the_projects_own_build_has_its_say),
         cmocka_unit_test(a_mutant_that_strays_from_its_clones_is_built),
+        cmocka_unit_test(a_source_that_the_build_embeds_is_built),
+        cmocka_unit_test(overflows_crash_as_when_built),
         cmocka_unit_test(a_long_output_ends_where_it_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

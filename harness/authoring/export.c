@@ -145,7 +145,7 @@ static void write_verdicts(const Csv *csv, G_GNUC_UNUSED const RtsChange *change
         add_text(csv, version->name);
         add_number(csv, tests[i] + 1);
         add_text(csv, i < version->symptoms->len ? rts_symptom_name(version->symptoms->data[i]) : NULL);
-        add_number(csv, i < version->symptoms->len && version->symptoms->data[i] == RTS_SYMPTOM_STEP_BUDGET);
+        add_number(csv, i < version->symptoms->len && rts_symptom_is_by_steps(version->symptoms->data[i]));
         end_row(csv, 0);
     }
 }

@@ -153,14 +153,29 @@ static void admit_blindness(const RtsBuilder *builder, RtsBuildJob *job, const c
                  builder->subject->name, name, rts_dependencies_blind_spot(job->build.dependencies));
 }
 
-static gboolean was_read(const RtsBuildJob *job, const char *source)
+/* A step that links may also have compiled something else. */
+static gboolean makes_only_units(const RtsBuildJob *job, GVariant *step)
+{
+    g_autofree const char **logged = NULL;
+    g_variant_get_child(step, RTS_STEP_LOGGED, "^a&ay", &logged);
+    gboolean has_unit = FALSE, links = FALSE, has_foreign = FALSE;
+    for (const char **name = logged; *name != NULL; name++) {
+        has_unit |= g_str_has_suffix(*name, ".unit");
+        links |= g_str_has_suffix(*name, ".link");
+    }
+    for (guint i = 0; links && i < job->build.files->len; i++)
+        has_foreign |= ((const RtsBuiltFile *)job->build.files->pdata[i])->foreign;
+    return has_unit && !has_foreign;
+}
+
+static gboolean was_read(const RtsBuildJob *job, const char *source, gboolean but_for_units)
 {
     g_autofree char *path = g_strconcat("src/", source, NULL);
     for (guint i = 0; i < job->steps->len; i++) {
-        g_auto(RtsStepFiles) inputs =
-            rts_step_files(((const RtsBuildStep *)job->steps->pdata[i])->entry, RTS_STEP_INPUTS);
+        GVariant *step = ((const RtsBuildStep *)job->steps->pdata[i])->entry;
+        g_auto(RtsStepFiles) inputs = rts_step_files(step, RTS_STEP_INPUTS);
         while (rts_step_files_next(&inputs))
-            if (g_str_equal(inputs.path, path))
+            if (g_str_equal(inputs.path, path) && !(but_for_units && makes_only_units(job, step)))
                 return TRUE;
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lineage->lock);
@@ -182,7 +197,7 @@ static gboolean describe(const Order *order, GError **error)
             g_autoptr(GArray) before = rts_code_lines(builder->sources, path);
             g_autoptr(GArray) after = rts_code_lines(job->build.folder, path);
             job->build.lines_changed += rts_code_lines_changed(before, after);
-        } else if (rts_is_c_file(path) && !was_read(job, path)) {
+        } else if (rts_is_c_file(path) && !was_read(job, path, FALSE)) {
             g_strv_builder_add(uncompiled, path);
         }
     }
@@ -292,6 +307,11 @@ void rts_builder_free(RtsBuilder *builder)
 const RtsBuild *rts_builder_base(const RtsBuilder *builder)
 {
     return &builder->base->build;
+}
+
+gboolean rts_builder_has_other_use(const RtsBuilder *builder, const char *source)
+{
+    return !rts_job_is_watched(builder->base) || was_read(builder->base, source, TRUE);
 }
 
 const char *rts_builder_sources(const RtsBuilder *builder)

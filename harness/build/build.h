@@ -69,6 +69,9 @@ const RtsBuild *rts_builder_base(const RtsBuilder *builder);
 /* The folder with the base's sources as they are before any build. */
 const char *rts_builder_sources(const RtsBuilder *builder);
 
+/* Whether the base's build may have made more of this source than units, as with a script or as C++. */
+gboolean rts_builder_has_other_use(const RtsBuilder *builder, const char *source);
+
 /*
  * The variant becomes the base, and the old base is freed. The new one's lines_changed and seconds are those of this
  * step. After a failure the old base stays. Nothing else may use the builder meanwhile.

@@ -83,9 +83,9 @@ typedef struct {
     gboolean is_doubtful;    /* the alarm was set, a process did not learn of the mutant, or a test ended in two ways */
 } RtsMatrixRow;
 
-/* Fills the rows on a build with schemata. `budgets` has the steps for each test. */
+/* Fills the rows on a build with schemata. `budgets` has the steps and the depth for each test. */
 gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, const RtsTraceShape *shape,
-                                  const gint64 *budgets, RtsMatrixRow *rows, guint count, GError **error);
+                                  const RtsControl *budgets, RtsMatrixRow *rows, guint count, GError **error);
 
 /* Runs each test of the pool once, in a fresh process, and adds to `failed` those that fail by their rules. */
 gboolean rts_run_once(const RtsSubject *subject, const RtsPool *pool, const RtsBuild *build, RtsJobs jobs,

@@ -20,12 +20,16 @@
  */
 #define RTS_TRACE_QUESTION 0xbf, 0, 0, 0, 0x60, 0xb8, 27, 0, 0, 0, 0x0f, 0x05
 
+/* What a process of a mutant ran out of. */
+typedef enum { RTS_BUDGET_NONE, RTS_BUDGET_STEPS, RTS_BUDGET_DEPTH } RtsBudget;
+
 /* The trace of a build with mutant schemata begins with this. rtslab sets it before each run. */
 typedef struct {
-    unsigned mutant;                 /* 0 marks what a test reaches */
-    unsigned char is_spent;          /* a process ended because no step was left */
-    unsigned char is_crash_expected; /* the test crashes on the base, perhaps on memory that is not its own */
-    long steps;                      /* are counted down; from 0 they never run out */
+    unsigned mutant;         /* 0 marks what a test reaches */
+    unsigned char spent;     /* an RtsBudget */
+    unsigned char has_begun; /* the mutant's function was called */
+    long steps;              /* are counted down; from 0 they never run out */
+    unsigned long depth;     /* of the stack: what the mutant's function may be called at, or with 0 the most seen */
 } RtsControl;
 
 enum { RTS_NO_MUTANT = 0x7fffffff }; /* runs the code as it is */

@@ -5,8 +5,9 @@
 #include "harness/mutants/reach.h"
 
 #define CONTROL "0x60000000"
-_Static_assert(RTS_TRACE_ADDRESS == 0x60000000 && offsetof(RtsControl, is_spent) == 4 &&
-                   offsetof(RtsControl, steps) == 8,
+_Static_assert(RTS_TRACE_ADDRESS == 0x60000000 && offsetof(RtsControl, spent) == 4 &&
+                   offsetof(RtsControl, has_begun) == 5 && offsetof(RtsControl, steps) == 8 &&
+                   offsetof(RtsControl, depth) == 16 && RTS_BUDGET_STEPS == 1 && RTS_BUDGET_DEPTH == 2,
                "as the assembly has them");
 
 /* It takes no register and no room on the stack. When the steps run out it exits, and leaves one for other processes.
@@ -14,6 +15,13 @@ _Static_assert(RTS_TRACE_ADDRESS == 0x60000000 && offsetof(RtsControl, is_spent)
 #define STEP                                                                                                    \
     "__extension__({__asm__ __volatile__(\"decq " CONTROL "+8;jnz 1f;movb $1," CONTROL "+4;incq " CONTROL "+8;" \
     "movl $231,%%eax;movl $124,%%edi;syscall;1:\":::\"cc\");})"
+
+/* Into r10. On the stack of a thread, or with addresses that are not fixed, it comes out far beyond the 8 MB. */
+#define FIND_DEPTH "movabsq $0x7ffffffff000,%r10;subq %rsp,%r10;"
+#define NOTE_DEPTH FIND_DEPTH "cmpq $0x800000,%r10;jae 3f;cmpq " CONTROL "+16,%r10;jbe 3f;movq %r10," CONTROL "+16;3:"
+#define CHECK_DEPTH                                                                          \
+    FIND_DEPTH "cmpq $0x800000,%r10;jae 3f;cmpq " CONTROL "+16,%r10;jbe 3f;movb $2," CONTROL \
+               "+4;movl $231,%eax;movl $124,%edi;syscall;3:"
 #define MARK "((volatile char *)" CONTROL ")"
 
 typedef struct {
@@ -231,9 +239,11 @@ static void write_jumps(const Writer *writer, const RtsSchema *schema)
     const guint first = schema->mutants[0]->number, id = schema->copy->name;
     g_string_append_printf(writer->out,
                            "__asm__(\"movl " CONTROL ",%%r11d;subl $%u,%%r11d;cmpl $%u,%%r11d;jb 1f;"
-                           "cmpl $0," CONTROL ";jne __rts_%c%u_%u;jmp __rts_p%u_%u;"
-                           "1:leaq 2f(%%rip),%%r10;leaq (%%r10,%%r11,8),%%r10;jmp *%%r10;.balign 8;2:",
-                           first, schema->count, has_plain_clone(schema) ? 'o' : 'p', first, id, first, id);
+                           "cmpl $0," CONTROL ";jne __rts_%c%u_%u;%sjmp __rts_p%u_%u;"
+                           "1:movb $1," CONTROL "+5;%s"
+                           "leaq 2f(%%rip),%%r10;leaq (%%r10,%%r11,8),%%r10;jmp *%%r10;.balign 8;2:",
+                           first, schema->count, has_plain_clone(schema) ? 'o' : 'p', first, id, NOTE_DEPTH, first, id,
+                           CHECK_DEPTH);
     for (guint i = 0; i < schema->count; i++) {
         const gboolean is_cloned = has_clone(schema, i);
         g_string_append_printf(writer->out, "jmp __rts_%c%u_%u;.balign 8;", is_cloned ? 'm' : 'p',

@@ -2,7 +2,8 @@
  * The text of schemata. Each mutant is a clone of its whole function, so it is compiled as it would be in a build of
  * its own, with the same grouping of operators and the same frame on the stack. The function's name goes to a stub,
  * which jumps to the chosen mutant's clone, or else to one without a change. With no mutant chosen, it jumps to a clone
- * that marks what a test reaches and infects. Every loop of the unit counts its steps.
+ * that marks what a test reaches and infects. Every loop of the unit counts its steps, and the stub looks at the depth
+ * of the stack.
  *
  * Where the profile says that no test comes to a mutant's place in some copy of its function, that copy gets no clone
  * of it. There the stub jumps to the clone that marks, so a run that comes there after all gives itself away.

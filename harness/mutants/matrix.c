@@ -1,27 +1,18 @@
 #include "harness/mutants/matrix.h"
 
-#include <gsl/gsl_randist.h>
-
-#include "core/error.h"
 #include "core/files.h"
-#include "core/random.h"
 #include "harness/mutants/diff.h"
 #include "harness/mutants/graphs.h"
+#include "harness/mutants/sample.h"
 #include "harness/mutants/schemata.h"
 
-enum {
-    LEAST_FOR_SCHEMATA = 24, /* fewer mutants do not repay the build and the sample */
-    LEAST_SAMPLE = 2,
-    MUTANTS_PER_FURTHER_SAMPLE = 1000,
-    WIDER_SAMPLE = 4,           /* for each mutant that disagrees; so if more than a quarter do, all are built */
-    MOST_SAMPLED_TIME_OUTS = 2, /* each would take its whole limit */
-};
+enum { LEAST_FOR_SCHEMATA = 24 }; /* fewer mutants do not repay the build and the sample */
 
 struct RtsMatrix {
     const RtsWorkbench *bench;
     RtsScratch *scratch;
     RtsAtlas *atlas;
-    gsl_rng *random;
+    RtsSampler sampler;
     RtsMatrixCounts counts;
 };
 
@@ -30,21 +21,24 @@ RtsMatrix *rts_matrix_new(const RtsWorkbench *bench, guint64 seed, GError **erro
     RtsScratch *scratch = rts_scratch_new(error);
     if (scratch == NULL)
         return NULL;
-    const RtsMatrix matrix = {bench, scratch, .random = rts_random_new(seed, "sample of mutants", NULL)};
+    const RtsMatrix matrix = {bench, scratch, .sampler = rts_sampler_new(bench, scratch, seed)};
     return g_memdup2(&matrix, sizeof matrix);
 }
 
 void rts_matrix_free(RtsMatrix *matrix)
 {
     g_clear_pointer(&matrix->atlas, rts_atlas_free);
-    gsl_rng_free(matrix->random);
+    rts_sampler_clear(&matrix->sampler);
     rts_scratch_free(matrix->scratch);
     g_free(matrix);
 }
 
 RtsMatrixCounts rts_matrix_counts(const RtsMatrix *matrix)
 {
-    return matrix->counts;
+    RtsMatrixCounts counts = matrix->counts;
+    counts.checked = matrix->sampler.checked;
+    counts.disagreeing = matrix->sampler.disagreeing;
+    return counts;
 }
 
 char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, GError **error)
@@ -74,31 +68,15 @@ static gboolean find_diff(guint index, G_GNUC_UNUSED guint worker, gpointer data
     return mutant->diff != NULL;
 }
 
-/* Returns the path of a patch. */
-static char *write_patch(const RtsMatrix *matrix, const char *diff, guint worker, GError **error)
-{
-    g_autofree char *path = g_strdup_printf("%s/%u.patch", matrix->scratch, worker);
-    return rts_file_write(path, diff, -1, error) ? g_steal_pointer(&path) : NULL;
-}
-
-/* Whether all went well, or a version merely does not build. */
-static gboolean forgive_build(GError *cause, GError **error)
-{
-    if (cause == NULL || g_error_matches(cause, RTS_ERROR, RTS_ERROR_BUILD))
-        return TRUE;
-    g_propagate_error(error, g_error_copy(cause));
-    return FALSE;
-}
-
 gboolean rts_matrix_measure_diff(const RtsMatrix *matrix, const char *diff, guint worker, RtsVersion **version,
                                  GError **error)
 {
     const RtsWorkbench *bench = matrix->bench;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *path = write_patch(matrix, diff, worker, &cause);
+    g_autofree char *path = rts_patch_put(matrix->scratch, diff, worker, &cause);
     const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .location = path};
     *version = path != NULL ? rts_measure_version(bench->meter, bench->record, &variant, bench->known, &cause) : NULL;
-    return forgive_build(cause, error);
+    return rts_forgive_build(cause, error);
 }
 
 static gboolean measure_alone(guint index, guint worker, gpointer data, GError **error)
@@ -108,65 +86,6 @@ static gboolean measure_alone(guint index, guint worker, gpointer data, GError *
     const gboolean measured = rts_matrix_measure_diff(loop->matrix, mutant->diff, worker, &mutant->version, error);
     mutant->fate = mutant->version != NULL ? RTS_FATE_SURVIVED : RTS_FATE_UNBUILT;
     return measured;
-}
-
-static void reopen(RtsMutant *mutant)
-{
-    g_clear_pointer(&mutant->version, rts_version_free);
-    mutant->fate = RTS_FATE_OPEN;
-}
-
-/* A mutant that differs when it is built for real and runs in fresh processes is open again. */
-static gboolean check_mutant(guint index, guint worker, gpointer data, GError **error)
-{
-    const Loop *loop = data;
-    const RtsWorkbench *bench = loop->matrix->bench;
-    RtsMutant *mutant = loop->mutants->pdata[index];
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *path = write_patch(loop->matrix, mutant->diff, worker, &cause);
-    const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .location = path};
-    g_autoptr(RtsBuild) build = path != NULL ? rts_builder_build(bench->builder, &variant, &cause) : NULL;
-    g_autoptr(RtsTestSet) differing = build != NULL ? rts_runner_compare(bench->runner, build, &cause) : NULL;
-    g_autoptr(RtsTestSet) flaky = rts_runner_flaky(bench->runner);
-    rts_version_leave_out_flaky(mutant->version, flaky);
-    const RtsTestSet *revealing = mutant->version->revealing;
-    if (differing == NULL ||
-        memcmp(differing->words, revealing->words, rts_test_set_byte_count(revealing->pool_size)) != 0)
-        reopen(mutant);
-    return forgive_build(cause, error);
-}
-
-static gboolean can_be_sampled(const RtsMutant *mutant)
-{
-    guint time_outs = 0;
-    for (guint i = 0; mutant->version != NULL && i < mutant->version->symptoms->len; i++)
-        time_outs += mutant->version->symptoms->data[i] >= RTS_SYMPTOM_TIME_OUT;
-    return mutant->version != NULL && time_outs <= MOST_SAMPLED_TIME_OUTS;
-}
-
-static gboolean check_sample(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)
-{
-    g_autoptr(GPtrArray) order = g_ptr_array_new();
-    for (guint i = 0; i < mutants->len; i++)
-        if (can_be_sampled(mutants->pdata[i]))
-            g_ptr_array_add(order, mutants->pdata[i]);
-    if (order->len > 0)
-        gsl_ran_shuffle(matrix->random, order->pdata, order->len, sizeof(gpointer));
-    const guint first_size = (matrix->counts.checked == 0 ? LEAST_SAMPLE : 1) + order->len / MUTANTS_PER_FURTHER_SAMPLE;
-    for (guint next = 0, size = first_size; next < MIN(size, order->len);) {
-        g_autoptr(GPtrArray) sample = g_ptr_array_new();
-        while (next < MIN(size, order->len))
-            g_ptr_array_add(sample, order->pdata[next++]);
-        if (!for_each(matrix, sample, check_mutant, error))
-            return FALSE;
-        for (guint i = 0; i < sample->len; i++) {
-            const gboolean disagrees = ((const RtsMutant *)sample->pdata[i])->fate == RTS_FATE_OPEN;
-            matrix->counts.checked++;
-            matrix->counts.disagreeing += disagrees ? 1 : 0;
-            size += disagrees ? WIDER_SAMPLE : 0;
-        }
-    }
-    return TRUE;
 }
 
 static gboolean allows_schemata(void)
@@ -185,10 +104,16 @@ static int compare_places(gconstpointer a, gconstpointer b)
 
 static gboolean measure_in_schemata(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)
 {
+    g_autoptr(GPtrArray) trusted = g_ptr_array_new();
+    for (guint i = 0; i < mutants->len; i++)
+        if (rts_sampler_trusts(&matrix->sampler, ((const RtsMutant *)mutants->pdata[i])->mutation->file))
+            g_ptr_array_add(trusted, mutants->pdata[i]);
+    if (trusted->len < LEAST_FOR_SCHEMATA || !allows_schemata())
+        return TRUE;
     if (matrix->atlas == NULL)
         matrix->atlas = rts_atlas_new(matrix->bench->builder, matrix->bench->record->base);
-    return rts_schemata_measure(matrix->bench, matrix->atlas, matrix->scratch, mutants, error) &&
-           check_sample(matrix, mutants, error);
+    return rts_schemata_measure(matrix->bench, matrix->atlas, matrix->scratch, trusted, error) &&
+           rts_sampler_check(&matrix->sampler, trusted, error);
 }
 
 static guint count_revealing(const RtsMutant *mutant, const RtsTestSet *flaky)
@@ -213,7 +138,7 @@ static gboolean read_graphs(const RtsMatrix *matrix, const GPtrArray *mutants, g
     for (guint i = 0; i < wanted->len; i++) {
         RtsMutant *mutant = wanted->pdata[i];
         if (mutant->changes->functions->len < mutant->copies->len)
-            reopen(mutant);
+            rts_mutant_reopen(mutant);
     }
     return TRUE;
 }
@@ -250,12 +175,8 @@ gboolean rts_matrix_measure(RtsMatrix *matrix, const GPtrArray *mutants, guint l
     for (guint i = 0; i < mutants->len; i++)
         g_ptr_array_add(sorted, mutants->pdata[i]);
     g_ptr_array_sort(sorted, compare_places);
-    if (!for_each(matrix, sorted, find_diff, error))
-        return FALSE;
-    if (mutants->len >= LEAST_FOR_SCHEMATA && allows_schemata() &&
-        (!measure_in_schemata(matrix, sorted, error) || !read_graphs(matrix, sorted, least, most, error)))
-        return FALSE;
-    if (!measure_open(matrix, sorted, error))
+    if (!for_each(matrix, sorted, find_diff, error) || !measure_in_schemata(matrix, sorted, error) ||
+        !read_graphs(matrix, sorted, least, most, error) || !measure_open(matrix, sorted, error))
         return FALSE;
     settle_fates(matrix, sorted);
     return TRUE;
@@ -277,11 +198,4 @@ RtsVersion *rts_mutant_complete(const RtsMatrix *matrix, RtsMutant *mutant)
         mutant->version->lines_changed = count_changed_lines(mutant->diff);
     }
     return g_steal_pointer(&mutant->version);
-}
-
-void rts_mutant_clear(RtsMutant *mutant)
-{
-    g_clear_pointer(&mutant->diff, g_free);
-    g_clear_pointer(&mutant->version, rts_version_free);
-    g_clear_pointer(&mutant->changes, rts_program_free);
 }

@@ -26,9 +26,6 @@ char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, GErro
 /* Hands over the mutant's version, with its program. */
 RtsVersion *rts_mutant_complete(const RtsMatrix *matrix, RtsMutant *mutant);
 
-/* Frees what was measured of it, but for its fate. */
-void rts_mutant_clear(RtsMutant *mutant);
-
 typedef struct {
     guint in_schemata, built_alone; /* of those that build */
     guint checked, disagreeing;     /* mutants from schemata that were built for real too */

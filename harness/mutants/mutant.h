@@ -27,3 +27,15 @@ typedef struct {
     guint comparison_mark; /* the first of four: less, equal, greater, unordered */
     guint infecting;       /* a bit for each of those under which it differs; 0 if it differs whenever it is reached */
 } RtsMutant;
+
+/* Drops what schemata have found, so that it gets a build of its own. */
+void rts_mutant_reopen(RtsMutant *mutant);
+
+/* Frees what was measured of it, but for its fate. */
+void rts_mutant_clear(RtsMutant *mutant);
+
+/* Writes a diff for the worker to build, and returns its path. */
+char *rts_patch_put(const char *scratch, const char *diff, guint worker, GError **error);
+
+/* Whether all went well, or a version merely does not build. `cause` may be NULL. */
+gboolean rts_forgive_build(const GError *cause, GError **error);

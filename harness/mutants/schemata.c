@@ -39,7 +39,7 @@ typedef struct {
     GMutex lock;
     RtsTestSet **marks; /* the tests that set each, or NULL */
     RtsTestSet *unfaithful;
-    gint64 *budgets;
+    RtsControl *budgets;
 } Batch;
 
 static const RtsUnit *unit_of(const Batch *batch, guint unit)
@@ -283,8 +283,11 @@ static void read_marks(guint test, guint8 *trace, gboolean faithful, gpointer da
     RtsControl control;
     memcpy(&control, trace, sizeof control);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
-    batch->budgets[test] =
-        faithful ? RTS_SPARE_STEPS + RTS_STEP_FACTOR * -CLAMP(control.steps, -(G_MAXINT64 >> 8), 0) : 0;
+    batch->budgets[test] = (RtsControl){.steps = 0, .depth = G_MAXULONG};
+    if (faithful)
+        batch->budgets[test].steps = RTS_SPARE_STEPS + RTS_STEP_FACTOR * -CLAMP(control.steps, -(G_MAXINT64 >> 8), 0);
+    if (faithful && control.depth > 0)
+        batch->budgets[test].depth = RTS_SPARE_DEPTH + RTS_STEP_FACTOR * MIN(control.depth, G_MAXUINT32);
     if (!faithful)
         rts_test_set_add(batch->unfaithful, test);
     for (guint mark = sizeof control; mark < batch->mark_count; mark++) {
@@ -391,7 +394,7 @@ static gboolean build_and_run(Batch *batch, GError **error)
         return TRUE;
     g_autoptr(RtsTestSet) able = rts_runner_able_tests(batch->bench->runner);
     g_autoptr(RtsTestSet) unfaithful = batch->unfaithful = rts_test_set_new(able->pool_size);
-    g_autofree gint64 *budgets = batch->budgets = g_new0(gint64, able->pool_size);
+    g_autofree RtsControl *budgets = batch->budgets = g_new0(RtsControl, able->pool_size);
     g_autoptr(GPtrArray) marks = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(marks, (int)batch->mark_count);
     batch->marks = (RtsTestSet **)marks->pdata;

@@ -198,7 +198,7 @@ static gboolean store_revealing(sqlite3 *database, const RtsVersionRow *row, GEr
             database, &insert, "revealing",
             RTS_ROW(RTS_TEXT("subject", row->wanted.subject), RTS_TEXT("version", version->name),
                     RTS_INTEGER("test", tests[i] + 1), RTS_TEXT("outcome", outcome),
-                    RTS_INTEGER("by_steps", outcome != NULL && version->symptoms->data[i] == RTS_SYMPTOM_STEP_BUDGET),
+                    RTS_INTEGER("by_steps", outcome != NULL && rts_symptom_is_by_steps(version->symptoms->data[i])),
                     RTS_TEXT("name", row->commit != NULL ? row->revealing_names->pdata[i] : NULL)),
             error);
     }

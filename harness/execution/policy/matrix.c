@@ -20,7 +20,7 @@ typedef struct {
     RtsRunner *runner;
     RtsTestBed *bed;
     RtsTraceShape shape;
-    const gint64 *budgets;
+    const RtsControl *budgets;
     gboolean is_rehearsal;
     guint count;
     guint tests[STRETCH];
@@ -30,13 +30,15 @@ typedef struct {
     RtsControl controls[STRETCH];
     RtsTranscript *transcripts[STRETCH];
     RtsOutcome outcomes[STRETCH], later[STRETCH];
-    gboolean is_spent[STRETCH], is_alarmed[STRETCH];
+    RtsBudget spent[STRETCH];
+    gboolean is_alarmed[STRETCH];
 } Cells;
 
 static gboolean read_control(guint cell, guint8 *trace, gpointer data)
 {
     Cells *cells = data;
-    cells->is_spent[cell] = trace[offsetof(RtsControl, is_spent)] != 0;
+    const guint8 spent = trace[offsetof(RtsControl, spent)];
+    cells->spent[cell] = spent == RTS_BUDGET_STEPS || spent == RTS_BUDGET_DEPTH ? spent : RTS_BUDGET_NONE;
     cells->is_alarmed[cell] |= cells->rows[cell]->alarm != 0 && trace[cells->rows[cell]->alarm] != 0;
     memset(trace, 0, cells->shape.head_size);
     return TRUE;
@@ -44,14 +46,16 @@ static gboolean read_control(guint cell, guint8 *trace, gpointer data)
 
 static gboolean differs(const Cells *cells, const RtsOutcome *outcomes, guint cell)
 {
-    return cells->is_spent[cell] || outcomes[cell].digest != cells->runner->expected[cells->tests[cell]].digest;
+    return cells->spent[cell] != RTS_BUDGET_NONE ||
+           outcomes[cell].digest != cells->runner->expected[cells->tests[cell]].digest;
 }
 
 /* A difference in a watched process must show in a plain one too. Leaves in `due` the cells in which it does not. */
 static gboolean confirm(Cells *cells, const RtsDispatch *dispatch, RtsTestSet *due, GError **error)
 {
     for (RTS_EACH_TEST(cell, due))
-        if (!cells->outcomes[cell].is_watched || cells->is_spent[cell] || !differs(cells, cells->outcomes, cell))
+        if (!cells->outcomes[cell].is_watched || cells->spent[cell] != RTS_BUDGET_NONE ||
+            !differs(cells, cells->outcomes, cell))
             rts_test_set_remove(due, cell);
     const RtsDispatch again = rts_dispatch_again(dispatch, cells->later);
     if (!rts_dispatch_run(&again, due, error))
@@ -83,6 +87,14 @@ static gboolean look_for_flaky(const Cells *cells, const RtsTestSet *wavering, G
     return rts_flaky_repeat_base(runner, RTS_ANY_WORKER, runner->fastest_mode, suspects, RTS_AGREEING_RUNS, error);
 }
 
+static RtsSymptom symptom_of(const Cells *cells, guint cell)
+{
+    if (cells->spent[cell] != RTS_BUDGET_NONE)
+        return cells->spent[cell] == RTS_BUDGET_STEPS ? RTS_SYMPTOM_STEP_BUDGET : RTS_SYMPTOM_DEPTH_BUDGET;
+    const guint test = cells->tests[cell];
+    return rts_symptom_of(cells->runner, test, &cells->runner->expected[test], &cells->outcomes[cell]);
+}
+
 static void fill_rows(const Cells *cells, const RtsTestSet *wavering)
 {
     g_autoptr(RtsTestSet) flaky = rts_runner_flaky(cells->runner);
@@ -94,10 +106,7 @@ static void fill_rows(const Cells *cells, const RtsTestSet *wavering)
         row->is_doubtful |= rts_test_set_contains(wavering, cell) || cells->is_alarmed[cell];
         if (!differs(cells, cells->outcomes, cell))
             continue;
-        const RtsSymptom symptom =
-            cells->is_spent[cell]
-                ? RTS_SYMPTOM_STEP_BUDGET
-                : rts_symptom_of(cells->runner, test, &cells->runner->expected[test], &cells->outcomes[cell]);
+        const RtsSymptom symptom = symptom_of(cells, cell);
         rts_test_set_add(row->revealing, test);
         g_byte_array_append(row->symptoms, &(guint8){(guint8)symptom}, 1);
     }
@@ -137,7 +146,6 @@ static gboolean run_rows(Cells *cells, RtsMatrixRow *rows, guint count, const GP
 {
     RtsRunner *runner = cells->runner;
     for (guint test = 0; test < runner->pool_size; test++) {
-        const gboolean crashes = rts_test_set_contains(runner->baseline.crashed, test);
         RtsUsage limits = runner->limits[test];
         if (!runner->subject->oracle.verdict && !rts_outcome_is_cut_short(&runner->expected[test]))
             limits.output = RTS_LONG_OUTPUT_BYTES + OUTPUT_FACTOR * runner->expected[test].used.output;
@@ -148,8 +156,8 @@ static gboolean run_rows(Cells *cells, RtsMatrixRow *rows, guint count, const GP
             cells->tests[cell] = test;
             cells->rows[cell] = row;
             cells->limits[cell] = limits;
-            cells->controls[cell] =
-                (RtsControl){row->mutant, .is_crash_expected = crashes != 0, .steps = cells->budgets[test]};
+            cells->controls[cell] = cells->budgets[test];
+            cells->controls[cell].mutant = row->mutant;
             cells->transcripts[cell] = transcripts->pdata[test];
             cells->is_alarmed[cell] = FALSE;
             if (cells->count == STRETCH && !run_cells(cells, error))
@@ -184,7 +192,7 @@ static GPtrArray *transcripts_new(const RtsRunner *runner)
 }
 
 gboolean rts_runner_judge_mutants(RtsRunner *runner, const RtsBuild *schemata, const RtsTraceShape *shape,
-                                  const gint64 *budgets, RtsMatrixRow *rows, guint count, GError **error)
+                                  const RtsControl *budgets, RtsMatrixRow *rows, guint count, GError **error)
 {
     g_autoptr(RtsTestBed) bed = rts_test_bed_new(runner, schemata, runner->pool, error);
     if (bed == NULL)

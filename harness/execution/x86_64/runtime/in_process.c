@@ -59,8 +59,7 @@ static _Noreturn void start_next(bool goes_on)
     *EFFORT = (Effort){0};
     if (current_job()->control.mutant != 0)
         *(RtsControl *)RTS_TRACE_ADDRESS = current_job()->control;
-    if (current_job()->control.mutant == 0 || current_job()->control.is_crash_expected || PROCESS->heap_key > 0)
-        close_heap();
+    prepare_heap();
     __asm__ volatile("xrstor64 %0" : : "m"(PROCESS->vector_registers), "a"(VECTOR_STATE), "d"(0));
     enter(current_job());
 }
@@ -74,6 +73,14 @@ static void end_test(RtsJobState state, int status)
     current_job()->status = status;
     close_files();
     undo_memory_calls(restore_snapshot(RUSAGE_THREAD));
+    if (must_start_over()) {
+        for (int stream = 0; stream < 2; stream++) {
+            PROCESS->output_sizes[stream] -= current_job()->output_sizes[stream];
+            current_job()->output_sizes[stream] = 0;
+        }
+        memset((char *)RTS_TRACE_ADDRESS, 0, MAILBOX->trace_shape.head_size);
+        start_next(true);
+    }
     const bool keeps_trace = state == RTS_JOB_ENDED || current_job()->control.mutant != 0;
     const bool goes_on = MAILBOX->done_count + 1 < MAILBOX->job_count && has_room() &&
                          (!MAILBOX->entry.is_probed || (keeps_trace && move_trace(current_job())));

@@ -31,7 +31,7 @@ typedef struct {
 /* What the running test has done; all zero at its start. */
 typedef struct {
     bool is_running;
-    bool has_heap;
+    bool has_heap, found_heap_open, has_begun_without_heap;
     bool has_key;
     bool has_misprinted;
     unsigned closed_streams; /* these have a bit each */
@@ -68,7 +68,7 @@ typedef struct {
 
     long first_break, real_break;
     long heap_key;
-    bool is_heap_open;
+    bool is_heap_open, needs_closed_heap;
     uint64_t malloc_key;
     size_t used_heap_pages;
     Mapping mappings[MOST_MAPPINGS];
@@ -139,7 +139,10 @@ long call_on_stream(const SystemCall *call, int file);
 void take_over_heap(void);
 long call_on_memory(const SystemCall *call);
 void undo_memory_calls(bool has_new_pages);
-void close_heap(void);
+
+/* Before and after each test. The latter tells whether it may have reached a heap that it had not asked for. */
+void prepare_heap(void);
+bool must_start_over(void);
 
 /* The running test's, which a signal handler may then read too. */
 RtsRegion reach_heap(void);

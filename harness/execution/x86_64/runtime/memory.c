@@ -1,7 +1,9 @@
 /*
  * The memory that a test in process asks for. Mappings are taken back. A small heap is kept, since page faults would
  * cost more than the test; but it is wiped, and out of reach until the next test asks for it, as in a fresh process.
- * Between two mutants of schemata, whose memory is not laid out as in their real builds anyway, it stays within reach.
+ *
+ * Closing it may take a system call. A mutant runs as the base does until its function is called, so if it has its heap
+ * by then, it cannot tell that the heap was open before. The next mutant is taken to be alike, and else starts over.
  */
 #include "harness/execution/x86_64/runtime/in_process.h"
 
@@ -39,12 +41,24 @@ static void set_real_break(long address)
         give_up();
 }
 
+static bool is_mutant(void)
+{
+    return current_job()->control.mutant != 0 && current_job()->control.mutant != RTS_NO_MUTANT;
+}
+
+static bool has_mutant_begun(void)
+{
+    return is_mutant() && ((const RtsControl *)RTS_TRACE_ADDRESS)->has_begun;
+}
+
 static long move_break(long address)
 {
     if (address == 0)
         return TEST->has_heap ? PROCESS->real_break : PROCESS->first_break;
-    if (!TEST->has_heap)
+    if (!TEST->has_heap) {
         open_heap(true);
+        TEST->has_begun_without_heap = has_mutant_begun();
+    }
     TEST->has_heap = true;
     require(address >= PROCESS->first_break);
     if (address != PROCESS->real_break)
@@ -156,10 +170,17 @@ static void wipe_heap(bool has_new_pages)
     memset((void *)heap.start, 0, PROCESS->used_heap_pages * PAGE_BYTES);
 }
 
-void close_heap(void)
+void prepare_heap(void)
 {
-    if (PROCESS->is_heap_open)
+    if (PROCESS->is_heap_open && (!is_mutant() || PROCESS->needs_closed_heap || PROCESS->heap_key > 0))
         open_heap(false);
+    TEST->found_heap_open = PROCESS->is_heap_open;
+}
+
+bool must_start_over(void)
+{
+    PROCESS->needs_closed_heap = TEST->has_heap ? TEST->has_begun_without_heap : has_mutant_begun();
+    return PROCESS->needs_closed_heap && TEST->found_heap_open;
 }
 
 void undo_memory_calls(bool has_new_pages)
