@@ -81,7 +81,7 @@ static void all_forms_of_functions_fit(G_GNUC_UNUSED void **state)
     assert_contains(said, " 0 disagreed");
     assert_contains(said, " 1 were never reached");
     assert_null(strstr(said, " 0 did not build")); /* a second `case 1`, and % on a double */
-    assert_in_range(assert_as_when_built(folder), 50, 100);
+    assert_in_range(assert_as_when_built(folder), 50, 120);
     assert_ordinary_patches(folder);
     g_free(output_in(folder, RTS_WORDS("rtslab", "subject", "export", ".", "out")));
     assert_prints(folder, "grep timeout out/verdicts.csv | cut -d, -f4 | uniq", "1\n");
@@ -150,12 +150,13 @@ static void a_source_that_the_build_embeds_is_built(G_GNUC_UNUSED void **state)
 static void overflows_crash_as_when_built(G_GNUC_UNUSED void **state)
 {
     NEEDS_SCHEMATA();
-    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
-        "pool.txt", "2\n3\n", "src/a.c",
-        ("#include <stdio.h>\n#include <stdlib.h>\n#define FAR 10000\n#define ONE 1\nchar table[1];\n"
-         "int depth(int n) { return n ? depth(n - ONE) : n; }\n"
-         "int look(int n) { return table[n == n ? 0 : FAR]; }\n"
-         "int main(int c, char **v) { int n = atoi(*++v), found = look(n); printf(\"%d\", found + 2 * depth(n) - 1); }\n")));
+    g_autoptr(RtsScratch) folder = scratch_with(
+        RTS_WORDS("pool.txt", "2\n3\n", "src/a.c",
+                  ("#include <stdio.h>\n#include <stdlib.h>\n#define FAR 10000\n#define ONE 1\nchar table[1];\n"
+                   "int depth(int n) { return n ? depth(n - ONE) : n; }\n"
+                   "int look(int n) { return table[n == n ? 0 : FAR]; }\n"
+                   "int main(int c, char **v) { int n = atoi(*++v), found = look(n); printf(\"%d\", found + 2 * "
+                   "depth(n) - 1); }\n")));
     g_autofree char *said = mutate_all(folder);
     assert_contains(said, " 0 had a build of their own");
     g_free(output_in(folder, RTS_WORDS("rtslab", "subject", "export", ".", "out")));

@@ -33,6 +33,7 @@ static void unref_copies(gpointer copies)
 static void clear_copy(gpointer copy)
 {
     g_free(((RtsCopy *)copy)->places);
+    g_free(((RtsCopy *)copy)->is_left_out);
 }
 
 static char *real_path(const RtsAtlas *atlas, const char *name)
@@ -138,6 +139,7 @@ static GArray *make_pattern(const RtsCopy *copy, guint source_close)
              starts_stretch && end <= source_close && source->at[end].stretch == source->at[i].stretch;)
             end++;
         if (starts_stretch && !is_kept(copy, i, end)) {
+            memset(copy->is_left_out + (i - copy->source_open), TRUE, end - i);
             i = end;
             continue;
         }
@@ -186,6 +188,8 @@ static Way *find_way(GArray *ways, guint first, guint end, guint place)
 /* Sets the copy's places. FALSE if the bodies do not match. */
 static gboolean align(RtsCopy *copy, guint source_close)
 {
+    const guint size = source_close - copy->source_open + 1;
+    copy->is_left_out = g_malloc0(size);
     g_autoptr(GArray) pattern = make_pattern(copy, source_close), ways = g_array_new(FALSE, FALSE, sizeof(Way));
     const guint count = pattern->len;
     Item *items = &g_array_index(g_array_set_size(pattern, count + 2), Item, 0);
@@ -203,7 +207,6 @@ static gboolean align(RtsCopy *copy, guint source_close)
     if (last == NULL)
         return FALSE;
     last->leads_to_end = TRUE;
-    const guint size = source_close - copy->source_open + 1;
     copy->places = memset(g_new(guint, size), 0xff, size * sizeof(guint));
     for (guint i = count; i-- > 0;) {
         guint found = 0, *place = &copy->places[items[i].first - copy->source_open];
@@ -266,8 +269,10 @@ static GArray *find_copies(RtsAtlas *atlas, const RtsMutation *mutation)
             continue;
         const gboolean is_named = find_header(&copy, block->earliest, mutation->function), fits = align(&copy, close);
         const gboolean is_neighbour = first->line == source->at[close].line || last->line == source->at[open].line;
-        if (!is_named && !fits && is_neighbour)
+        if (!is_named && !fits && is_neighbour) {
+            clear_copy(&copy);
             continue;
+        }
         const RtsUnit *unit = rts_builder_base(atlas->builder)->units->pdata[copy.unit];
         copy.function =
             g_hash_table_lookup(atlas->defined, definition_key(rts_hash_text(0, unit->name), mutation->function,
@@ -286,6 +291,20 @@ guint rts_copy_place(const RtsCopy *copy, guint offset)
     return lexeme > copy->source_open && before->offset + before->length <= offset
                ? copy->places[lexeme - copy->source_open]
                : RTS_NONE;
+}
+
+gboolean rts_copy_holds(const RtsCopy *copy, const RtsMutation *mutation)
+{
+    const guint lexeme = rts_lexeme_at(copy->source, mutation->start);
+    return lexeme <= copy->source_open || !copy->is_left_out[lexeme - copy->source_open];
+}
+
+const RtsCopy *rts_copies_first_holder(const GArray *copies, const RtsMutation *mutation)
+{
+    for (guint i = 0; i < copies->len; i++)
+        if (rts_copy_holds(&g_array_index(copies, RtsCopy, i), mutation))
+            return &g_array_index(copies, RtsCopy, i);
+    return NULL;
 }
 
 RtsSplice rts_copy_splice(const RtsCopy *copy, const RtsMutation *mutation)
@@ -307,10 +326,12 @@ const GArray *rts_atlas_find(RtsAtlas *atlas, const RtsMutation *mutation)
     const GArray *copies = g_hash_table_lookup(atlas->functions, key);
     for (guint i = 0; copies != NULL && i < copies->len; i++) {
         const RtsCopy *copy = &g_array_index(copies, RtsCopy, i);
+        if (!rts_copy_holds(copy, mutation))
+            continue;
         const RtsSplice splice = rts_copy_splice(copy, mutation);
         if (splice.first == RTS_NONE || splice.end == RTS_NONE ||
             (mutation->gate.kind != RTS_GATE_ENTRY && rts_copy_place(copy, mutation->gate.offset) == RTS_NONE))
             return NULL;
     }
-    return copies;
+    return copies != NULL && rts_copies_first_holder(copies, mutation) != NULL ? copies : NULL;
 }

@@ -16,6 +16,7 @@ typedef struct {
     guint header, name, open; /* in the unit: where it starts, its name, and its opening brace */
     guint source_open;        /* that brace in the source */
     guint *places;            /* for each lexeme of the source's body: where it starts in the unit, or RTS_NONE */
+    guint8 *is_left_out;      /* and whether #if leaves it out */
 } RtsCopy;
 
 /* In lexemes. */
@@ -34,9 +35,15 @@ const RtsLexemes *rts_atlas_unit(RtsAtlas *atlas, guint unit);
 
 /*
  * The RtsCopy of the mutation's function, which the atlas owns, and which are the same for all its mutations. NULL
- * unless the mutation and its gate are certain to lie at one place in each.
+ * unless the mutation and its gate are certain to lie at one place in each that holds it, and some does.
  */
 const GArray *rts_atlas_find(RtsAtlas *atlas, const RtsMutation *mutation);
+
+/* FALSE if #if leaves the mutated code out of this copy, which the mutation then does not change. */
+gboolean rts_copy_holds(const RtsCopy *copy, const RtsMutation *mutation);
+
+/* The first of these RtsCopy that does, or NULL. */
+const RtsCopy *rts_copies_first_holder(const GArray *copies, const RtsMutation *mutation);
 
 /* The unit's first lexeme for what stands in the source from this offset on, or RTS_NONE. */
 guint rts_copy_place(const RtsCopy *copy, guint offset);

@@ -213,7 +213,8 @@ static void write_marking_clone(const Writer *writer, const RtsSchema *schema)
     const guint count = writer->text->at[copy->open].partner - copy->open + 1;
     g_autofree Marking *markings = g_new0(Marking, count);
     for (guint i = 0; i < schema->count; i++)
-        add_markings(markings, copy, schema->mutants[i]);
+        if (rts_copy_holds(copy, schema->mutants[i]->mutation))
+            add_markings(markings, copy, schema->mutants[i]);
     write_header(writer, copy, 'p', schema->mutants[0]->number);
     write_clone(writer, copy, &(RtsSplice){0}, markings);
     for (guint i = 0; i < count; i++) {
@@ -228,10 +229,13 @@ static gboolean has_plain_clone(const RtsSchema *schema)
     return schema->profile == NULL || rts_copy_may_be_entered(schema->copy, schema->profile);
 }
 
-static gboolean has_clone(const RtsSchema *schema, guint index)
+gboolean rts_schema_clones(const RtsSchema *schema, guint index)
 {
-    return schema->profile == NULL ||
-           rts_gate_may_be_reached(schema->copy, schema->mutants[index]->mutation, schema->profile);
+    const RtsMutant *mutant = schema->mutants[index];
+    if (schema->is_for_check)
+        return rts_copies_first_holder(mutant->copies, mutant->mutation) == schema->copy;
+    return rts_copy_holds(schema->copy, mutant->mutation) &&
+           (schema->profile == NULL || rts_gate_may_be_reached(schema->copy, mutant->mutation, schema->profile));
 }
 
 static void write_jumps(const Writer *writer, const RtsSchema *schema)
@@ -245,9 +249,12 @@ static void write_jumps(const Writer *writer, const RtsSchema *schema)
                            first, schema->count, has_plain_clone(schema) ? 'o' : 'p', first, id, NOTE_DEPTH, first, id,
                            CHECK_DEPTH);
     for (guint i = 0; i < schema->count; i++) {
-        const gboolean is_cloned = has_clone(schema, i);
-        g_string_append_printf(writer->out, "jmp __rts_%c%u_%u;.balign 8;", is_cloned ? 'm' : 'p',
-                               is_cloned ? first + i : first, id);
+        const gboolean is_plain =
+            has_plain_clone(schema) && !rts_copy_holds(schema->copy, schema->mutants[i]->mutation);
+        if (rts_schema_clones(schema, i))
+            g_string_append_printf(writer->out, "jmp __rts_m%u_%u;.balign 8;", first + i, id);
+        else
+            g_string_append_printf(writer->out, "jmp __rts_%c%u_%u;.balign 8;", is_plain ? 'o' : 'p', first, id);
     }
     g_string_append(writer->out, "\");");
 }
@@ -296,7 +303,7 @@ static void write_schema(const Writer *writer, const RtsSchema *schema)
     }
     write_marking_clone(writer, schema);
     for (guint i = 0; i < schema->count; i++) {
-        if (!has_clone(schema, i))
+        if (!rts_schema_clones(schema, i))
             continue;
         const RtsSplice splice = rts_copy_splice(copy, schema->mutants[i]->mutation);
         write_header(writer, copy, 'm', schema->mutants[i]->number);

@@ -19,7 +19,11 @@ typedef struct {
     RtsMutant *const *mutants;
     guint count;
     const RtsProfile *profile; /* or NULL, to clone them all */
+    gboolean is_for_check;     /* then each mutant is cloned in one copy */
 } RtsSchema;
+
+/* Whether its mutant with this index gets a clone. */
+gboolean rts_schema_clones(const RtsSchema *schema, guint index);
 
 /* Whether the function does the same under another name. */
 gboolean rts_copy_can_be_cloned(const RtsCopy *copy);

@@ -23,6 +23,7 @@ enum { UNIT_ROOM = 200000, GROUP_ROOM = 3000000 };
 typedef struct {
     RtsMutant *mutant;
     const RtsCopy *copy;
+    gboolean is_read;
 } Definition;
 
 typedef struct {
@@ -129,10 +130,11 @@ static gboolean parse_unit(guint number, G_GNUC_UNUSED guint worker, gpointer da
 }
 
 /* A mutant's analysis is charged what a version with a build of its own would have paid: its units' whole parse. */
-static void take_function(const Group *group, const Definition *definition, const RtsFunction *function)
+static void take_function(const Group *group, Definition *definition, const RtsFunction *function)
 {
     const RtsBuild *base = rts_builder_base(group->bench->builder);
     RtsMutant *mutant = definition->mutant;
+    definition->is_read = TRUE;
     RtsFunction own = *definition->copy->function;
     own.text = function->text;
     own.graph = function->graph;
@@ -164,6 +166,13 @@ static void link_group(const Group *group)
     }
 }
 
+static void reopen_unread(const GArray *definitions)
+{
+    for (guint i = 0; i < definitions->len; i++)
+        if (!g_array_index(definitions, Definition, i).is_read)
+            rts_mutant_reopen(g_array_index(definitions, Definition, i).mutant);
+}
+
 /* Leaves the group empty. */
 static gboolean read_group(Group *group, GError **error)
 {
@@ -172,6 +181,7 @@ static gboolean read_group(Group *group, GError **error)
         link_group(group);
     for (guint i = 0; i < group->definitions->len; i++) {
         g_clear_pointer(&group->parsed[i], rts_parsed_unit_free);
+        reopen_unread(group->definitions->pdata[i]);
         g_array_set_size(group->definitions->pdata[i], 0);
     }
     return parsed;
@@ -185,7 +195,9 @@ static gboolean add_mutant(const Group *group, RtsMutant *mutant, gsize *sizes)
     gboolean has_room = TRUE;
     for (guint i = 0; i < mutant->copies->len; i++) {
         const RtsCopy *copy = &g_array_index(mutant->copies, RtsCopy, i);
-        g_array_append_val(group->definitions->pdata[copy->unit], ((Definition){mutant, copy}));
+        if (!rts_copy_holds(copy, mutant->mutation))
+            continue;
+        g_array_append_val(group->definitions->pdata[copy->unit], ((Definition){mutant, copy, FALSE}));
         sizes[copy->unit] += rts_copy_size(copy);
         sizes[group->definitions->len] += rts_copy_size(copy);
         has_room &= sizes[copy->unit] < UNIT_ROOM;

@@ -6,7 +6,7 @@
 
 /*
  * Gives each RtsMutant from schemata its `changes`, and its version what follows from those. One whose definitions
- * libclang does not show gets fewer functions than it has copies. It is quickest with the mutants in the order of their
+ * libclang does not show is reopened. It is quickest with the mutants in the order of their
  * places.
  */
 gboolean rts_mutants_read_graphs(const RtsWorkbench *bench, const GPtrArray *mutants, GError **error);

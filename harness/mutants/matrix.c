@@ -133,14 +133,7 @@ static gboolean read_graphs(const RtsMatrix *matrix, const GPtrArray *mutants, g
             count_revealing(mutant, flaky) <= most)
             g_ptr_array_add(wanted, mutant);
     }
-    if (!rts_mutants_read_graphs(matrix->bench, wanted, error))
-        return FALSE;
-    for (guint i = 0; i < wanted->len; i++) {
-        RtsMutant *mutant = wanted->pdata[i];
-        if (mutant->changes->functions->len < mutant->copies->len)
-            rts_mutant_reopen(mutant);
-    }
-    return TRUE;
+    return rts_mutants_read_graphs(matrix->bench, wanted, error);
 }
 
 static gboolean measure_open(RtsMatrix *matrix, const GPtrArray *mutants, GError **error)

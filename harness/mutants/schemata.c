@@ -118,7 +118,8 @@ static const GArray *find_copies(const Batch *batch, const RtsMutation *mutation
     for (guint i = 0; copies != NULL && i < copies->len; i++) {
         const RtsCopy *copy = &g_array_index(copies, RtsCopy, i);
         if (!rts_copy_can_be_cloned(copy) ||
-            (has_fatal_warnings(unit_of(batch, copy->unit)) && i == 0 && drops_last_use(copy, mutation)))
+            (has_fatal_warnings(unit_of(batch, copy->unit)) && copy == rts_copies_first_holder(copies, mutation) &&
+             drops_last_use(copy, mutation)))
             return NULL;
     }
     return copies;
@@ -141,7 +142,8 @@ static void give_marks(Batch *batch, RtsMutant *const *mutants, guint count)
         mutant->gate_mark = mark_for(batch, gates, mutant->mutation->gate.offset, 1);
         mutant->infecting = G_MAXUINT;
         for (guint i = 0; i < mutant->copies->len; i++)
-            mutant->infecting &= rts_copy_infecting(COPY(mutant, i), mutant->mutation);
+            if (rts_copy_holds(COPY(mutant, i), mutant->mutation))
+                mutant->infecting &= rts_copy_infecting(COPY(mutant, i), mutant->mutation);
         if (mutant->infecting != 0)
             mutant->comparison_mark = mark_for(batch, comparisons, mutant->mutation->start, 4);
     }
@@ -158,6 +160,14 @@ static gboolean is_idle(const RtsCopy *copy)
 {
     return rts_lexeme_is(copy->text, copy->header, "static inline __inline __inline__") &&
            count_mentions(copy->text, copy->name, 0, copy->text->count) == 1;
+}
+
+static gboolean has_clones(const RtsSchema *schema)
+{
+    for (guint i = 0; i < schema->count; i++)
+        if (rts_schema_clones(schema, i))
+            return TRUE;
+    return FALSE;
 }
 
 /* Drops the mutants that have left, numbers the others, and sorts them into schemas: for a check, in one copy each. */
@@ -180,10 +190,10 @@ static void arrange(Batch *batch, gboolean for_check)
         while (end < count && mutants[end]->copies == mutants[first]->copies)
             end++;
         give_marks(batch, mutants + first, end - first);
-        for (guint i = 0; i < (for_check ? 1 : mutants[first]->copies->len); i++) {
+        for (guint i = 0; i < mutants[first]->copies->len; i++) {
             const RtsSchema schema = {COPY(mutants[first], i), mutants + first, end - first,
-                                      for_check ? NULL : batch->profile};
-            if (for_check || !is_idle(schema.copy))
+                                      for_check ? NULL : batch->profile, for_check};
+            if (for_check ? has_clones(&schema) : !is_idle(schema.copy))
                 g_array_append_val(batch->schemas->pdata[schema.copy->unit], schema);
         }
     }
@@ -217,6 +227,7 @@ static char *complaints_of(const Batch *batch, guint number, gboolean with_warni
 typedef struct {
     Batch *batch;
     gboolean with_warnings;
+    gboolean *must_leave; /* by the mutant's number */
 } Check;
 
 /* Out of their macros, some lines draw warnings in every clone, so a mutant is blamed only for those beyond. */
@@ -241,10 +252,11 @@ static gboolean check_unit(guint unit, G_GNUC_UNUSED guint worker, gpointer data
         const guint first = schema->mutants[0]->number;
         const gboolean is_unfit = !check->with_warnings && unchanged[first] + marking[first] > 0;
         for (guint i = 0; i < schema->count; i++) {
+            if (!rts_schema_clones(schema, i))
+                continue;
             const gboolean is_rejected = !is_unfit && own[first + i] > unchanged[first];
             schema->mutants[i]->fate = is_rejected ? RTS_FATE_UNBUILT : RTS_FATE_OPEN;
-            if (is_unfit || is_rejected)
-                schema->mutants[i]->copies = NULL;
+            check->must_leave[first + i] = is_unfit || is_rejected;
         }
     }
     return TRUE;
@@ -253,7 +265,14 @@ static gboolean check_unit(guint unit, G_GNUC_UNUSED guint worker, gpointer data
 static gboolean check_clones(Batch *batch, gboolean with_warnings, GError **error)
 {
     arrange(batch, TRUE);
-    return rts_parallel_for(batch->bench->jobs, batch->schemas->len, check_unit, &(Check){batch, with_warnings}, error);
+    g_autofree gboolean *must_leave = g_new0(gboolean, batch->mutants->len + 1);
+    Check check = {batch, with_warnings, must_leave};
+    if (!rts_parallel_for(batch->bench->jobs, batch->schemas->len, check_unit, &check, error))
+        return FALSE;
+    for (guint i = 0; i < batch->mutants->len; i++)
+        if (must_leave[i + 1])
+            ((RtsMutant *)batch->mutants->pdata[i])->copies = NULL;
+    return TRUE;
 }
 
 static RtsBuild *build_schemata(Batch *batch, GError **error)

@@ -1,5 +1,8 @@
 static inline int is_odd(int n)
 {
+#ifdef LIMITED
+    n = n < 3 ? n : 3;
+#endif
     return n & 1;
 }
 

@@ -1,3 +1,4 @@
+#define LIMITED
 #include "forms.h"
 
 int other(int n)
