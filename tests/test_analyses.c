@@ -327,7 +327,9 @@ static void add_order(sqlite3 *database, const char *subject, const char *versio
         firsts[i] = (RtsFirstRevealing){step * (SUITES - i), 0.25F};
     const double id = query_number(database, "INSERT OR IGNORE INTO ordering_detail VALUES ('mine', 0, 0, 0, '');"
                                              "SELECT 1000 + count(*) FROM order_cell");
-    const RtsTrialCell cell = {(gint64)id, subject, version, "coverage", "mine", .count = SUITES, .firsts = firsts};
+    const RtsTrialCell cell = {(gint64)id,      subject,         version,
+                               "coverage",      "mine",          .trials = (RtsTrial[SUITES]){{0}},
+                               .count = SUITES, .firsts = firsts};
     g_autoptr(RtsTrialWriter) writer = rts_trial_writer_new(database, NULL);
     assert_true(rts_trial_writer_add(writer, &cell, NULL) && rts_trial_writer_commit(writer, NULL));
 }

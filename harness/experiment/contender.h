@@ -35,5 +35,5 @@ void rts_contender_fail(RtsContender *contender, GError *failure);
 
 static inline gboolean rts_contender_failed(const RtsContender *contender)
 {
-    return g_atomic_pointer_get(&contender->failure) != NULL;
+    return __atomic_load_n(&contender->failure, __ATOMIC_SEQ_CST) != NULL; /* GLib's takes no const */
 }

@@ -38,7 +38,7 @@ static RtsFigure *draw_techniques(const RtsTable *data, gboolean one_column, con
     rts_figure_add(figure,
                    "set xrange [0:100]; set yrange [-0.02:1.02]; set xtics 20; set ytics 0.2; set format x '%%g%%%%'\n"
                    "set xlabel '%s'; set ylabel '%s'; set key %s Left reverse samplen 3\nplot ",
-                   x_label, y_label, one_column ? "below" : "outside right center");
+                   x_label, y_label, one_column ? "above" : "outside right center");
     for (guint i = 0; i < techniques->len; i++) {
         const guint style = i % LINE_STYLES + 1;
         rts_figure_add(figure,
@@ -79,7 +79,7 @@ RtsFigure *rts_sessions_figure(const RtsTable *data, gboolean one_column)
                        rts_table_cell(data, row, 2)->value, rts_table_cell(data, row, 4)->value);
     rts_figure_add(figure,
                    "END\nstats $counts using 2:4 nooutput; set xrange [0.5:%u.5]; set xtics 0, whole_step(%u)\n"
-                   "set multiplot layout 2,1 margins 0.15,0.97,0.2,0.9 spacing 0,0.06\n"
+                   "set multiplot layout 2,1 margins %s,0.2,0.9 spacing 0,0.06\n"
                    "set key at screen 0.97,0.99 right top horizontal samplen 2; set format x ''; set ylabel 'Tests'\n"
                    "set yrange [0:1.05 * STATS_max_x]; set ytics 0, whole_step(STATS_max_x)\n"
                    "plot $counts using 1:3 with histeps linestyle 1 linewidth 0.8 title 'ran', \\\n"
@@ -87,7 +87,7 @@ RtsFigure *rts_sessions_figure(const RtsTable *data, gboolean one_column)
                    "unset key; set format x; set xlabel 'Session'; set ylabel 'Fails'\n"
                    "set yrange [0:1.05 * STATS_max_y + 0.1]; set ytics 0, whole_step(STATS_max_y)\n"
                    "plot $counts using 1:4:(1) with boxes linestyle 2 fillstyle solid noborder\n",
-                   count, count);
+                   count, count, one_column ? "0.24,0.95" : "0.15,0.97");
     g_string_prepend(figure->script, RTS_WHOLE_STEP);
     return figure;
 }

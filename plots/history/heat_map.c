@@ -119,7 +119,9 @@ gboolean rts_heat_map_add(sqlite3 *database, RtsPage *page, GError **error)
                                "A dot stands for %u by %u cells (tests by sessions); it shows a fail if any of them "
                                "failed, and else what most are. ",
                                grid.tests_per_dot, grid.sessions_per_dot);
-    RtsFigure *figure = rts_figure_new("heat-map", g_string_append(caption, basis)->str, 6, 4.5);
+    const gboolean one_column = rts_page_is_one_column(page);
+    RtsFigure *figure = rts_figure_new("heat-map", g_string_append(caption, basis)->str,
+                                       one_column ? RTS_COLUMN_WIDTH : 6, one_column ? 3.4 : 4.5);
     add_dots(figure, &grid, counts);
     add_plot(figure, &grid);
     rts_page_add_figure(page, figure);
