@@ -146,6 +146,20 @@ static void a_source_that_the_build_embeds_is_built(G_GNUC_UNUSED void **state)
     assert_contains(said, " 0 disagreed");
 }
 
+static void a_header_that_the_build_copies_stays_in_schemata(G_GNUC_UNUSED void **state)
+{
+    NEEDS_SCHEMATA();
+    g_autoptr(RtsScratch) folder =
+        scratch_with(RTS_WORDS("pool.txt", "$PROGRAM\n", "subject.conf",
+                               "[subject]\nprogram = p\nbuild = mkdir -p out && cp a.h out && cc a.c b.c -o p\n",
+                               "src/a.h", "static int mix(int n) { return n * n - 1; }\nint other(void);\n", "src/a.c",
+                               "#include \"a.h\"\nint other(void) { return mix(other == 0); }\n", "src/b.c",
+                               "#include \"out/a.h\"\nint main(void) { return mix(3); }\n"));
+    g_autofree char *said = mutate_all(folder);
+    assert_contains(said, " 0 had a build of their own");
+    assert_in_range(assert_as_when_built(folder), 10, 100);
+}
+
 /* Some mutants call themselves for ever. Others read past an array, where a heap would lie if there were one yet. */
 static void overflows_crash_as_when_built(G_GNUC_UNUSED void **state)
 {
@@ -199,6 +213,7 @@ int main(void)
         cmocka_unit_test(the_projects_own_build_has_its_say),
         cmocka_unit_test(a_mutant_that_strays_from_its_clones_is_built),
         cmocka_unit_test(a_source_that_the_build_embeds_is_built),
+        cmocka_unit_test(a_header_that_the_build_copies_stays_in_schemata),
         cmocka_unit_test(overflows_crash_as_when_built),
         cmocka_unit_test(a_long_output_ends_where_it_differs),
     };

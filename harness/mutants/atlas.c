@@ -233,6 +233,29 @@ static gboolean find_header(RtsCopy *copy, guint earliest, const char *function)
     return rts_lexeme_is(text, copy->name, function);
 }
 
+/* A build may copy a header to where its tests include it. A witness (sample.c) then shows that the twin follows it. */
+static void adopt_twins(const RtsAtlas *atlas, const char *file, GBytes *text)
+{
+    const char *folder = rts_builder_base(atlas->builder)->folder;
+    g_autofree char *own_path = real_path(atlas, file);
+    GArray *own = g_hash_table_lookup(atlas->blocks, own_path);
+    if (own == NULL || !rts_builder_has_other_use(atlas->builder, file))
+        return;
+    GHashTableIter each;
+    gpointer path = NULL, blocks = NULL;
+    for (g_hash_table_iter_init(&each, atlas->blocks); g_hash_table_iter_next(&each, &path, &blocks);) {
+        const char *name = rts_path_within(path, folder);
+        g_autofree char *original =
+            name != NULL ? g_build_filename(rts_builder_sources(atlas->builder), name, NULL) : NULL;
+        g_autoptr(GBytes) made =
+            name != NULL && !g_file_test(original, G_FILE_TEST_EXISTS) ? rts_file_read(path, NULL) : NULL;
+        if (made != NULL && blocks != own && g_bytes_equal(made, text)) {
+            g_array_append_vals(own, ((GArray *)blocks)->data, ((GArray *)blocks)->len);
+            g_array_set_size(blocks, 0);
+        }
+    }
+}
+
 static const RtsLexemes *read_source(RtsAtlas *atlas, const char *file)
 {
     RtsLexemes *source = g_hash_table_lookup(atlas->sources, file);
@@ -243,6 +266,7 @@ static const RtsLexemes *read_source(RtsAtlas *atlas, const char *file)
     g_autoptr(GBytes) built = rts_file_read(path, NULL), written = rts_file_read(original, NULL),
                       empty = g_bytes_new(NULL, 0);
     source = rts_lexemes_new(built != NULL && written != NULL && g_bytes_equal(built, written) ? written : empty);
+    adopt_twins(atlas, file, source->bytes);
     g_hash_table_insert(atlas->sources, g_strdup(file), source);
     return source;
 }

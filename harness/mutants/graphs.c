@@ -138,6 +138,10 @@ static void take_function(const Group *group, Definition *definition, const RtsF
     RtsFunction own = *definition->copy->function;
     own.text = function->text;
     own.graph = function->graph;
+    gboolean counts = !rts_subject_is_test_code(group->bench->subject, own.file); /* once for each file */
+    for (guint i = 0; i < mutant->changes->functions->len; i++)
+        counts &= !g_str_equal(RTS_FUNCTION(mutant->changes, i)->file, own.file);
+    mutant->version->functions_modified += counts ? 1 : 0;
     rts_program_add_function(mutant->changes, &own);
     const RtsParsedUnit *unit = group->bench->parsed->units->pdata[definition->copy->unit];
     rts_program_add_ambient(mutant->changes, RTS_AMBIENT_UNIT, unit->name, unit->tokens + own.text);
@@ -191,7 +195,6 @@ static gboolean read_group(Group *group, GError **error)
 static gboolean add_mutant(const Group *group, RtsMutant *mutant, gsize *sizes)
 {
     mutant->changes = rts_program_new();
-    mutant->version->functions_modified = !rts_subject_is_test_code(group->bench->subject, mutant->mutation->file);
     gboolean has_room = TRUE;
     for (guint i = 0; i < mutant->copies->len; i++) {
         const RtsCopy *copy = &g_array_index(mutant->copies, RtsCopy, i);

@@ -1,12 +1,14 @@
 #include "harness/mutants/matrix.h"
 
 #include "core/files.h"
+#include "core/progress.h"
 #include "harness/mutants/diff.h"
 #include "harness/mutants/graphs.h"
 #include "harness/mutants/sample.h"
 #include "harness/mutants/schemata.h"
 
-enum { LEAST_FOR_SCHEMATA = 24 }; /* fewer mutants do not repay the build and the sample */
+/* Fewer mutants do not repay the build and the sample. A project's own builds, and its time limits, cost more. */
+enum { LEAST_FOR_SCHEMATA = 24, LEAST_FOR_PROJECT = 8 };
 
 struct RtsMatrix {
     const RtsWorkbench *bench;
@@ -50,11 +52,12 @@ char *rts_matrix_diff(const RtsMatrix *matrix, const GPtrArray *mutations, GErro
 typedef struct {
     RtsMatrix *matrix;
     const GPtrArray *mutants;
+    RtsProgress *progress;
 } Loop;
 
-static gboolean for_each(RtsMatrix *matrix, const GPtrArray *mutants, RtsTurn turn, GError **error)
+static gboolean for_each(Loop loop, RtsTurn turn, GError **error)
 {
-    return rts_parallel_for(matrix->bench->jobs, mutants->len, turn, &(Loop){matrix, mutants}, error);
+    return rts_parallel_for(loop.matrix->bench->jobs, loop.mutants->len, turn, &loop, error);
 }
 
 static gboolean find_diff(guint index, G_GNUC_UNUSED guint worker, gpointer data, GError **error)
@@ -85,6 +88,7 @@ static gboolean measure_alone(guint index, guint worker, gpointer data, GError *
     RtsMutant *mutant = loop->mutants->pdata[index];
     const gboolean measured = rts_matrix_measure_diff(loop->matrix, mutant->diff, worker, &mutant->version, error);
     mutant->fate = mutant->version != NULL ? RTS_FATE_SURVIVED : RTS_FATE_UNBUILT;
+    rts_progress_advance(loop->progress, 1);
     return measured;
 }
 
@@ -108,7 +112,8 @@ static gboolean measure_in_schemata(RtsMatrix *matrix, const GPtrArray *mutants,
     for (guint i = 0; i < mutants->len; i++)
         if (rts_sampler_trusts(&matrix->sampler, ((const RtsMutant *)mutants->pdata[i])->mutation->file))
             g_ptr_array_add(trusted, mutants->pdata[i]);
-    if (trusted->len < LEAST_FOR_SCHEMATA || !allows_schemata())
+    const guint least = matrix->bench->subject->build != NULL ? LEAST_FOR_PROJECT : LEAST_FOR_SCHEMATA;
+    if (trusted->len < least || !allows_schemata())
         return TRUE;
     if (matrix->atlas == NULL)
         matrix->atlas = rts_atlas_new(matrix->bench->builder, matrix->bench->record->base);
@@ -142,7 +147,9 @@ static gboolean measure_open(RtsMatrix *matrix, const GPtrArray *mutants, GError
     for (guint i = 0; i < mutants->len; i++)
         if (((const RtsMutant *)mutants->pdata[i])->fate == RTS_FATE_OPEN)
             g_ptr_array_add(open, mutants->pdata[i]);
-    return for_each(matrix, open, measure_alone, error);
+    g_autoptr(RtsProgress) progress =
+        rts_progress_start(open->len, "%s: building %u mutants one by one", matrix->bench->subject->name, open->len);
+    return for_each((Loop){matrix, open, progress}, measure_alone, error);
 }
 
 static void settle_fates(RtsMatrix *matrix, const GPtrArray *mutants)
@@ -168,7 +175,7 @@ gboolean rts_matrix_measure(RtsMatrix *matrix, const GPtrArray *mutants, guint l
     for (guint i = 0; i < mutants->len; i++)
         g_ptr_array_add(sorted, mutants->pdata[i]);
     g_ptr_array_sort(sorted, compare_places);
-    if (!for_each(matrix, sorted, find_diff, error) || !measure_in_schemata(matrix, sorted, error) ||
+    if (!for_each((Loop){matrix, sorted, NULL}, find_diff, error) || !measure_in_schemata(matrix, sorted, error) ||
         !read_graphs(matrix, sorted, least, most, error) || !measure_open(matrix, sorted, error))
         return FALSE;
     settle_fates(matrix, sorted);

@@ -59,15 +59,18 @@ gboolean rts_sampler_trusts(const RtsSampler *sampler, const char *file)
     return trust_in(sampler, file) != DISTRUSTED;
 }
 
-static gboolean has_other_units(const RtsBuild *base, const RtsBuild *build, const GArray *copies)
+/* Whether the units that change are not just those that hold the mutant. */
+static gboolean has_other_units(const RtsBuild *base, const RtsBuild *build, const RtsMutant *mutant)
 {
     guint changed = 0;
     for (guint i = 0; i < MIN(base->units->len, build->units->len); i++) {
         const RtsUnit *before = base->units->pdata[i], *after = build->units->pdata[i];
         gboolean has_copy = FALSE;
-        for (guint j = 0; j < copies->len; j++)
-            has_copy |= g_array_index(copies, RtsCopy, j).unit == i;
-        changed += before->flags != after->flags || (!has_copy && !g_bytes_equal(before->text, after->text));
+        for (guint j = 0; j < mutant->copies->len; j++) {
+            const RtsCopy *copy = &g_array_index(mutant->copies, RtsCopy, j);
+            has_copy |= copy->unit == i && rts_copy_holds(copy, mutant->mutation);
+        }
+        changed += before->flags != after->flags || has_copy == g_bytes_equal(before->text, after->text);
     }
     return changed > 0 || base->units->len != build->units->len;
 }
@@ -97,7 +100,7 @@ static gboolean check_mutant(guint index, guint worker, gpointer data, GError **
     const RtsVariant variant = {.name = path, .kind = RTS_VARIANT_PATCH, .location = path};
     g_autoptr(RtsBuild) build = path != NULL ? rts_builder_build(bench->builder, &variant, &cause) : NULL;
     const RtsBuild *base = rts_builder_base(bench->builder);
-    check->spreads = check->is_witness && (build == NULL || has_other_units(base, build, check->mutant->copies) ||
+    check->spreads = check->is_witness && (build == NULL || has_other_units(base, build, check->mutant) ||
                                            has_other_files(base, build, bench->record->profile));
     g_autoptr(RtsTestSet) differing = build != NULL ? rts_runner_compare(bench->runner, build, &cause) : NULL;
     g_autoptr(RtsTestSet) flaky = rts_runner_flaky(bench->runner);
@@ -106,13 +109,14 @@ static gboolean check_mutant(guint index, guint worker, gpointer data, GError **
     return rts_forgive_build(cause, error);
 }
 
-static gboolean can_be_sampled(const RtsMutant *mutant)
+/* A runner's own limits may be minutes. */
+static gboolean can_be_sampled(const RtsSubject *subject, const RtsMutant *mutant)
 {
     guint time_outs = 0;
     for (guint i = 0; mutant->version != NULL && i < mutant->version->symptoms->len; i++)
         time_outs += mutant->version->symptoms->data[i] == RTS_SYMPTOM_TIME_OUT ||
                      mutant->version->symptoms->data[i] == RTS_SYMPTOM_STEP_BUDGET;
-    return mutant->version != NULL && time_outs <= MOST_SAMPLED_TIME_OUTS;
+    return mutant->version != NULL && time_outs <= (subject->runner == RTS_RUNNER_NONE ? MOST_SAMPLED_TIME_OUTS : 0);
 }
 
 /* The mutants that can be sampled, as Check in a seeded order. */
@@ -120,7 +124,7 @@ static GArray *draw(const RtsSampler *sampler, const GPtrArray *mutants)
 {
     GArray *order = g_array_new(FALSE, FALSE, sizeof(Check));
     for (guint i = 0; i < mutants->len; i++)
-        if (can_be_sampled(mutants->pdata[i]))
+        if (can_be_sampled(sampler->bench->subject, mutants->pdata[i]))
             g_array_append_val(order, ((Check){.mutant = mutants->pdata[i]}));
     if (order->len > 0)
         gsl_ran_shuffle(sampler->random, order->data, order->len, sizeof(Check));
@@ -159,7 +163,7 @@ static gboolean is_cleared(const RtsSampler *sampler, const char *file)
 static guint conclude(RtsSampler *sampler, const Check *check, guint *widening)
 {
     const char *file = check->mutant->mutation->file;
-    if (check->spreads) {
+    if (check->spreads && rts_sampler_trusts(sampler, file)) {
         set_trust(sampler, file, DISTRUSTED);
         rts_warn("%s: the build does more with %s than compile it as C, so its mutants are built one by one",
                  sampler->bench->subject->name, file);

@@ -16,6 +16,7 @@
 #include "core/embed.h"
 #include "core/error.h"
 #include "core/files.h"
+#include "core/progress.h"
 #include "core/tool.h"
 #include "harness/build/flags.h"
 #include "harness/mutants/clones.h"
@@ -447,14 +448,18 @@ gboolean rts_schemata_measure(const RtsWorkbench *bench, RtsAtlas *atlas, const 
     Batch batch = {bench, atlas, scratch, members, schemas, .profile = bench->record->profile};
     const guint size_count = rts_builder_base(bench->builder)->units->len;
     g_autofree gsize *sizes = g_new0(gsize, size_count);
+    g_autoptr(RtsProgress) progress =
+        rts_progress_start(mutants->len, "%s: running %u mutants in schemata", bench->subject->name, mutants->len);
     for (guint i = is_code_read(bench) ? mutants->len : 0; i < mutants->len; i++) {
         RtsMutant *mutant = mutants->pdata[i];
         mutant->copies = find_copies(&batch, mutant->mutation);
         g_ptr_array_add(members, mutant);
         if (add_size(&batch, mutant, sizes) && i + 1 < mutants->len)
             continue;
+        const guint size = members->len;
         if (!check_clones(&batch, FALSE, error) || !check_clones(&batch, TRUE, error) || !build_and_run(&batch, error))
             return FALSE;
+        rts_progress_advance(progress, size);
         g_ptr_array_set_size(members, 0);
         memset(sizes, 0, size_count * sizeof *sizes);
     }
