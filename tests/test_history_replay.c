@@ -145,7 +145,7 @@ static void metrics_equal_a_recount(void **state)
         const RtsPreparation preparation = {.patching = g_rand_boolean(random), .most_nulls = 1};
         g_autoptr(RtsTimeline) timeline = rts_timeline_new(history, &preparation, NULL);
         const RtsHistoryTechnique technique = technique_named(names[round % g_strv_length(names)]);
-        const RtsBudget budget = {g_rand_boolean(random), g_rand_int_range(random, 0, 11) / 10.0};
+        const RtsSessionBudget budget = {g_rand_boolean(random), g_rand_int_range(random, 0, 11) / 10.0};
         const RtsReplayPlan plan = {timeline, &technique, budget, g_rand_boolean(random), round};
         const Positions positions = replay_positions(&plan);
         const Cells data = evaluation_data(&raw, &positions, preparation.patching, plan.forwarding);

@@ -104,7 +104,7 @@ static void list_runnable(Memory *memory, const RtsHistory *history, const RtsTe
         memory->forgotten_count = 0;
 }
 
-static void select_next(Memory *memory, RtsBudget budget, gboolean timed, RtsNextSession *next)
+static void select_next(Memory *memory, RtsSessionBudget budget, gboolean timed, RtsNextSession *next)
 {
     RtsCandidates candidates = memory->candidates;
     *next = (RtsNextSession){.tests = g_array_new(FALSE, FALSE, sizeof(guint)),

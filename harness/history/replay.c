@@ -68,7 +68,7 @@ gboolean rts_budget_check(RtsBudgetKind kind, gboolean timed, GError **error)
            rts_fail(error, RTS_ERROR_INPUT, "a budget in time needs durations, and this history has none");
 }
 
-double rts_budget_allows(RtsBudget budget, guint count, double total_cost)
+double rts_budget_allows(RtsSessionBudget budget, guint count, double total_cost)
 {
     return rts_share_of(budget.amount, budget.kind == RTS_BUDGET_TESTS  ? count
                                        : budget.kind == RTS_BUDGET_TIME ? total_cost

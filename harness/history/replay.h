@@ -31,18 +31,18 @@ typedef enum { RTS_BUDGET_TESTS, RTS_BUDGET_TIME, RTS_BUDGET_SECONDS } RtsBudget
 typedef struct {
     RtsBudgetKind kind;
     double amount; /* a share of each session's tests, or of its time; or seconds */
-} RtsBudget;
+} RtsSessionBudget;
 
 /* Refuses a budget in time for a history without durations. */
 gboolean rts_budget_check(RtsBudgetKind kind, gboolean timed, GError **error);
 
 /* How many tests, or how much time, the budget allows in a session. */
-double rts_budget_allows(RtsBudget budget, guint count, double total_cost);
+double rts_budget_allows(RtsSessionBudget budget, guint count, double total_cost);
 
 typedef struct {
     const RtsTimeline *timeline; /* timed, unless the budget is in tests */
     const RtsHistoryTechnique *technique;
-    RtsBudget budget;
+    RtsSessionBudget budget;
     gboolean forwarding; /* a fail that was not selected stays until its test is selected or no longer alive */
     guint64 seed;
 } RtsReplayPlan;

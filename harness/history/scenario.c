@@ -116,7 +116,7 @@ double rts_scenario_measure(const RtsScenario *scenario, const RtsReplayPlan *pl
     RtsReplayPlan own = *plan;
     own.budget.amount = kind == SD ? 1 / number : (kind == TSR ? 100 - number : number) / 100;
     if (kind == TIME)
-        own.budget = (RtsBudget){RTS_BUDGET_SECONDS, number};
+        own.budget = (RtsSessionBudget){RTS_BUDGET_SECONDS, number};
     g_autoptr(GArray) windows = rts_windows_measure(&own, MAX(rts_scenario_parts(scenario), 1U), kind == NAPFD);
     return rts_windows_mean(windows, scenario->type->metric);
 }

@@ -11,7 +11,7 @@ typedef struct {
     RtsHistoryTechnique technique; /* where just one selects */
     GStrv techniques;              /* to compare: NULL for all, and empty for none */
     GStrv scenarios;
-    RtsBudget budget; /* a scenario sets its own amount */
+    RtsSessionBudget budget; /* a scenario sets its own amount */
     gboolean forwarding;
     guint64 seed;
     guint seed_count;
