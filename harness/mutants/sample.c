@@ -175,7 +175,7 @@ static guint conclude(RtsSampler *sampler, const Check *check, guint *widening)
         return 0;
     rts_mutant_reopen(check->mutant);
     sampler->disagreeing++;
-    *widening = MIN(*widening, G_MAXUINT16) * WIDENING;
+    *widening = MIN(*widening * WIDENING, G_MAXUINT16);
     return *widening;
 }
 
@@ -190,7 +190,8 @@ gboolean rts_sampler_check(RtsSampler *sampler, const GPtrArray *mutants, GError
         if (!rts_parallel_for(sampler->bench->jobs, end - next, check_mutant, &round, error))
             return FALSE;
         for (; next < end; next++)
-            size = MIN(size + conclude(sampler, &g_array_index(order, Check, next), &widening), order->len);
+            size += conclude(sampler, &g_array_index(order, Check, next), &widening);
+        size = MIN(size, order->len);
     }
     for (guint i = 0; i < mutants->len; i++) {
         RtsMutant *mutant = mutants->pdata[i];

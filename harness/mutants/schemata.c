@@ -303,9 +303,10 @@ static void read_marks(guint test, guint8 *trace, gboolean faithful, gpointer da
     RtsControl control;
     memcpy(&control, trace, sizeof control);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
+    const long spare = batch->bench->subject->oracle.verdict ? RTS_SPARE_VERDICT_STEPS : RTS_SPARE_STEPS;
     batch->budgets[test] = (RtsControl){.steps = 0, .depth = G_MAXULONG};
     if (faithful)
-        batch->budgets[test].steps = RTS_SPARE_STEPS + RTS_STEP_FACTOR * -CLAMP(control.steps, -(G_MAXINT64 >> 8), 0);
+        batch->budgets[test].steps = spare + RTS_STEP_FACTOR * -CLAMP(control.steps, -(G_MAXINT64 >> 8), 0);
     if (faithful && control.depth > 0)
         batch->budgets[test].depth = RTS_SPARE_DEPTH + RTS_STEP_FACTOR * MIN(control.depth, G_MAXUINT32);
     if (!faithful)

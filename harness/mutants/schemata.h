@@ -5,8 +5,11 @@
 #include "harness/mutants/mutant.h"
 #include "harness/record/measure.h"
 
-/* A test's budget in schemata is so many times its steps and its bytes of stack on the base, and some more. */
-enum { RTS_STEP_FACTOR = 20, RTS_SPARE_STEPS = 20000, RTS_SPARE_DEPTH = 256 << 10 };
+/*
+ * A test's budget in schemata is so many times its steps and its bytes of stack on the base, and some more. Where only
+ * verdicts are compared, a mutant may go quite another way and still pass.
+ */
+enum { RTS_STEP_FACTOR = 20, RTS_SPARE_STEPS = 2000, RTS_SPARE_VERDICT_STEPS = 20000, RTS_SPARE_DEPTH = 256 << 10 };
 
 /*
  * Gives fates and versions to the RtsMutant that schemata can hold, and leaves the others open. They are in the order

@@ -139,6 +139,7 @@ static double time_rebuilding(const char *folder)
     if (subject != NULL && subject->runner != RTS_RUNNER_CTEST)
         rts_fail(&error, RTS_ERROR_INPUT, "PROJECT must have its tests in CTest");
     check(error);
+    g_assert(subject != NULL);
     shell(folder, "cp -R subject/src own; cd own; eval \"$1\"", subject->build);
     const char *last_step = g_strrstr(subject->build, "&&");
     double seconds = 0;
