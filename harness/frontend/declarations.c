@@ -117,7 +117,8 @@ static guint attribute_flags(const RtsTokens *tokens, RtsSpan span)
         if (rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ASSEMBLY_WORDS)))
             flags |= RTS_ENTITY_ESCAPES | RTS_ENTITY_RENAMED;
         const gboolean standard = rts_token_is(tokens, i, "[") && rts_token_is(tokens, i + 1, "[");
-        if (!standard && !rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ATTRIBUTE_WORDS)))
+        if (tokens->at[i].role == RTS_TOKEN_IGNORED ||
+            (!standard && !rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ATTRIBUTE_WORDS))))
             continue;
         const RtsSpan list = {i, tokens->at[i + 1].partner};
         flags |= RTS_ENTITY_ESCAPES;

@@ -185,6 +185,31 @@ static gboolean has_ordinary_attributes(const RtsTokens *tokens, guint list)
     return TRUE;
 }
 
+/* Whether the brackets hold one attribute, which only makes the compiler warn or keep quiet. */
+static gboolean only_warns(const RtsTokens *tokens, guint list)
+{
+    const guint name = list + 1, end = rts_token_is(tokens, name + 1, "(") ? tokens->at[name + 1].partner : name;
+    return end + 1 == tokens->at[list].partner &&
+           rts_token_is_one_of(tokens, name,
+                               RTS_WORDS("unused", "__unused__", "maybe_unused", "deprecated", "__deprecated__",
+                                         "nodiscard", "warn_unused_result", "__warn_unused_result__"));
+}
+
+/* Such attributes change no code, unless the unit asks for them. */
+static void ignore_warning_attributes(const RtsTokens *tokens)
+{
+    if (rts_span_has(tokens, (RtsSpan){0, tokens->count}, RTS_WORDS("__builtin_has_attribute")))
+        return;
+    for (guint i = 0; i + 5 < tokens->count; i++) {
+        const gboolean is_standard = rts_token_is(tokens, i, "[") && rts_token_is(tokens, i + 1, "[");
+        if (!is_standard && !rts_token_is_one_of(tokens, i, RTS_WORDS(RTS_ATTRIBUTE_WORDS)))
+            continue;
+        const guint open = is_standard ? i : i + 1;
+        for (guint k = i; only_warns(tokens, open + 1) && k <= tokens->at[open].partner; k++)
+            tokens->at[k].role = RTS_TOKEN_IGNORED;
+    }
+}
+
 static gboolean is_ordinary(const RtsUnit *unit, const RtsTokens *tokens)
 {
     gboolean ordinary = !tokens->misreads_constants;
@@ -235,6 +260,7 @@ RtsParsedUnit *rts_unit_read(const RtsUnit *unit, RtsEdits *edits, GError **erro
     RtsParsedUnit *parsed = rts_parsed_unit_new(unit->name);
     g_autoptr(RtsNames) names = rts_names_new(tokens, parsed, unit->flags);
     rts_cases_drop_lines(names);
+    ignore_warning_attributes(tokens);
     g_autoptr(GArray) cursors = rts_cursor_children(clang_getTranslationUnitCursor(tokens->parse->unit));
     g_array_sort(cursors, compare_offsets);
     Reader reader = {tokens, names, edits, cursors, 0, 0};
