@@ -10,7 +10,7 @@ enum {
     BUILT_EVERY = 50, /* which mutants are built for real, unless all are */
     PROJECT_MUTANTS = 1000,
     REBUILT_MUTANTS = 5,
-    FEW_FUNCTIONS = 38, /* of a generated subject, with about 53 mutants each */
+    FEW_FUNCTIONS = 20, /* of a generated subject, with about 105 mutants each */
     GENERATED_TESTS = 200,
 };
 
@@ -117,17 +117,20 @@ static void time_matrix(const Bench *bench, const char *subject)
 /* The program grows with its mutants. */
 static void time_scale(const Bench *bench)
 {
-    Cost costs[2];
+    Cost costs[2], run = {0};
     gint64 mutants[2];
     for (guint i = 0; i < G_N_ELEMENTS(costs); i++) {
         g_autofree char *subject = generate_subject(bench, (i == 0 ? 1 : 10) * FEW_FUNCTIONS, 0, GENERATED_TESTS);
         g_autofree char *folder = copy_subject(bench, subject);
         costs[i] = processor_cost(folder, RTS_WORDS(MUTATE, "--all"));
         mutants[i] = count_lines(folder, "ls subject/versions");
+        if (i > 0)
+            run = processor_cost(folder, RTS_WORDS("rtslab", "run"));
     }
     g_autofree char *what = g_strdup_printf("**%" G_GINT64_FORMAT " mutants** of a generated subject", mutants[1]);
     g_autofree char *few = g_strdup_printf("%" G_GINT64_FORMAT " of one a tenth as large", mutants[0]);
     print_cost(what, costs[1], few, costs[0].seconds, "at most 11, in 1000 MB");
+    print_cost("`rtslab run` on them", run, NULL, 0, "in 1000 MB");
 }
 
 /* The mean for a mutant. Those that time out are left out, since the project's tests may have no limit. */
