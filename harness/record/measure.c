@@ -154,13 +154,19 @@ static guint count_modified(const RtsSubject *subject, const RtsProgram *base, c
     return g_hash_table_size(functions);
 }
 
+/* A project's own build does not need the wrapper's extra preprocessing, which counts as analysis. */
+static double build_seconds(const RtsMeter *meter, const RtsBuild *build)
+{
+    return MAX(build->seconds - (meter->subject->build != NULL ? build->preprocess_seconds : 0), 0);
+}
+
 void rts_meter_describe_code(const RtsMeter *meter, const RtsProgram *parent, RtsRecord *record)
 {
     const RtsBuild *build = rts_builder_base(meter->builder);
     record->base = rts_link(build, (const RtsParsedUnit *const *)meter->parsed->units->pdata, parent);
     record->functions = count_functions(meter->subject, record->base);
     record->lines = build->lines;
-    record->build_seconds = build->seconds;
+    record->build_seconds = build_seconds(meter, build);
     record->origin.compiler = g_strdup(build->compiler);
     record->profile_seconds = build->preprocess_seconds + meter->parsed->seconds;
 }
@@ -294,7 +300,7 @@ void rts_meter_describe_change(const RtsMeter *meter, const RtsRecord *record, c
                                RtsVersion *version)
 {
     version->functions_modified = count_modified(meter->subject, record->base, version->program);
-    version->build_seconds = build->seconds;
+    version->build_seconds = build_seconds(meter, build);
     version->uncompiled = g_strdupv(build->uncompiled);
     version->lines_changed = build->lines_changed;
 }
