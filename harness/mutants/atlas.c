@@ -1,7 +1,8 @@
 /*
- * A function's body in the source is read as a pattern for its body in the unit. A name that the unit's body lacks is
- * a macro, and with its arguments matches any lexemes with paired brackets, up to its last line. Code that #if leaves
- * out is dropped, and all else matches itself. A place is certain if every way of matching agrees on it.
+ * A function's body in the source is read as a pattern for its body in the unit. A name that the unit's body lacks, or
+ * never calls where the source does, is a macro, and with its arguments matches any lexemes with paired brackets, up to
+ * its last line. Code that #if leaves out is dropped, and all else matches itself. A place is certain if every way of
+ * matching agrees on it.
  */
 #include "harness/mutants/atlas.h"
 
@@ -126,12 +127,19 @@ static gboolean is_kept(const RtsCopy *copy, guint first, guint end)
     return FALSE;
 }
 
+static gpointer name_key(const RtsLexemes *text, guint index, gboolean is_called)
+{
+    return RTS_HASH_KEY(rts_lexeme_hash(text, index) + (is_called ? 1 : 0));
+}
+
 static GArray *make_pattern(const RtsCopy *copy, guint source_close)
 {
     const RtsLexemes *source = copy->source;
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    for (guint i = copy->open; i < copy->text->at[copy->open].partner; i++)
-        g_hash_table_add(names, RTS_HASH_KEY(rts_lexeme_hash(copy->text, i)));
+    for (guint i = copy->open; i < copy->text->at[copy->open].partner; i++) {
+        g_hash_table_add(names, name_key(copy->text, i, FALSE));
+        g_hash_table_add(names, name_key(copy->text, i, rts_lexeme_is(copy->text, i + 1, "(")));
+    }
     GArray *pattern = g_array_new(FALSE, FALSE, sizeof(Item));
     for (guint i = copy->source_open, end = i; i <= source_close;) {
         const gboolean starts_stretch = i >= end;
@@ -145,7 +153,7 @@ static GArray *make_pattern(const RtsCopy *copy, guint source_close)
         }
         Item item = {i, i,
                      rts_lexeme_is_name(source, i) &&
-                         !g_hash_table_contains(names, RTS_HASH_KEY(rts_lexeme_hash(source, i))),
+                         !g_hash_table_contains(names, name_key(source, i, rts_lexeme_is(source, i + 1, "("))),
                      0};
         if (item.is_macro && rts_lexeme_is(source, i + 1, "("))
             item.last = source->at[i + 1].partner;

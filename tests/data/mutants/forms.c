@@ -7,6 +7,7 @@
 #include "forms.h"
 
 #define LIMIT 4
+#define third(pair) (pair).third
 #define TWICE(x) ((x) + (x))
 
 struct pair {
@@ -17,6 +18,7 @@ static struct pair pair_of(n)
 char n;
 {
     struct pair made = {n, LIMIT - n};
+    made.third = third(made) + n;
     return made;
 }
 
