@@ -89,6 +89,16 @@ static void all_forms_of_functions_fit(G_GNUC_UNUSED void **state)
     assert_true(g_str_has_suffix(said, again)); /* the same score, and no new version */
 }
 
+static void a_sample_is_scored_by_the_mutants_that_it_keeps(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(RtsScratch) folder = scratch_with(RTS_WORDS(
+        "pool.txt", "a\n", "src/main.c", "int main(int c, char **v) { return c > 1 ? v[1][0] + 2 * c : c - 7; }\n"));
+    assert_prints(folder,
+                  "rtslab subject mutate . --count 3 --min-revealing 0 > kept 2> said; "
+                  "grep -c \": $(cut -f2 kept | grep -vc '^0') killed of 3 that build\" said",
+                  "1\n");
+}
+
 /* A generator's mutants change what the build makes, and the project's warnings reject others. */
 static void the_projects_own_build_has_its_say(G_GNUC_UNUSED void **state)
 {
@@ -210,6 +220,7 @@ int main(void)
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE); /* as the command does, whose cache depends on its variables */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_forms_of_functions_fit),
+        cmocka_unit_test(a_sample_is_scored_by_the_mutants_that_it_keeps),
         cmocka_unit_test(the_projects_own_build_has_its_say),
         cmocka_unit_test(a_mutant_that_strays_from_its_clones_is_built),
         cmocka_unit_test(a_source_that_the_build_embeds_is_built),

@@ -26,6 +26,8 @@ typedef struct {
     RtsMutant mutant;
     double rank;
     State state;
+    gboolean is_judged;
+    RtsFate fate;
 } Candidate;
 
 typedef struct {
@@ -39,8 +41,8 @@ typedef struct {
     GHashTable *present; /* the diffs of the subject's patches */
     guint last_number;
     guint first_open; /* all candidates before it are spent */
+    guint end;        /* after the last one that was looked at; any that were tried beyond it are spares */
     guint tried, qualified, written;
-    guint fates[RTS_FATES];
 } Seeder;
 
 static void seeder_clear(Seeder *seeder)
@@ -158,7 +160,8 @@ static void judge_candidate(Seeder *seeder, Candidate *candidate)
     candidate->state = qualifies ? QUALIFIED : SPENT;
     seeder->tried++;
     seeder->qualified += qualifies ? 1 : 0;
-    seeder->fates[mutant->fate]++;
+    candidate->is_judged = TRUE;
+    candidate->fate = mutant->fate;
     if (!qualifies)
         rts_mutant_clear(&candidate->mutant);
 }
@@ -216,6 +219,7 @@ static gboolean choose_faults(Seeder *seeder, guint faults, guint versions_left,
             return FALSE;
         if (faults > 1 && chosen->len == faults && choice->version == NULL)
             g_ptr_array_remove_index(chosen, faults - 1);
+        seeder->end = MAX(seeder->end, i + 1);
         seeder->first_open += i == seeder->first_open && candidate->state == SPENT;
     }
     return TRUE;
@@ -308,21 +312,26 @@ static gboolean seed_faults(Seeder *seeder, GError **error)
 
 static void print_summary(const Seeder *seeder, FILE *stream)
 {
-    const guint *fates = seeder->fates, built = seeder->tried - fates[RTS_FATE_UNBUILT];
+    guint fates[RTS_FATES] = {0}, made = 0;
+    for (guint i = 0; i < seeder->end; i++) {
+        const Candidate *candidate = &g_array_index(seeder->candidates, Candidate, i);
+        fates[candidate->fate] += candidate->is_judged ? 1 : 0;
+        made += candidate->is_judged ? 1 : 0;
+    }
+    const guint built = made - fates[RTS_FATE_UNBUILT];
     fprintf(stream, "%u mutants were made: %u did not build, %u were never reached, %u were killed and %u survived.\n",
-            seeder->tried, fates[RTS_FATE_UNBUILT], fates[RTS_FATE_UNREACHED], fates[RTS_FATE_KILLED],
-            fates[RTS_FATE_SURVIVED]);
+            made, fates[RTS_FATE_UNBUILT], fates[RTS_FATE_UNREACHED], fates[RTS_FATE_KILLED], fates[RTS_FATE_SURVIVED]);
     if (built > 0)
         fprintf(stream, "The mutation score is %.1f%%: %u killed of %u that build, reached or not.\n",
                 100.0 * fates[RTS_FATE_KILLED] / built, fates[RTS_FATE_KILLED], built);
     const RtsMatrixCounts counts = rts_matrix_counts(seeder->matrix);
     if (counts.in_schemata + counts.checked > 0)
         fprintf(stream,
-                "Of those, %u ran in schemata, and %u had a build of their own. Of %" G_GUINT64_FORMAT
+                "Of those%s, %u ran in schemata, and %u had a build of their own. Of %" G_GUINT64_FORMAT
                 " cells, %" G_GUINT64_FORMAT " were not run, as the test does not infect the mutant.\nOf a sample of "
                 "%u that were also built for real, %u disagreed.\n",
-                counts.in_schemata, counts.built_alone, counts.cells, counts.skipped_cells, counts.checked,
-                counts.disagreeing);
+                made < seeder->tried ? " and some spares" : "", counts.in_schemata, counts.built_alone, counts.cells,
+                counts.skipped_cells, counts.checked, counts.disagreeing);
 }
 
 /* Observes the base, and finds its mutations. */
