@@ -177,7 +177,7 @@ static gboolean is_open(const RtsLinker *linker, const RtsVertex *vertex)
     if (vertex->entity->flags & RTS_ENTITY_UNLINKED)
         return FALSE;
     const RtsExternal *external = rts_external_of(linker, vertex);
-    if (external == NULL || vertex->unbound || linker->has_foreign || (external->flags & RTS_ENTITY_SYSTEM))
+    if (vertex->definitions == NULL || vertex->unbound || linker->has_foreign || (external->flags & RTS_ENTITY_SYSTEM))
         return TRUE;
     gboolean in_library = FALSE;
     for (guint i = 0; i < vertex->definitions->len; i++)
